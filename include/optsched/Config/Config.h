@@ -1,0 +1,64 @@
+//===- Config.h - Everything a compile is configured by -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_CONFIG_CONFIG_H
+#define OPTSCHED_CONFIG_CONFIG_H
+
+#include "optsched/Config/MachineModel.h"
+#include "optsched/Config/Settings.h"
+
+#include <set>
+
+namespace optsched {
+
+/// What the command line says. Empty strings are unset.
+struct ConfigSources {
+  std::string Folder;
+  /// These replace the folder's files of the same purpose.
+  std::string SchedFile;
+  std::string HotFunctionsFile;
+  std::string MachineModelFile;
+  std::string OccupancyLimitsFile;
+  /// Each is KEY=VALUE.
+  std::vector<std::string> Assignments;
+};
+
+struct Config {
+  Settings Values;
+  std::set<std::string, std::less<>> HotFunctions;
+  std::map<std::string, uint32_t, std::less<>> OccupancyLimits;
+  std::optional<MachineModel> Model;
+  std::vector<std::string> Warnings;
+  /// The files that were read, and a digest of all that the config says.
+  std::vector<std::string> Files;
+  std::string Fingerprint;
+
+  /// Applies a YES, NO or HOT_ONLY key to a function.
+  bool selects(Key K, std::string_view Function) const {
+    return Values.flag(K) ||
+           (Values.is(K, "HOT_ONLY") && HotFunctions.contains(Function));
+  }
+  bool usesMachineModel() const;
+
+  /// Empty if there is no cache.
+  std::string cacheFolder() const;
+};
+
+/// Later wins: defaults; sched.ini from the named folder, else $OPTSCHED_CFG,
+/// else ~/.optsched-cfg; $OPTSCHED_OPTIONS; the assignments.
+Result<Config> loadConfig(const ConfigSources &Sources);
+
+/// The parsers behind loadConfig(). Each adds to \p Into.
+Status parseSchedIni(std::string_view Bytes, const std::string &FileName,
+                     Config &Into);
+Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
+                         Config &Into);
+Status parseOccupancyLimits(std::string_view Bytes, const std::string &FileName,
+                            Config &Into);
+
+} // namespace optsched
+
+#endif // OPTSCHED_CONFIG_CONFIG_H

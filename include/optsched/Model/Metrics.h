@@ -1,0 +1,55 @@
+//===- Metrics.h - What allocated code is judged by -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_MODEL_METRICS_H
+#define OPTSCHED_MODEL_METRICS_H
+
+#include <cstdint>
+#include <vector>
+
+namespace optsched {
+
+struct BlockMetrics {
+  uint32_t Spills = 0;
+  double Cycles = 0;
+  /// Runs of the block for each run of the function.
+  double Frequency = 0;
+
+  void fields(auto &Visit) { Visit(Spills, Cycles, Frequency); }
+};
+
+/// The allocator's own account, before prologue and epilogue exist.
+struct AllocatorReport {
+  uint32_t Stores = 0;
+  uint32_t Reloads = 0;
+  /// Each weighted by the frequency of its block.
+  double StoreCost = 0;
+  double ReloadCost = 0;
+  uint32_t SpilledRanges = 0;
+
+  void fields(auto &Visit) {
+    Visit(Stores, Reloads, StoreCost, ReloadCost, SpilledRanges);
+  }
+};
+
+struct CodeMetrics {
+  /// Instructions that the assembly marks as a spill or a reload.
+  uint32_t Spills = 0;
+  AllocatorReport Allocator;
+  /// Estimated cycles of all blocks, weighted by frequency.
+  double Cycles = 0;
+  /// Waves on each SIMD. Zero except on AMDGPU.
+  uint32_t Occupancy = 0;
+  /// By the numbers that blocks had when they were scheduled.
+  std::vector<BlockMetrics> Blocks;
+
+  double weightedSpills() const { return Allocator.StoreCost + Allocator.ReloadCost; }
+  void fields(auto &Visit) { Visit(Spills, Allocator, Cycles, Occupancy, Blocks); }
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_MODEL_METRICS_H

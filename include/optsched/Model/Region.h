@@ -1,0 +1,147 @@
+//===- Region.h - A scheduling region as plain data -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A region is a dependence graph, the values its nodes pass in registers, and
+// the little that costs need to know of the machine. It holds no LLVM types,
+// so it can be stored, sent to a server and replayed.
+//
+// Nodes are numbered in the incumbent order: every edge runs from a lower
+// number to a higher one, and 0, 1, 2, ... is the schedule to beat.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_MODEL_REGION_H
+#define OPTSCHED_MODEL_REGION_H
+
+#include "optsched/Support/FlatLists.h"
+#include "optsched/Support/Result.h"
+
+namespace optsched {
+
+using NodeId = uint32_t;
+using ValueId = uint32_t;
+
+/// Node numbers, first instruction first.
+using Order = std::vector<NodeId>;
+
+constexpr NodeId NoNode = UINT32_MAX;
+constexpr uint8_t NoResource = UINT8_MAX;
+
+constexpr uint32_t MaxRegionNodes = 50000;
+constexpr uint32_t MaxRegionValues = 8 * MaxRegionNodes;
+constexpr uint32_t MaxRegionEdges = 4000000;
+constexpr uint32_t MaxBanks = 3;
+constexpr uint32_t MaxBankRegisters = 4096;
+constexpr uint32_t MaxValueWeight = 32;
+constexpr uint32_t MaxResources = 8;
+constexpr uint32_t MaxIssueWidth = 16;
+constexpr uint32_t MaxReorderWindow = 1024;
+
+/// A set of interchangeable registers, such as the general-purpose ones.
+struct Bank {
+  std::string Name;
+  /// More live registers than this must spill.
+  uint16_t Limit = 0;
+  /// Up to this many cost nothing. Above it, callee-saved registers are saved.
+  uint16_t FreeLimit = 0;
+  /// Registers live across the region that no node touches.
+  uint16_t LiveThrough = 0;
+
+  void fields(auto &Visit) { Visit(Name, Limit, FreeLimit, LiveThrough); }
+  bool operator==(const Bank &) const = default;
+};
+
+/// What one definition puts in registers. It is live-in if no node defines it.
+struct Value {
+  uint8_t Bank = 0;
+  /// Registers occupied.
+  uint8_t Weight = 1;
+  bool LiveOut = false;
+  /// The allocator can recompute it rather than spill it.
+  bool Rematerializable = false;
+
+  void fields(auto &Visit) { Visit(Bank, Weight, LiveOut, Rematerializable); }
+  bool operator==(const Value &) const = default;
+};
+
+/// One instruction, or several that must stay adjacent.
+struct Node {
+  uint16_t Instructions = 1;
+  /// Issue slots taken.
+  uint8_t MicroOps = 1;
+  /// Cycles from issue until the region may be left.
+  uint8_t Latency = 1;
+  /// The execution resource it occupies longest, and for how many cycles.
+  uint8_t Resource = NoResource;
+  uint8_t ResourceCycles = 0;
+
+  void fields(auto &Visit) {
+    Visit(Instructions, MicroOps, Latency, Resource, ResourceCycles);
+  }
+  bool operator==(const Node &) const = default;
+};
+
+/// A dependence, seen from one end.
+struct Edge {
+  NodeId Other = 0;
+  uint8_t Latency = 0;
+
+  void fields(auto &Visit) { Visit(Other, Latency); }
+  bool operator==(const Edge &) const = default;
+};
+
+struct Machine {
+  uint8_t IssueWidth = 1;
+  /// Micro-ops that may wait for operands. Zero on an in-order core.
+  uint16_t ReorderWindow = 0;
+  /// How many units each execution resource has.
+  std::vector<uint8_t> ResourceUnits;
+
+  void fields(auto &Visit) { Visit(IssueWidth, ReorderWindow, ResourceUnits); }
+  bool operator==(const Machine &) const = default;
+};
+
+struct Region {
+  Machine Core;
+  std::vector<Bank> Banks;
+  std::vector<Node> Nodes;
+  std::vector<Value> Values;
+  /// One list for each node. No list names a node or a value twice.
+  FlatLists<Edge> Preds;
+  FlatLists<ValueId> Defs;
+  FlatLists<ValueId> Uses;
+
+  uint32_t size() const { return Nodes.size(); }
+  uint32_t instructionCount() const;
+  Order incumbent() const;
+  FlatLists<Edge> successors() const;
+  /// For each value, the nodes that read it, in rising order.
+  FlatLists<NodeId> readers() const;
+  /// For each value, the node that defines it, or NoNode.
+  std::vector<NodeId> definers() const;
+
+  void fields(auto &Visit) {
+    Visit(Core, Banks, Nodes, Values, Preds, Defs, Uses);
+  }
+  bool operator==(const Region &) const = default;
+};
+
+/// Checks every index, limit and invariant above. Code past this point, the
+/// kernels included, trusts them.
+Status validate(const Region &R);
+
+/// Appends one node's predecessors, keeping the longest of parallel edges.
+void appendEdges(FlatLists<Edge> &Lists, std::vector<Edge> &Edges);
+
+/// The position of each node in \p Sequence.
+std::vector<uint32_t> positionsIn(const Order &Sequence);
+
+/// Narrows a latency or a count to the byte that nodes and edges store.
+inline uint8_t saturateToByte(int64_t Count) {
+  return static_cast<uint8_t>(std::clamp<int64_t>(Count, 0, UINT8_MAX));
+}
+
+} // namespace optsched
+
+#endif // OPTSCHED_MODEL_REGION_H

@@ -1,0 +1,76 @@
+//===- Compat.h - Differences between LLVM versions -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_COMPAT_H
+#define OPTSCHED_PLUGIN_COMPAT_H
+
+#include "llvm/CodeGen/MachineScheduler.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace optsched {
+
+#if LLVM_VERSION_MAJOR >= 22
+
+/// Before LLVM 22 the pass gate's callback was not const.
+#define OPTSCHED_PASS_GATE_CONST const
+
+/// The scheduler that would run without the plugin.
+inline llvm::ScheduleDAGInstrs *
+createStockScheduler(llvm::MachineSchedContext *Context) {
+  if (auto *Scheduler = Context->TM->createMachineScheduler(Context))
+    return Scheduler;
+  return llvm::createSchedLive(Context);
+}
+
+/// Calls \p Visit for pairs of nodes that a mutation wants adjacent.
+void forEachClusterPair(llvm::ScheduleDAGInstrs &DAG, auto Visit) {
+  for (const llvm::ClusterInfo &Cluster : DAG.getClusters())
+    for (const llvm::SUnit *A : Cluster)
+      for (const llvm::SUnit *B : Cluster)
+        if (A != B)
+          Visit(*A, *B);
+}
+
+#else
+
+#define OPTSCHED_PASS_GATE_CONST
+
+inline llvm::ScheduleDAGInstrs *
+createStockScheduler(llvm::MachineSchedContext *Context) {
+  if (auto *Scheduler = Context->PassConfig->createMachineScheduler(Context))
+    return Scheduler;
+  return llvm::createGenericSchedLive(Context);
+}
+
+void forEachClusterPair(llvm::ScheduleDAGInstrs &DAG, auto Visit) {
+  for (const llvm::SUnit &Unit : DAG.SUnits)
+    for (const llvm::SDep &Dep : Unit.Succs)
+      if (Dep.isCluster())
+        Visit(Unit, *Dep.getSUnit());
+}
+
+#endif
+
+/// Register units are plain numbers before LLVM 22, and an enumeration since.
+inline unsigned unitNumber(llvm::MCRegUnit Unit) {
+  return static_cast<unsigned>(Unit);
+}
+inline llvm::MCRegUnit unitOf(unsigned Number) {
+  return static_cast<llvm::MCRegUnit>(Number);
+}
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_COMPAT_H

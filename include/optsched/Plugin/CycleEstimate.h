@@ -1,0 +1,29 @@
+//===- CycleEstimate.h - Cycles of allocated code -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_CYCLEESTIMATE_H
+#define OPTSCHED_PLUGIN_CYCLEESTIMATE_H
+
+#include "llvm/CodeGen/MachineBasicBlock.h"
+#include "llvm/CodeGen/TargetSchedule.h"
+
+namespace optsched {
+
+/// Whether instructions wait at issue for their operands.
+inline bool isInOrder(const llvm::TargetSchedModel &Model) {
+  return Model.getMicroOpBufferSize() <= 1;
+}
+
+/// Runs a block of allocated code through the subtarget's scheduling model:
+/// issue width, latencies, execution ports, the reorder window, and values that
+/// pass through spill slots. A block that loops on itself is timed in its
+/// steady state. Caches and branches are not modelled.
+double estimateCycles(const llvm::MachineBasicBlock &Block,
+                      const llvm::TargetSchedModel &Model);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_CYCLEESTIMATE_H

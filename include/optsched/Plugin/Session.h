@@ -1,0 +1,50 @@
+//===- Session.h - What all functions of a compile share ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_SESSION_H
+#define OPTSCHED_PLUGIN_SESSION_H
+
+#include "optsched/Service/SearchService.h"
+
+#include "llvm/IR/LLVMContext.h"
+
+#include <atomic>
+
+namespace optsched {
+
+/// One for the process. ThinLTO uses it from several threads.
+class Session {
+public:
+  explicit Session(Config Loaded);
+
+  const Config &config() const { return C; }
+  const Settings &values() const { return C.Values; }
+  SearchService &search() { return Search; }
+
+  /// Prints only the first warning about trouble at run time. It bypasses the
+  /// compiler's diagnostics, so that -Werror cannot fail the build.
+  void warn(const std::string &Message);
+
+  /// Prints whole, even if other threads print too.
+  void print(const std::string &Text);
+
+  /// Counts one more changed region against BISECT_LIMIT.
+  bool admitChange(const std::string &RegionName);
+
+private:
+  const Config C;
+  SearchService Search;
+  std::atomic<bool> Warned = false;
+  std::atomic<int64_t> Changes = 0;
+  std::mutex PrintMutex;
+};
+
+/// Fails the compile with an ordinary error, once.
+void reportError(llvm::LLVMContext &Context, const std::string &Message);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_SESSION_H

@@ -1,0 +1,188 @@
+//===- Job.h - A region and how to search it ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A job says everything that its result depends on. Budgets count work, never
+// time, so any device, batch or cache gives the same order for the same job.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SEARCH_JOB_H
+#define OPTSCHED_SEARCH_JOB_H
+
+#include "optsched/Model/Cost.h"
+
+namespace optsched {
+
+/// What a list scheduler or the exact search tries first.
+enum class Priority : uint8_t {
+  CriticalPath,
+  LastUses,
+  Uses,
+  Successors,
+  LatencySum,
+  Position
+};
+
+/// Compared left to right.
+using Priorities = std::vector<Priority>;
+
+enum class ListMode : uint8_t {
+  /// The best node whose operands are ready, if there is one.
+  Greedy,
+  /// The best node, even if it has to wait.
+  Stalling
+};
+
+struct ListSettings {
+  Priorities Keys;
+  ListMode Mode = ListMode::Greedy;
+
+  void fields(auto &Visit) { Visit(Keys, Mode); }
+  bool operator==(const ListSettings &) const = default;
+};
+
+struct AntSettings {
+  /// Chances in 65536 that a pick is random. Ignored if RandomPicks is set.
+  uint32_t Exploration = 0;
+  /// About how many picks of each ant are random.
+  uint16_t RandomPicks = 2;
+  bool Tournament = false;
+  bool UseHeuristic = true;
+  /// The share in 256 of its pheromone that a trail loses in each iteration.
+  uint16_t Evaporation = 51;
+
+  void fields(auto &Visit) {
+    Visit(Exploration, RandomPicks, Tournament, UseHeuristic, Evaporation);
+  }
+  bool operator==(const AntSettings &) const = default;
+};
+
+/// Cuts the order into windows and runs a colony on each, Rounds times over,
+/// with the cuts in other places each time.
+struct Stage {
+  uint16_t Window = 64;
+  uint16_t Rounds = 1;
+  uint16_t Iterations = 1;
+  /// Iterations without a gain that a colony tolerates.
+  uint16_t Patience = 0;
+  uint16_t Groups = 1;
+  uint16_t AntsPerGroup = 0;
+  /// Local search: in each of Steps, all Chains make MovesPerStep moves from
+  /// the same order, and the best of them carries on.
+  uint16_t Chains = 1;
+  uint16_t Steps = 0;
+  uint16_t MovesPerStep = 0;
+  /// The typical rise in cost that local search accepts at first.
+  uint16_t Temperature = 0;
+
+  void fields(auto &Visit) {
+    Visit(Window, Rounds, Iterations, Patience, Groups, AntsPerGroup, Chains,
+          Steps, MovesPerStep, Temperature);
+  }
+  bool operator==(const Stage &) const = default;
+};
+
+struct ExactSettings {
+  /// Partial orders that may be examined. Zero turns exact search off.
+  uint32_t Budget = 0;
+  Priorities Keys;
+  bool PruneByLength = true;
+  bool PruneBySpillCost = true;
+  bool PruneByDominance = true;
+  /// Run before the colony instead of after it.
+  bool BeforeColony = false;
+
+  void fields(auto &Visit) {
+    Visit(Budget, Keys, PruneByLength, PruneBySpillCost, PruneByDominance,
+          BeforeColony);
+  }
+  bool operator==(const ExactSettings &) const = default;
+};
+
+/// Improves the order left by the pass before, by its own objective.
+struct Pass {
+  Objective Goal;
+  std::vector<ListSettings> Lists;
+  /// Also try the order that computes each value just before it is needed.
+  bool TryDemandOrder = false;
+  AntSettings Ants;
+  std::vector<Stage> Stages;
+  ExactSettings Exact;
+
+  void fields(auto &Visit) {
+    Visit(Goal, Lists, TryDemandOrder, Ants, Stages, Exact);
+  }
+  bool operator==(const Pass &) const = default;
+};
+
+struct Job {
+  Region Graph;
+  std::vector<Pass> Passes;
+  uint32_t Seed = 0;
+
+  /// The objective that the result is reported by.
+  const Objective &goal() const { return Passes.back().Goal; }
+
+  void fields(auto &Visit) { Visit(Graph, Passes, Seed); }
+  bool operator==(const Job &) const = default;
+};
+
+/// Checks a job from outside this process before any search sees it.
+Status validate(const Job &J);
+
+/// The same job without its colonies and exact search.
+Job listSchedulingOnly(Job J);
+
+/// What a search did. Like its result, the same on every device.
+struct Effort {
+  /// Nodes placed by ants.
+  uint64_t Placements = 0;
+  /// Moves priced by local search.
+  uint64_t Moves = 0;
+  uint64_t Iterations = 0;
+  /// Partial orders examined by exact search.
+  uint64_t Examined = 0;
+
+  Effort &operator+=(const Effort &Other);
+  void fields(auto &Visit) { Visit(Placements, Moves, Iterations, Examined); }
+  bool operator==(const Effort &) const = default;
+};
+
+/// How one pass went.
+struct PassRecord {
+  /// The best cost at the start, after list scheduling, and after each round.
+  std::vector<uint64_t> Costs;
+  /// The order after list scheduling and the final one: cycles and spill cost.
+  uint64_t ListCycles = 0;
+  uint64_t ListSpillCost = 0;
+  uint64_t Cycles = 0;
+  uint64_t SpillCost = 0;
+  uint64_t Cost = 0;
+  uint64_t Bound = 0;
+  /// Shown optimal, by the bound or by exact search.
+  bool Optimal = false;
+  Effort Spent;
+
+  void fields(auto &Visit) {
+    Visit(Costs, ListCycles, ListSpillCost, Cycles, SpillCost, Cost, Bound,
+          Optimal, Spent);
+  }
+  bool operator==(const PassRecord &) const = default;
+};
+
+struct Solution {
+  Order Sequence;
+  std::vector<PassRecord> Passes;
+
+  Effort effort() const;
+  void fields(auto &Visit) { Visit(Sequence, Passes); }
+  bool operator==(const Solution &) const = default;
+};
+
+/// Checks a solution from a server or the cache: its order and its shape.
+Status checkSolution(const Job &J, const Solution &S);
+
+} // namespace optsched
+
+#endif // OPTSCHED_SEARCH_JOB_H

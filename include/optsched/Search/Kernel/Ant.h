@@ -1,0 +1,184 @@
+//===- Ant.h - One ant builds one order -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Ants work from the last instruction up, where few nodes are ready at a time
+// and a node's effect on pressure is plain. Each is a single lane.
+//
+// Pheromone lies on the step from one node to the next. Only the strongest
+// trails out of each node are kept, as follower | strength << 8.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SEARCH_KERNEL_ANT_H
+#define OPTSCHED_SEARCH_KERNEL_ANT_H
+
+#include "optsched/Search/Kernel/Walk.h"
+
+KERNEL_BEGIN
+
+/// How much an ant cares about each sign of a good pick. Every ant draws its
+/// own, so the colony ranges from followers of trails to greedy list schedulers.
+struct Temperament {
+  int32_t Trail;
+  /// For each register freed, when a bank is nearly full and when none is.
+  int32_t TightPressure;
+  int32_t SlackPressure;
+  /// For reading values that were touched a moment ago.
+  int32_t Locality;
+  int32_t Stall;
+  int32_t Depth;
+  /// For keeping to the order that the window arrived in.
+  int32_t Habit;
+};
+
+/// Zero, or a power of two times \p Unit up to 64 times that.
+KERNEL_FN int32_t drawWeight(uint32_t Bits, int32_t Unit) {
+  return Unit * ((1 << (Bits & 7)) >> 1);
+}
+
+KERNEL_FN struct Temperament drawTemperament(const struct Worker *W,
+                                             uint32_t Bits) {
+  const int32_t Heuristic = W->Header->UseHeuristic != 0;
+  const int32_t Timed = W->Header->CycleWeight != 0 ? Heuristic : 0;
+  struct Temperament T;
+  T.Trail = drawWeight(Bits, 1) + 1 - Heuristic;
+  T.TightPressure = drawWeight(Bits >> 3, 64) * Heuristic;
+  T.SlackPressure = T.TightPressure >> (2 * ((Bits >> 6) & 3));
+  T.Locality = drawWeight(Bits >> 8, 2) * Heuristic;
+  T.Stall = drawWeight(Bits >> 11, 4) * Timed;
+  T.Depth = drawWeight(Bits >> 14, 2) * Timed;
+  T.Habit = drawWeight(Bits >> 17, 1) * Heuristic;
+  return T;
+}
+
+/// What an ant knows at one step.
+struct Outlook {
+  uint32_t Trails[TrailsPerNode];
+  int32_t PressureWeight;
+  /// Stamps above this are recent.
+  int32_t Recent;
+  /// A node that is ready later than this stalls the core.
+  int32_t Horizon;
+};
+
+KERNEL_FN int32_t appeal(const struct Worker *W, const struct Temperament *T,
+                         const struct Outlook *Now, uint32_t N) {
+  const uint32_t Traits = W->Nodes[N].Traits;
+  const uint32_t Glance = W->Nodes[N].Glance;
+  int32_t Freed = (int32_t)((Traits >> 4) & 255);
+  int32_t Warmth = 0;
+  for (uint32_t I = 0; I < 3; ++I) {
+    const int32_t Stamp = W->Stamps[slot((Glance >> (10 * I)) & 1023)];
+    Freed -= Stamp & ((Stamp - LiveStamp) >> 31);
+    Warmth += larger(Stamp - Now->Recent, 0);
+  }
+  int32_t Scent = 0;
+  for (uint32_t I = 0; I < TrailsPerNode; ++I)
+    Scent += (Now->Trails[I] & 255) == N ? (int32_t)(Now->Trails[I] >> 8) : 0;
+  const int32_t Ready = larger((int32_t)(W->Words[slot(N)] >> 8),
+                               W->ResourceFree[slot(Traits & 15)]);
+  return T->Trail * Scent + Now->PressureWeight * Freed + T->Locality * Warmth -
+         T->Stall * (larger(Ready - Now->Horizon, 0) >> 3) +
+         T->Depth * (int32_t)(Traits >> 12) - T->Habit * (int32_t)N;
+}
+
+/// Chooses among the ready nodes, which lie in the order from \p First to
+/// \p End, and returns the position.
+KERNEL_FN uint32_t pickNode(const struct Worker *W, const struct Temperament *T,
+                            const struct Outlook *Now, uint32_t First,
+                            uint32_t End, uint32_t Bits) {
+  const bool Explores = high(Bits) < W->Header->Exploration;
+  uint32_t Stride = 1;
+  if (Explores && W->Header->Tournament) {
+    const uint32_t A = First + below(Bits, End - First);
+    const uint32_t B = First + below(scramble(Bits), End - First);
+    First = A < B ? A : B;
+    End = A + B - First + 1;
+    Stride = (uint32_t)larger((int32_t)(End - First) - 1, 1);
+  }
+  // A little noise breaks ties. Much of it makes a draw that favours appeal.
+  const uint32_t NoiseShift = Explores ? 18 : 28;
+  uint32_t Choice = First;
+  int32_t Best = -0x7fffffff;
+  for (uint32_t At = First; At < End; At += Stride) {
+    Bits = Bits * 0x2c9277b5U + 0xac564b05U;
+    const int32_t Score = appeal(W, T, Now, W->Order[slot(At)]) +
+                          (int32_t)(Bits >> NoiseShift);
+    Choice = Score > Best ? At : Choice;
+    Best = larger(Best, Score);
+  }
+  return Choice;
+}
+
+/// Builds an order in the lane's scratch and returns its cost. Each node's word
+/// is its unplaced successors | the tick when it is ready << 8.
+KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
+  const struct Temperament T = drawTemperament(W, nextRandom(&Stream));
+  struct Walk Sums;
+  startWalk(W, &Sums);
+  uint32_t End = 0;
+  for (uint32_t N = 0; N < W->Size; ++N) {
+    const uint32_t Below = W->Nodes[N].EdgesBelow;
+    const uint32_t Waiting = high(Below) - low(Below);
+    W->Words[slot(N)] = Waiting | low(W->Nodes[N].Boundary) << 8;
+    if (Waiting == 0)
+      W->Order[slot(End++)] = (uint8_t)N;
+  }
+
+  uint32_t Previous = W->Size;
+  for (uint32_t Step = 0; Step < W->Size; ++Step) {
+    struct Outlook Now;
+    bool Tight = false;
+    for (uint32_t B = 0; B < 3; ++B)
+      Tight |= liveIn(Sums.Live, B) + 2 > W->Limits[B];
+    for (uint32_t I = 0; I < TrailsPerNode; ++I)
+      Now.Trails[I] = W->Trails[Previous * TrailsPerNode + I];
+    Now.PressureWeight = Tight ? T.TightPressure : T.SlackPressure;
+    Now.Recent = (int32_t)Step + FirstStamp - 12;
+    Now.Horizon = Sums.Clock + W->ReorderTicks;
+
+    const uint32_t Choice = pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
+    const uint32_t N = W->Order[slot(Choice)];
+    W->Order[slot(Choice)] = W->Order[slot(Step)];
+    W->Order[slot(Step)] = (uint8_t)N;
+    Previous = N;
+
+    KERNEL_SHARED const struct WindowNode *Node = W->Nodes + N;
+    placeValues(W, &Sums, Node, Step);
+    const int32_t Start =
+        placeInTime(W, &Sums, Node, (int32_t)(W->Words[slot(N)] >> 8));
+    const uint32_t Range = Node->EdgesAbove;
+    for (uint32_t At = low(Range); At < high(Range); ++At) {
+      const uint32_t Edge = W->Image[At];
+      const uint32_t Word = W->Words[slot(Edge & 255)] - 1;
+      const int32_t Ready =
+          larger((int32_t)(Word >> 8), Start + (int32_t)(Edge >> 8));
+      W->Words[slot(Edge & 255)] = (Word & 255) | (uint32_t)Ready << 8;
+      if ((Word & 255) == 0)
+        W->Order[slot(End++)] = (uint8_t)Edge;
+    }
+  }
+  return finishWalk(W, &Sums);
+}
+
+/// Evaporates the trails out of one node, then strengthens the one to
+/// \p Follower, which replaces the weakest if it is new.
+KERNEL_FN void layTrail(KERNEL_GLOBAL uint32_t *Trails, uint32_t Follower,
+                        uint32_t Evaporation) {
+  uint32_t Chosen = 0;
+  for (uint32_t I = 0; I < TrailsPerNode; ++I) {
+    const uint32_t Strength = (Trails[I] >> 8) * (256 - Evaporation) >> 8;
+    Trails[I] = (Trails[I] & 255) | Strength << 8;
+    if ((Trails[Chosen] & 255) != Follower &&
+        ((Trails[I] & 255) == Follower || Strength < Trails[Chosen] >> 8))
+      Chosen = I;
+  }
+  const uint32_t Left = (Trails[Chosen] & 255) == Follower ? Trails[Chosen] >> 8 : 0;
+  Trails[Chosen] = Follower | (uint32_t)smaller((int32_t)Left + MaxTrailStrength / 2,
+                                                MaxTrailStrength) << 8;
+}
+
+KERNEL_END
+
+#endif // OPTSCHED_SEARCH_KERNEL_ANT_H

@@ -1,0 +1,147 @@
+//===- Layout.h - What the kernel reads and writes ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The kernel searches a window: up to 256 consecutive nodes of a region's
+// current order, with all that lies outside folded into boundary conditions.
+// That bounds its memory whatever the region's size.
+//
+// A window arrives as one array of words, its image: a WindowHeader, a
+// WindowNode for each node, then the lists they point into. Nodes are numbered
+// from the bottom up, so the order to beat is 0, 1, 2, ...
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SEARCH_KERNEL_LAYOUT_H
+#define OPTSCHED_SEARCH_KERNEL_LAYOUT_H
+
+#include "optsched/Search/Kernel/Dialect.h"
+
+KERNEL_BEGIN
+
+enum {
+  MaxWindowNodes = 256,
+  /// Value zero is a dummy that fills empty operand slots.
+  MaxWindowValues = 512,
+  MaxWindowWords = 5120,
+  /// The pressure of three banks is packed in one word, this many bits each.
+  BankBits = 10,
+  BankMask = (1 << BankBits) - 1,
+  ResourceSlots = 9,
+  TrailsPerNode = 2,
+  MaxTrailStrength = 255,
+  /// A value's stamp is the step of its latest touch plus FirstStamp. One below
+  /// LiveStamp belongs to a value that is not live yet, and is its price to ants.
+  LiveStamp = 64,
+  FirstStamp = 128
+};
+
+struct WindowHeader {
+  uint32_t Words;
+  uint32_t Nodes;
+  uint32_t Values;
+  /// Offset of each value's initial stamp.
+  uint32_t StampsAt;
+  /// Operands for the values that come from above the window, as a range.
+  uint32_t Entering;
+  /// Packed pressure below the last node.
+  uint32_t ExitPressure;
+  /// What each bank has left for the window's values. May be negative.
+  int32_t Limits[3];
+  /// Peaks below these gain nothing: the rest of the region has them too.
+  int32_t PeakFloor;
+  int32_t BankPeakFloors[3];
+  int32_t StartClock;
+  int32_t ReorderTicks;
+
+  uint32_t PeakExcessWeight;
+  uint32_t BankPeaksWeight;
+  uint32_t ExcessWeight;
+  uint32_t PressureWeights[3];
+  uint32_t GapWeight;
+  uint32_t CycleWeight;
+
+  /// The colony ends when it reaches this cost. Low word first.
+  uint32_t Bound[2];
+  uint32_t Seed;
+  uint32_t Iterations;
+  /// Iterations without a gain that are tolerated.
+  uint32_t Patience;
+  uint32_t Groups;
+  uint32_t AntsPerGroup;
+  uint32_t Chains;
+  uint32_t Steps;
+  uint32_t MovesPerStep;
+  uint32_t Temperature;
+  /// Chances in 65536 that an ant picks at random.
+  uint32_t Exploration;
+  uint32_t Tournament;
+  uint32_t UseHeuristic;
+  /// The share in 256 of its pheromone that a trail loses in each iteration.
+  uint32_t Evaporation;
+};
+
+/// A range is two word offsets into the image: begin | end << 16.
+/// An edge is node | latency in ticks << 8.
+/// An operand is value | weight << 10 | bank shift << 16 | gap cap << 24. In
+/// WindowHeader::Entering, the weight's place holds the distance above.
+///
+/// The size is an odd number of words, which spreads nodes over memory banks.
+struct WindowNode {
+  uint32_t Operands;
+  uint32_t EdgesAbove;
+  uint32_t EdgesBelow;
+  /// Packed pressure of the results that are read, and of those that are not.
+  uint32_t Results;
+  uint32_t DeadResults;
+  /// Issue ticks | resource ticks << 16.
+  uint32_t Ticks;
+  /// Earliest start | ticks still needed above it << 16.
+  uint32_t Boundary;
+  /// Resource | price of its results << 4 | depth in cycles << 12.
+  uint32_t Traits;
+  /// The three values it reads that ants look at, ten bits each.
+  uint32_t Glance;
+};
+
+/// Starts a window's output. The best order follows, a word for each node.
+struct WindowState {
+  uint32_t Cost[2];
+  uint32_t StartCost[2];
+  uint32_t Iterations;
+  uint32_t Stagnant;
+  uint32_t Done;
+};
+
+/// Where a window's image, output and workspace lie in a batch's three arrays.
+/// The workspace holds the trails, then each group's cost and order.
+struct WindowPlace {
+  uint32_t Image;
+  uint32_t Output;
+  uint32_t Workspace;
+};
+
+/// One group's share of an iteration.
+struct Task {
+  uint32_t Window;
+  uint32_t Group;
+};
+
+enum {
+  HeaderWords = sizeof(struct WindowHeader) / 4,
+  NodeWords = sizeof(struct WindowNode) / 4,
+  StateWords = sizeof(struct WindowState) / 4
+};
+
+/// A group's shared memory holds, in this order: a 64-bit key for each lane,
+/// the image, the trails, each lane's words, each lane's stamps, each lane's
+/// two orders, and three orders of the group's own.
+#define KERNEL_SHARED_BYTES(Header, Lanes)                                     \
+  (4 * ((Header)->Words + TrailsPerNode * ((Header)->Nodes + 1)) +             \
+   3 * (Header)->Nodes +                                                       \
+   (Lanes) * (8 + 4 * ((Header)->Nodes + ResourceSlots) +                      \
+              2 * (Header)->Values + 2 * (Header)->Nodes))
+
+KERNEL_END
+
+#endif // OPTSCHED_SEARCH_KERNEL_LAYOUT_H

@@ -1,0 +1,51 @@
+//===- Cache.h - Results stored by content --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// An entry is one file, named by its key and written atomically, so any number
+// of compilers can share the folder and be killed at any moment. The cache only
+// ever saves time: whatever goes wrong with it is a miss.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SERVICE_CACHE_H
+#define OPTSCHED_SERVICE_CACHE_H
+
+#include "optsched/Support/Result.h"
+
+#include <string_view>
+
+namespace optsched {
+
+class Cache {
+public:
+  /// With an empty \p Folder, nothing is stored or found.
+  Cache(std::string Folder, uint64_t MaxBytes)
+      : Folder(std::move(Folder)), MaxBytes(MaxBytes) {}
+
+  bool isEnabled() const { return !Folder.empty(); }
+
+  /// \p Content must cover all that the result depends on, apart from this
+  /// program's own code.
+  static std::string keyFor(std::string_view Kind, std::string_view Content);
+
+  std::optional<std::string> load(const std::string &Key) const;
+  void store(const std::string &Key, std::string_view Payload) const;
+
+  /// An entry is a header line, with the format's version and a checksum of the
+  /// key and the payload, and then the payload.
+  static std::string seal(const std::string &Key, std::string_view Payload);
+  static std::optional<std::string> unseal(const std::string &Key,
+                                           std::string_view Entry);
+
+private:
+  std::string shardOf(const std::string &Key) const;
+  void trim(const std::string &Shard) const;
+
+  std::string Folder;
+  uint64_t MaxBytes;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_SERVICE_CACHE_H

@@ -1,0 +1,55 @@
+//===- Client.h - Talking to `optsched serve` -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SERVICE_CLIENT_H
+#define OPTSCHED_SERVICE_CLIENT_H
+
+#include "optsched/Service/Protocol.h"
+#include "optsched/Support/Process.h"
+
+namespace optsched {
+
+struct ClientOptions {
+  DeviceRequest Device;
+  bool Private = false;
+  int64_t TimeoutMs = 30000;
+  int64_t IdleSeconds = 60;
+};
+
+/// One connection. After any failure it is of no further use.
+class Client {
+public:
+  /// Reaches the server, starting it if need be, and has it open the device.
+  static Result<Client> connect(const ClientOptions &Options);
+
+  /// Speaks to a server on a socket that is already open.
+  static Result<Client> greet(Descriptor Socket, const Hello &Greeting,
+                              int64_t TimeoutMs);
+
+  /// The answer to the Hello: Done or NoDevice.
+  const Reply &welcome() const { return Welcome; }
+
+  /// Every solution that comes back has passed checkSolution().
+  Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs);
+
+private:
+  Client(Descriptor Socket, int64_t TimeoutMs)
+      : Socket(std::move(Socket)), TimeoutMs(TimeoutMs) {}
+  Result<Reply> exchange(std::string_view Request);
+
+  ChildProcess PrivateServer;
+  Descriptor Socket;
+  int64_t TimeoutMs;
+  Reply Welcome;
+};
+
+/// $OPTSCHED_SERVER, else `optsched` beside this plugin or in the bin folder
+/// next to its own.
+Result<std::string> findServerProgram();
+
+} // namespace optsched
+
+#endif // OPTSCHED_SERVICE_CLIENT_H

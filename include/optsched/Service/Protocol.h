@@ -1,0 +1,67 @@
+//===- Protocol.h - What client and server say ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Messages are frames (Support/Process.h) that hold an archived record. The
+// client sends a Hello and gets a Reply, then any number of Batches. Each Batch
+// gets replies that only say "still working", then one with the solutions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SERVICE_PROTOCOL_H
+#define OPTSCHED_SERVICE_PROTOCOL_H
+
+#include "optsched/Search/Job.h"
+
+namespace optsched {
+
+constexpr size_t MaxMessageBytes = 128 << 20;
+constexpr size_t MaxHelloBytes = 16 << 10;
+
+struct DeviceRequest {
+  /// AUTO, CUDA, OPENCL or CPU. AUTO is any GPU.
+  std::string Kind = "AUTO";
+  std::string OpenClPlatform;
+  std::string OpenClDevice;
+  /// Where OpenCL binaries are kept. May be empty.
+  std::string CacheFolder;
+
+  void fields(auto &Visit) { Visit(Kind, OpenClPlatform, OpenClDevice, CacheFolder); }
+};
+
+struct Hello {
+  enum Purpose : uint8_t { Solve, Describe, Stop };
+
+  /// The sender's buildIdentity(). Describe and Stop work across builds.
+  std::string Build;
+  Purpose Wants = Solve;
+  DeviceRequest Device;
+
+  void fields(auto &Visit) { Visit(Build, Wants, Device); }
+};
+
+struct Batch {
+  std::vector<Job> Jobs;
+
+  void fields(auto &Visit) { Visit(Jobs); }
+};
+
+struct Reply {
+  enum Outcome : uint8_t { Done, Working, Failed, NoDevice };
+
+  Outcome State = Done;
+  /// The cause of a failure, the device's name, or the server's description.
+  std::string Text;
+  std::string DeviceKind;
+  bool IsGpu = false;
+  std::vector<Solution> Solutions;
+
+  void fields(auto &Visit) { Visit(State, Text, DeviceKind, IsGpu, Solutions); }
+};
+
+/// Decodes a batch and validates every job in it.
+Result<Batch> decodeBatch(std::string_view Bytes);
+
+} // namespace optsched
+
+#endif // OPTSCHED_SERVICE_PROTOCOL_H

@@ -1,0 +1,73 @@
+//===- SearchService.h - Getting jobs solved, come what may ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The compiler's side of the search: the cache first, then the server or the
+// CPU, then FALLBACK. Safe to call from several threads.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SERVICE_SEARCHSERVICE_H
+#define OPTSCHED_SERVICE_SEARCHSERVICE_H
+
+#include "optsched/Config/Config.h"
+#include "optsched/Service/Cache.h"
+#include "optsched/Service/Client.h"
+#include "optsched/Service/Planner.h"
+
+#include <functional>
+#include <mutex>
+
+namespace optsched {
+
+struct Answer {
+  Solution Found;
+  /// CUDA, OPENCL or CPU; HOST below REGION_MIN_SIZE; LIST after a fallback.
+  std::string Device;
+  bool Cached = false;
+
+  void fields(auto &Visit) { Visit(Found, Device); }
+};
+
+DeviceRequest deviceRequest(const Config &C);
+
+/// Whether any GPU's device file exists. Loads no driver.
+bool mayHaveGpu();
+
+class SearchService {
+public:
+  /// \p Warn is called at most once.
+  SearchService(const Config &C, std::function<void(const std::string &)> Warn);
+
+  /// Contacts the server if EFFORT is AUTO and there may be a GPU.
+  EffortLevel effort();
+
+  /// Fails only under FALLBACK ERROR.
+  Result<std::vector<Answer>> solve(const std::vector<const Job *> &Jobs);
+
+  const Cache &cache() const { return Store; }
+  unsigned threads() const;
+
+private:
+  void connect();
+  void giveUp(const std::string &Cause);
+  Result<std::vector<Answer>> solveOnDevice(const std::vector<const Job *> &Jobs);
+  std::vector<Answer> solveSmall(const std::vector<const Job *> &Jobs, const std::string &JobKeys) const;
+  std::vector<Answer> solveHere(const std::vector<const Job *> &Jobs,
+                                const char *Label) const;
+
+  const Config &C;
+  const std::function<void(const std::string &)> Warn;
+  const Cache Store;
+
+  std::mutex Mutex;
+  bool TriedServer = false;
+  /// With neither of these, the CPU is the device.
+  std::optional<Client> Server;
+  std::optional<Failure> Broken;
+  bool HasGpu = false;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_SERVICE_SEARCHSERVICE_H

@@ -1,0 +1,73 @@
+//===- Process.h - Child processes and pipes ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SUPPORT_PROCESS_H
+#define OPTSCHED_SUPPORT_PROCESS_H
+
+#include "optsched/Support/Clock.h"
+#include "optsched/Support/Files.h"
+
+#include <functional>
+#include <unistd.h>
+
+namespace optsched {
+
+/// Owns a child, which is killed and reaped with this object.
+class ChildProcess {
+public:
+  ChildProcess() = default;
+  explicit ChildProcess(pid_t Id) : Id(Id) {}
+  ChildProcess(ChildProcess &&Other) noexcept : Id(std::exchange(Other.Id, -1)) {}
+  ChildProcess &operator=(ChildProcess &&Other) noexcept {
+    std::swap(Id, Other.Id);
+    return *this;
+  }
+  ~ChildProcess() { std::ignore = stop(); }
+
+  /// Gives the child until \p Limit to end, then kills it. Says how it ended.
+  std::string stop(const Deadline &Limit = Deadline(0));
+
+  
+
+private:
+  pid_t Id = -1;
+  /// A fork copies this object, but not the right to kill the child.
+  pid_t Parent = getpid();
+};
+
+/// A child, and a socket to it. In the child itself, only IsChild and Channel
+/// are set.
+struct Fork {
+  bool IsChild = false;
+  ChildProcess Child;
+  Descriptor Channel;
+};
+
+/// The number of Fork::Channel in the child.
+constexpr int ChildChannel = 3;
+
+/// Forks a child that cannot disturb its parent's work. It has default signal
+/// handlers, dumps no core, and holds no descriptor but its channel and
+/// /dev/null. With \p DieWithParent it is killed when the calling thread ends.
+Result<Fork> forkIsolated(bool DieWithParent);
+
+/// Reads \p Count bytes. Memory grows only as they arrive.
+Result<std::string> receiveBytes(int Socket, size_t Count, const Deadline &Limit);
+
+/// Never raises SIGPIPE.
+Status sendBytes(int Socket, std::string_view Bytes, const Deadline &Limit);
+
+/// A frame is a 32-bit length and that many bytes.
+Status sendFrame(int Socket, std::string_view Bytes, const Deadline &Limit);
+Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
+                                 const Deadline &Limit);
+
+/// The path of the executable or shared library that holds this code.
+std::string ownModulePath();
+
+} // namespace optsched
+
+#endif // OPTSCHED_SUPPORT_PROCESS_H

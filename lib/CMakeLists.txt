@@ -1,0 +1,32 @@
+optsched_add_library(Support Threads::Threads ${CMAKE_DL_LIBS})
+optsched_add_library(Model OptSchedSupport nlohmann_json::nlohmann_json)
+optsched_add_library(Search OptSchedModel)
+optsched_add_library(Config OptSchedModel)
+optsched_add_library(Service OptSchedSearch OptSchedConfig)
+target_include_directories(OptSchedSupport PRIVATE "${XXHASH_INCLUDE_DIR}")
+
+
+file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS
+     "${PROJECT_SOURCE_DIR}/lib/*.cpp" "${PROJECT_SOURCE_DIR}/include/*"
+     "${PROJECT_SOURCE_DIR}/cuda/*.c*" "${PROJECT_SOURCE_DIR}/opencl/*.c*")
+add_custom_command(
+  OUTPUT Version.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/Version.cpp"
+          "-DVERSION=${PROJECT_VERSION}" "-DLLVM_MAJOR=${LLVM_VERSION_MAJOR}"
+          "-DSOURCES=${product_sources}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake"
+  DEPENDS ${product_sources}
+  VERBATIM)
+target_sources(OptSchedSupport PRIVATE Version.cpp)
+
+if(NOT OPTSCHED_PLUGIN)
+  return()
+endif()
+optsched_add_plugin(OptSched "${LLVM_INCLUDE_DIRS}" "${LLVM_ENABLE_ASSERTIONS}")
+foreach(major IN LISTS OPTSCHED_EXTRA_LLVM)
+  find_program(LLVM_CONFIG_${major} llvm-config-${major} REQUIRED)
+  foreach(query includedir assertion-mode)
+    execute_process(COMMAND "${LLVM_CONFIG_${major}}" --${query} OUTPUT_VARIABLE ${query}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  endforeach()
+  optsched_add_plugin(OptSched-${major} "${includedir}" "${assertion-mode}")
+endforeach()

@@ -1,0 +1,215 @@
+//===- Config.cpp - Everything a compile is configured by -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Config/Config.h"
+#include "optsched/Support/Files.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Text.h"
+
+#include <algorithm>
+
+namespace optsched {
+
+/// A file of junk gets this many warnings, not one for each line.
+constexpr size_t MaxWarnings = 20;
+
+bool Config::usesMachineModel() const {
+  return !Values.flag(Key::TwoPass) && (Values.is(Key::LatencyPrecision, "PRECISE") ||
+                                        Values.is(Key::LatencyPrecision, "FILE"));
+}
+
+std::string Config::cacheFolder() const {
+  if (Values.is(Key::CacheDir, "NONE"))
+    return "";
+  if (!Values.isAuto(Key::CacheDir))
+    return expandHome(Values.text(Key::CacheDir));
+  if (const std::string Xdg = environmentVariable("XDG_CACHE_HOME");
+      Xdg.starts_with('/'))
+    return Xdg + "/optsched";
+  const std::string Home = environmentVariable("HOME");
+  return Home.empty() ? "" : Home + "/.cache/optsched";
+}
+
+static Status assign(const std::string &Place, const std::string &Name,
+                     const std::string &Value, Config &Into) {
+  if (const KeyInfo *Info = findKey(Name))
+    return Into.Values.set(*Info, Value, Place);
+  if (Into.Warnings.size() < MaxWarnings)
+    Into.Warnings.push_back(concat(Place, ": unknown key ", quote(Name),
+                                   "; did you mean ", nearestKey(Name).Name, "?"));
+  return {};
+}
+
+static Status checkPairs(const ConfigLine &Line) {
+  if (Line.Words.size() == 1)
+    return fail(Line.Place, ": ", quote(Line.Words[0]), " has no value");
+  if (Line.Words.size() % 2)
+    return fail(Line.Place, ": ", quote(Line.Words[0]),
+                " has more than one value; put a value with spaces in quotes");
+  return {};
+}
+
+/// A line may hold several pairs, as long as nothing about them is in doubt.
+static Status assignLine(const ConfigLine &Line, Config &Into) {
+  if (Status Paired = checkPairs(Line); !Paired)
+    return Paired;
+  for (size_t I = 0; I < Line.Words.size(); I += 2) {
+    if (I > 0 && !findKey(Line.Words[I]))
+      return fail(Line.Place, ": ", quote(Line.Words[I]),
+                  " is neither a key nor part of a quoted value; did you mean ",
+                  nearestKey(Line.Words[I]).Name, "?");
+    if (Status Set = assign(Line.Place, Line.Words[I], Line.Words[I + 1], Into); !Set)
+      return Set;
+  }
+  return {};
+}
+
+static Status forEachLine(std::string_view Bytes, const std::string &FileName,
+                          auto Visit) {
+  const Result<std::vector<ConfigLine>> Lines = lexConfig(Bytes, FileName);
+  if (!Lines)
+    return Lines.failure();
+  for (const ConfigLine &Line : *Lines)
+    if (Status Read = Visit(Line); !Read)
+      return Read;
+  return {};
+}
+
+Status parseSchedIni(std::string_view Bytes, const std::string &FileName,
+                     Config &Into) {
+  return forEachLine(Bytes, FileName,
+                     [&](const ConfigLine &Line) { return assignLine(Line, Into); });
+}
+
+/// \p Store takes a function and its value, and says whether that is allowed.
+static Status parseFunctionList(std::string_view Bytes, const std::string &FileName,
+                                std::string_view Allowed, auto Store) {
+  return forEachLine(Bytes, FileName, [&](const ConfigLine &Line) -> Status {
+    if (Status Paired = checkPairs(Line); !Paired)
+      return Paired;
+    for (size_t I = 0; I < Line.Words.size(); I += 2)
+      if (!Store(Line.Words[I], toUpper(Line.Words[I + 1])))
+        return fail(Line.Place, ": ", quote(Line.Words[I]), " cannot be ",
+                    quote(Line.Words[I + 1]), "; allowed: ", Allowed);
+    return {};
+  });
+}
+
+Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
+                         Config &Into) {
+  return parseFunctionList(
+      Bytes, FileName, "YES, NO", [&](const std::string &Name, const std::string &Value) {
+        const std::optional<bool> IsHot = parseFlag(Value);
+        if (IsHot.value_or(false))
+          Into.HotFunctions.insert(Name);
+        else
+          Into.HotFunctions.erase(Name);
+        return IsHot.has_value();
+      });
+}
+
+Status parseOccupancyLimits(std::string_view Bytes, const std::string &FileName,
+                            Config &Into) {
+  return parseFunctionList(
+      Bytes, FileName, "1 to 20, or -1 for no limit",
+      [&](const std::string &Name, const std::string &Value) {
+        const int64_t Waves = parseInteger(Value).value_or(0);
+        if (Waves > 0)
+          Into.OccupancyLimits[Name] = Waves;
+        else
+          Into.OccupancyLimits.erase(Name);
+        return Waves == -1 || (Waves >= 1 && Waves <= 20);
+      });
+}
+
+static Status parseModel(std::string_view Bytes, const std::string &FileName,
+                         Config &Into) {
+  Result<MachineModel> Model = parseMachineModel(Bytes, FileName);
+  if (!Model)
+    return Model.failure();
+  Into.Model = std::move(*Model);
+  return {};
+}
+
+static Result<std::string> findFolder(const ConfigSources &Sources) {
+  const std::string Named = expandHome(
+      Sources.Folder.empty() ? environmentVariable("OPTSCHED_CFG") : Sources.Folder);
+  if (!Named.empty() && !isFolder(Named))
+    return fail("the config folder ", Named, " does not exist or is not a folder");
+  return Named.empty() ? expandHome("~/.optsched-cfg") : Named;
+}
+
+static Status readFiles(const ConfigSources &Sources, Config &Into) {
+  const Result<std::string> Folder = findFolder(Sources);
+  if (!Folder)
+    return Folder.failure();
+  const struct {
+    const std::string &Named;
+    const char *Usual;
+    decltype(parseModel) *Parse;
+  } Files[] = {
+      {Sources.SchedFile, "/sched.ini", parseSchedIni},
+      {Sources.HotFunctionsFile, "/hotfuncs.ini", parseHotFunctions},
+      {Sources.MachineModelFile, "/machine_model.cfg", parseModel},
+      {Sources.OccupancyLimitsFile, "/occupancy_limits.ini", parseOccupancyLimits}};
+  for (const auto &[Named, Usual, Parse] : Files) {
+    const std::string Path = Named.empty() ? *Folder + Usual : expandHome(Named);
+    if (Named.empty() && !pathExists(Path))
+      continue;
+    const Result<std::string> Bytes = readFile(Path, MaxConfigBytes);
+    if (!Bytes)
+      return Bytes.failure();
+    if (Status Parsed = Parse(*Bytes, Path, Into); !Parsed)
+      return Parsed;
+    Into.Files.push_back(Path);
+    Into.Fingerprint += digest(*Bytes);
+  }
+  return {};
+}
+
+static Status readOverrides(const ConfigSources &Sources, Config &Into) {
+  const std::string Variable = "OPTSCHED_OPTIONS";
+  Result<std::vector<std::string>> Words = lexLine(environmentVariable(Variable.c_str()));
+  if (!Words)
+    return fail(Variable, ": ", Words.message());
+  if (Status Set = assignLine({Variable, std::move(*Words)}, Into); !Set)
+    return Set;
+  for (const std::string &Assignment : Sources.Assignments) {
+    const size_t Equals = Assignment.find('=');
+    if (Equals == std::string::npos)
+      return fail("command line: ", quote(Assignment), " is not KEY=VALUE");
+    if (Status Set = assign("command line", Assignment.substr(0, Equals),
+                            Assignment.substr(Equals + 1), Into);
+        !Set)
+      return Set;
+  }
+  return {};
+}
+
+static Status checkCombination(const Config &C) {
+  const auto Origin = [&](Key K) { return C.Values.entry(K).Origin; };
+  if (C.usesMachineModel() && !C.Model)
+    return fail(Origin(Key::LatencyPrecision), ": LATENCY_PRECISION ",
+                C.Values.text(Key::LatencyPrecision), " needs a machine_model.cfg");
+  if (C.Values.flag(Key::DumpDdgs) && C.Values.is(Key::DdgDumpPath, ""))
+    return fail(Origin(Key::DumpDdgs), ": DUMP_DDGS needs DDG_DUMP_PATH");
+  return {};
+}
+
+Result<Config> loadConfig(const ConfigSources &Sources) {
+  Config Loaded;
+  for (const auto Read : {readFiles, readOverrides})
+    if (const Status Done = Read(Sources, Loaded); !Done)
+      return Done.failure();
+  if (const Status Sound = checkCombination(Loaded); !Sound)
+    return Sound.failure();
+  for (const KeyInfo &Info : allKeys())
+    Loaded.Fingerprint += Loaded.Values.entry(Info).Text + "\n";
+  Loaded.Fingerprint = digest(Loaded.Fingerprint);
+  return Loaded;
+}
+
+} // namespace optsched

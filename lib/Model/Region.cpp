@@ -1,0 +1,161 @@
+//===- Region.cpp - A scheduling region as plain data ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Model/Region.h"
+
+#include <numeric>
+
+namespace optsched {
+
+uint32_t Region::instructionCount() const {
+  uint32_t Count = 0;
+  for (const Node &N : Nodes)
+    Count += N.Instructions;
+  return Count;
+}
+
+Order Region::incumbent() const {
+  Order Identity(size());
+  std::iota(Identity.begin(), Identity.end(), 0);
+  return Identity;
+}
+
+FlatLists<Edge> Region::successors() const {
+  std::vector<std::pair<uint32_t, Edge>> Pairs;
+  Pairs.reserve(Preds.Items.size());
+  for (NodeId N = 0; N < size(); ++N)
+    for (const Edge &E : Preds[N])
+      Pairs.push_back({E.Other, {N, E.Latency}});
+  return FlatLists<Edge>::group(size(), Pairs);
+}
+
+FlatLists<NodeId> Region::readers() const {
+  std::vector<std::pair<uint32_t, NodeId>> Pairs;
+  Pairs.reserve(Uses.Items.size());
+  for (NodeId N = 0; N < size(); ++N)
+    for (const ValueId V : Uses[N])
+      Pairs.emplace_back(V, N);
+  return FlatLists<NodeId>::group(Values.size(), Pairs);
+}
+
+std::vector<NodeId> Region::definers() const {
+  std::vector<NodeId> Definers(Values.size(), NoNode);
+  for (NodeId N = 0; N < size(); ++N)
+    for (const ValueId V : Defs[N])
+      Definers[V] = N;
+  return Definers;
+}
+
+static Status validateSizes(const Region &R) {
+  if (R.Nodes.empty() || R.size() > MaxRegionNodes)
+    return fail("a region has 1 to ", MaxRegionNodes, " nodes, not ", R.size());
+  if (R.Values.size() > MaxRegionValues)
+    return fail("more than ", MaxRegionValues, " values");
+  if (R.Preds.Items.size() > MaxRegionEdges ||
+      R.Uses.Items.size() > MaxRegionEdges)
+    return fail("more than ", MaxRegionEdges, " edges or operands");
+  if (!R.Preds.isWellFormed(R.size()) || !R.Defs.isWellFormed(R.size()) ||
+      !R.Uses.isWellFormed(R.size()))
+    return fail("edge and operand lists do not match the nodes");
+  return {};
+}
+
+static Status validateMachine(const Region &R) {
+  const Machine &Core = R.Core;
+  if (Core.IssueWidth < 1 || Core.IssueWidth > MaxIssueWidth)
+    return fail("the issue width must be 1 to ", MaxIssueWidth);
+  if (Core.ReorderWindow > MaxReorderWindow)
+    return fail("the reorder window must be at most ", MaxReorderWindow);
+  if (Core.ResourceUnits.size() > MaxResources ||
+      std::ranges::count(Core.ResourceUnits, 0))
+    return fail("a machine has at most ", MaxResources,
+                " resources, each with at least one unit");
+  if (R.Banks.size() > MaxBanks)
+    return fail("more than ", MaxBanks, " register banks");
+  for (const Bank &B : R.Banks)
+    if (B.Limit > MaxBankRegisters || B.FreeLimit > B.Limit)
+      return fail("a bank needs free limit <= limit <= ", MaxBankRegisters);
+  for (const Node &N : R.Nodes)
+    if (N.Resource != NoResource && N.Resource >= Core.ResourceUnits.size())
+      return fail("node ", &N - R.Nodes.data(), " uses an unknown resource");
+  return {};
+}
+
+static Status validateEdges(const Region &R) {
+  std::vector<NodeId> SeenBy(R.size(), NoNode);
+  for (NodeId N = 0; N < R.size(); ++N)
+    for (const Edge &E : R.Preds[N]) {
+      if (E.Other >= N)
+        return fail("node ", N, " depends on node ", E.Other,
+                    ", which does not come before it");
+      if (std::exchange(SeenBy[E.Other], N) == N)
+        return fail("node ", N, " lists node ", E.Other, " twice");
+    }
+  return {};
+}
+
+static Status validateValues(const Region &R) {
+  for (const Value &V : R.Values)
+    if (V.Bank >= R.Banks.size() || V.Weight > MaxValueWeight)
+      return fail("value ", &V - R.Values.data(),
+                  " has an unknown bank or a weight above ", MaxValueWeight);
+  std::vector<NodeId> TouchedBy(R.Values.size(), NoNode);
+  for (NodeId N = 0; N < R.size(); ++N) {
+    for (const ValueId V : R.Uses[N])
+      if (V >= R.Values.size() || std::exchange(TouchedBy[V], N) == N)
+        return fail("node ", N, " reads an unknown or repeated value, ", V);
+    for (const ValueId V : R.Defs[N])
+      if (V >= R.Values.size() || std::exchange(TouchedBy[V], N) != NoNode)
+        return fail("node ", N, " defines value ", V,
+                    ", which is unknown or was read or defined before");
+  }
+  if (const auto It = std::ranges::find(TouchedBy, NoNode);
+      It != TouchedBy.end())
+    return fail("no node reads or defines value ", It - TouchedBy.begin());
+  return {};
+}
+
+/// Costs assume that every legal order defines a value before reading it.
+static Status validateDataEdges(const Region &R) {
+  const std::vector<NodeId> Definers = R.definers();
+  std::vector<NodeId> PredOf(R.size(), NoNode);
+  for (NodeId N = 0; N < R.size(); ++N) {
+    for (const Edge &E : R.Preds[N])
+      PredOf[E.Other] = N;
+    for (const ValueId V : R.Uses[N])
+      if (Definers[V] != NoNode && PredOf[Definers[V]] != N)
+        return fail("node ", N, " reads value ", V,
+                    " without an edge from its definition");
+  }
+  return {};
+}
+
+Status validate(const Region &R) {
+  for (const auto Check : {validateSizes, validateMachine, validateEdges,
+                           validateValues, validateDataEdges})
+    if (Status Valid = Check(R); !Valid)
+      return Valid;
+  return {};
+}
+
+void appendEdges(FlatLists<Edge> &Lists, std::vector<Edge> &Edges) {
+  std::ranges::sort(Edges, [](const Edge &A, const Edge &B) {
+    return A.Other != B.Other ? A.Other < B.Other : A.Latency > B.Latency;
+  });
+  const auto Repeats = std::ranges::unique(Edges, {}, &Edge::Other);
+  Edges.erase(Repeats.begin(), Repeats.end());
+  Lists.append(Edges);
+  Edges.clear();
+}
+
+std::vector<uint32_t> positionsIn(const Order &Sequence) {
+  std::vector<uint32_t> Positions(Sequence.size());
+  for (uint32_t I = 0; I < Sequence.size(); ++I)
+    Positions[Sequence[I]] = I;
+  return Positions;
+}
+
+} // namespace optsched

@@ -1,0 +1,142 @@
+//===- FunctionKey.cpp - Naming what a trial depends on -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/FunctionKey.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Files.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/PseudoSourceValue.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <dlfcn.h>
+#include <set>
+#include <sys/stat.h>
+
+using namespace llvm;
+
+namespace optsched {
+
+/// LLVM's options cannot be asked for their values, so these come from the
+/// command line: every argument that names one, with its value.
+static std::string backendOptions() {
+  const Result<std::string> CommandLine = readFile("/proc/self/cmdline", 64 << 20);
+  const std::vector<std::string> Arguments = split(CommandLine ? *CommandLine : "", '\0');
+  const auto &Known = cl::getRegisteredOptions();
+  std::string Options;
+  for (const auto [I, Argument] : enumerate(Arguments)) {
+    StringRef Name = Argument;
+    for (const StringRef Wrapper : {"--plugin-opt=", "-plugin-opt=", "--mllvm=", "-mllvm="})
+      Name.consume_front(Wrapper);
+    if (!Name.consume_front("-"))
+      continue;
+    Name = Name.ltrim('-').split('=').first;
+    const cl::Option *Option = Known.lookup(Name);
+    if (!Option || Name == "o" || Name.starts_with("optsched") || Name.starts_with("pass-remarks"))
+      continue;
+    Options += Argument + "\n";
+    if (Option->getValueExpectedFlag() == cl::ValueRequired &&
+        !StringRef(Argument).contains('=') && I + 1 < Arguments.size())
+      Options += Arguments[I + 1] + "\n";
+  }
+  // These also cover options from response files, though not their values.
+  std::set<StringRef> Given;
+  for (const auto &Entry : Known)
+    if (const StringRef Name = Entry.second->ArgStr;
+        Entry.second->getNumOccurrences() && !Name.starts_with("optsched") &&
+        !Name.starts_with("pass-remarks"))
+      Given.insert(Name);
+  return Options + llvm::join(Given, " ");
+}
+
+/// The size and date of the library that holds LLVM's code generator.
+static std::string compilerIdentity() {
+  Dl_info Symbol{};
+  struct stat File {};
+  if (dladdr(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &Symbol))
+    stat(Symbol.dli_fname, &File);
+  return concat(LLVM_VERSION_STRING, " ", File.st_size, " ", File.st_mtime);
+}
+
+static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
+  Out(Operand.getType(), Operand.getTargetFlags());
+  if (Operand.isReg()) {
+    Out(Operand.getReg().id(), Operand.getSubReg(), Operand.isDef(), Operand.isImplicit(),
+        Operand.isDead(), Operand.isUndef(), Operand.isTied(), Operand.isEarlyClobber());
+  } else if (Operand.isImm()) {
+    Out(Operand.getImm());
+  } else if (Operand.isMBB()) {
+    Out(Operand.getMBB()->getNumber());
+  } else if (Operand.isGlobal()) {
+    Out(Operand.getGlobal()->getName().str(), Operand.getOffset());
+  } else if (Operand.isRegMask()) {
+    const unsigned Registers =
+        Operand.getParent()->getMF()->getSubtarget().getRegisterInfo()->getNumRegs();
+    for (const uint32_t Word :
+         ArrayRef(Operand.getRegMask(), MachineOperand::getRegMaskSize(Registers)))
+      Out(Word);
+  } else if (!Operand.isMetadata()) {
+    std::string Text;
+    raw_string_ostream(Text) << Operand;
+    Out(Text);
+  }
+}
+
+static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
+                       DenseMap<const void *, uint32_t> &Pointers) {
+  const auto NumberOf = [&](const void *Pointer) {
+    return Pointers.try_emplace(Pointer, Pointers.size()).first->second;
+  };
+  Out(Block.getNumber(), Block.isEHPad(), Block.succ_size());
+  for (const MachineBasicBlock *Successor : Block.successors())
+    Out(Successor->getNumber(),
+        MachineBranchProbabilityInfo().getEdgeProbability(&Block, Successor).getNumerator());
+  for (const MachineInstr &MI : Block.instrs()) {
+    if (MI.isDebugInstr())
+      continue;
+    Out(MI.getOpcode(), MI.getFlags(), MI.getNumOperands());
+    for (const MachineOperand &Operand : MI.operands())
+      writeOperand(Operand, Out);
+    for (const MachineMemOperand *Access : MI.memoperands())
+      Out(Access->getFlags(), Access->getOffset(), Access->getSize().toRaw(),
+          Access->getAlign().value(), NumberOf(Access->getOpaqueValue()),
+          NumberOf(Access->getAAInfo().TBAA), NumberOf(Access->getAAInfo().Scope));
+  }
+}
+
+std::string functionKey(const MachineFunction &MF) {
+  static const std::string Compiler = compilerIdentity() + backendOptions();
+  const TargetMachine &TM = MF.getTarget();
+  const Function &F = MF.getFunction();
+  ArchiveWriter Out;
+  Out(Compiler, TM.getTargetTriple().str(), MF.getSubtarget().getCPU().str(),
+      MF.getSubtarget().getTuneCPU().str(), MF.getSubtarget().getFeatureString().str(),
+      TM.getRelocationModel(), TM.getCodeModel(), TM.getOptLevel(), F.getCallingConv(),
+      F.getAttributes().getFnAttrs().getAsString());
+
+  const MachineFrameInfo &Frame = MF.getFrameInfo();
+  Out(Frame.hasVarSizedObjects(), Frame.isFrameAddressTaken(), Frame.getMaxAlign().value());
+  for (int Slot = Frame.getObjectIndexBegin(); Slot < Frame.getObjectIndexEnd(); ++Slot)
+    Out(Frame.getObjectSize(Slot), Frame.getObjectAlign(Slot).value());
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  for (unsigned I = 0; I < MRI.getNumVirtRegs(); ++I)
+    if (const Register Reg = Register::index2VirtReg(I); !MRI.reg_nodbg_empty(Reg))
+      Out(MRI.getRegClass(Reg)->getID(), MRI.getSimpleHint(Reg).id());
+  DenseMap<const void *, uint32_t> Pointers;
+  for (const MachineBasicBlock &Block : MF)
+    writeBlock(Block, Out, Pointers);
+  return digest(Out.Bytes);
+}
+
+} // namespace optsched

@@ -1,0 +1,188 @@
+//===- FunctionOptimizer.cpp - The steps for one function -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/FunctionOptimizer.h"
+#include "optsched/Plugin/Candidates.h"
+#include "optsched/Plugin/Prediction.h"
+#include "optsched/Plugin/Reports.h"
+#include "optsched/Plugin/Survey.h"
+#include "optsched/Plugin/TrialRunner.h"
+
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+namespace {
+/// A step that runs trials returns early in the trial's own process, and every
+/// step after it must then be skipped.
+class FunctionOptimizer {
+public:
+  explicit FunctionOptimizer(FunctionWork &Work) : Work(Work), Runner(Work) {}
+  void run();
+
+private:
+  bool runTrials(std::span<Tournament::Entry> Entries);
+  std::optional<CodeMetrics> measure(const Choice &Orders);
+  void learnOccupancy();
+  Choice search();
+  Choice holdTournament();
+  void settle(Choice &Orders);
+
+  FunctionWork &Work;
+  TrialRunner Runner;
+  bool InTrial = false;
+  bool MayFork = true;
+};
+} // namespace
+
+bool FunctionOptimizer::runTrials(std::span<Tournament::Entry> Entries) {
+  if (!MayFork)
+    return false;
+  const TrialRunner::Ending Ending = Runner.run(Entries);
+  InTrial = Ending == TrialRunner::Ending::InTrial;
+  MayFork = Ending == TrialRunner::Ending::Finished;
+  return MayFork;
+}
+
+std::optional<CodeMetrics> FunctionOptimizer::measure(const Choice &Orders) {
+  std::array Entries{Tournament::Entry{Orders, std::nullopt}};
+  runTrials(Entries);
+  return Entries[0].Metrics;
+}
+
+/// Allocation takes more registers than are live, so near a step in occupancy
+/// only a trial can tell which side of it LLVM's schedule is on.
+void FunctionOptimizer::learnOccupancy() {
+  if (!Work.Occupancy || !Work.Values.flag(Key::Trials))
+    return;
+  PerBank Padded = Work.Peak;
+  Padded[VgprBank] += 4 + Padded[VgprBank] / 4;
+  Padded[SgprBank] += 8;
+  if (Work.Occupancy->waves(Padded) >= occupancyCap(Work))
+    return;
+  Work.Before = measure(Choice(Work.Regions.size()));
+  if (Work.Before)
+    Work.Waves = Work.Before->Occupancy;
+}
+
+static Tournament::Rules rulesFor(const FunctionWork &Work) {
+  const Tolerance Trade{Work.Values.number(Key::TradeSpills) / 100,
+                        Work.Values.number(Key::TradeCycles) / 100};
+  if (Work.Level == EffortLevel::Fast)
+    return {Trade, 1, 1};
+  return {Trade, Work.Level == EffortLevel::Deep ? 2U : 6U, 8};
+}
+
+Choice FunctionOptimizer::holdTournament() {
+  std::vector<uint32_t> Blocks;
+  Blocks.reserve(Work.Regions.size());
+  for (const RegionWork &Part : Work.Regions)
+    Blocks.push_back(Part.Site.Block->getNumber());
+  Tournament Contest(std::move(Blocks), Work.Candidates, rulesFor(Work));
+  Contest.Entries[0].Metrics = Work.Before;
+  size_t Tried = 0;
+  do {
+    if (!runTrials(std::span(Contest.Entries).subspan(Tried)))
+      return {};
+    Tried = Contest.Entries.size();
+  } while (Contest.addRound());
+
+  const Tournament::Entry &Winner = Contest.Entries[Contest.winner()];
+  Work.DecidedBy = "trial";
+  Work.Before = Contest.Entries[0].Metrics;
+  Work.After = Winner.Metrics;
+  if (Work.FailedTrials)
+    Work.Shared.warn(concat("a trial allocation of ", std::string_view(Work.MF.getName()),
+                            " crashed or passed TRIAL_TIMEOUT, and was left out"));
+  if (Work.FailedTrials && Contest.winner() == 0)
+    Work.endAll(Outcome::TrialFailed);
+  return Winner.Orders;
+}
+
+/// Returns the orders to apply, or none.
+Choice FunctionOptimizer::search() {
+  surveyRegions(Work);
+  if (Work.Values.flag(Key::RandomOrders)) {
+    Work.DecidedBy = "random";
+    makeRandomCandidate(Work);
+    return Work.Candidates.front();
+  }
+  learnOccupancy();
+  if (InTrial)
+    return {};
+  selectRegions(Work);
+  if (!Work.anyRunning())
+    return {};
+  if (const Status Found = findCandidates(Work); !Found) {
+    reportError(Work.MF.getFunction().getContext(), Found.message());
+    Work.Regions.clear();
+    return {};
+  }
+  dropWeakCandidates(Work);
+  if (Work.Candidates.empty())
+    Work.endAll(Outcome::GainTooSmall);
+  if (!Work.anyRunning())
+    return {};
+
+  if (Work.Values.flag(Key::Trials)) {
+    Choice Winner = holdTournament();
+    if (InTrial || MayFork)
+      return Winner;
+  }
+  Work.DecidedBy = "model";
+  return chooseByModel(Work);
+}
+
+/// Records each region's outcome, and applies BISECT_LIMIT to the choice.
+void FunctionOptimizer::settle(Choice &Orders) {
+  Orders.resize(Work.Regions.size());
+  for (auto [Part, Number] : zip(Work.Regions, Orders)) {
+    if (!Number)
+      continue;
+    Part.Ending = Outcome::Applied;
+    if (!Work.Shared.admitChange(Part.Name)) {
+      Part.Ending = Outcome::BisectedOut;
+      Number = 0;
+      Work.After.reset();
+    }
+    Part.Chosen = Number;
+  }
+  Work.endAll(Work.DecidedBy == "model" ? Outcome::ModelDeclined : Outcome::LostTrial);
+  if (all_of(Orders, std::logical_not()))
+    Work.After = Work.Before;
+}
+
+void FunctionOptimizer::run() {
+  const Stopwatch Watch;
+  const Config &C = Work.Shared.config();
+  const bool IsSelected = C.selects(Key::UseOptSched, Work.MF.getName());
+  Choice Orders = IsSelected ? search() : Choice();
+  if (InTrial)
+    return;
+  settle(Orders);
+  if (!Work.After && C.selects(Key::PrintSpillCounts, Work.MF.getName()))
+    Work.After = measure(Orders);
+  if (InTrial)
+    return;
+  report(Work, IsSelected, Watch.seconds());
+  applyChoice(Work, Orders);
+}
+
+void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
+                      const ClusterPairs &Clusters) {
+  const TimeTraceScope Scope("OptSched", Context.MF->getName());
+  // A trial goes on using this after the scheduler has returned.
+  auto Work = std::make_unique<FunctionWork>(Shared, Context, Clusters);
+  const pid_t Compiler = getpid();
+  FunctionOptimizer(*Work).run();
+  if (getpid() != Compiler)
+    BuryPointer(std::move(Work));
+}
+
+} // namespace optsched

@@ -1,0 +1,49 @@
+//===- Session.cpp - What all functions of a compile share ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/Session.h"
+
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+Session::Session(Config Loaded)
+    : C(std::move(Loaded)),
+      Search(C, [this](const std::string &Message) { warn(Message); }) {
+  for (const std::string &Message : C.Warnings)
+    print("optsched: warning: " + Message + "\n");
+}
+
+void Session::warn(const std::string &Message) {
+  if (!Warned.exchange(true))
+    print("optsched: warning: " + Message + "\n");
+}
+
+void Session::print(const std::string &Text) {
+  const std::lock_guard Lock(PrintMutex);
+  errs() << Text;
+}
+
+bool Session::admitChange(const std::string &RegionName) {
+  const int64_t Limit = values().integer(Key::BisectLimit);
+  if (Limit < 0)
+    return true;
+  const int64_t Number = ++Changes;
+  print(concat("optsched: bisect: ", Number <= Limit ? "applying" : "skipping",
+               " change ", Number, ", region ", RegionName, "\n"));
+  return Number <= Limit;
+}
+
+void reportError(LLVMContext &Context, const std::string &Message) {
+  static std::atomic<bool> Reported = false;
+  if (!Reported.exchange(true))
+    Context.emitError(Twine("optsched: ") + Message);
+}
+
+} // namespace optsched

@@ -1,0 +1,141 @@
+//===- Trial.cpp - Really allocating a candidate --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/Trial.h"
+#include "optsched/Plugin/Compat.h"
+#include "optsched/Support/Archive.h"
+
+#include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Function.h"
+
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace optsched {
+
+constexpr size_t MaxReportBytes = 64 << 20;
+
+namespace {
+
+/// Collects the allocator's cost from its remark. An error ends the trial.
+class RemarkReader : public DiagnosticHandler {
+public:
+  explicit RemarkReader(const MachineFunction &MF) : MF(MF) {}
+
+  AllocatorReport Report;
+
+  bool isAnyRemarkEnabled() const override { return true; }
+  bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
+  bool isPassedOptRemarkEnabled(StringRef) const override { return false; }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return Pass == "regalloc";
+  }
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() == DS_Error)
+      _exit(1);
+    if (Info.getKind() != DK_MachineOptimizationRemarkMissed)
+      return true;
+    const auto &Remark = static_cast<const DiagnosticInfoOptimizationBase &>(Info);
+    if (Remark.getRemarkName() != "SpillReloadCopies")
+      return true;
+    for (const auto &Argument : Remark.getArgs()) {
+      const StringRef Key = Argument.Key;
+      double Number = 0;
+      if (Key.contains("ZeroCost") || StringRef(Argument.Val).getAsDouble(Number))
+        continue;
+      Report.Stores += Key.ends_with("Spills") ? static_cast<uint32_t>(Number) : 0;
+      Report.Reloads += Key.ends_with("Reloads") ? static_cast<uint32_t>(Number) : 0;
+      Report.StoreCost += Key.ends_with("SpillsCost") ? Number : 0;
+      Report.ReloadCost += Key.ends_with("ReloadsCost") ? Number : 0;
+    }
+    // Until slots are shared, each spilled register has its own.
+    const MachineFrameInfo &Frame = MF.getFrameInfo();
+    Report.SpilledRanges = count_if(seq(0, Frame.getObjectIndexEnd()), [&](int Slot) {
+      return Frame.isSpillSlotObjectIndex(Slot);
+    });
+    return true;
+  }
+
+private:
+  const MachineFunction &MF;
+};
+
+/// LLVM asks the pass gate before every optional pass, which is the one hook
+/// that sees a pipeline advance. Block placement is the first such pass after
+/// post-RA scheduling, and precedes all passes over the whole module.
+class FinishLine : public OptPassGate {
+public:
+  FinishLine(int Channel, CodeMeter Meter, const RemarkReader &Remarks, StringRef Function)
+      : Channel(Channel), Meter(std::move(Meter)), Remarks(Remarks),
+        Description(("function (" + Function + ")").str()) {}
+
+  bool isEnabled() const override { return true; }
+
+  bool shouldRunPass(StringRef Pass,
+                     StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
+    // The pipeline was cut short, as by -stop-after.
+    if (Subject != Description)
+      _exit(2);
+    if (!Pass.ends_with("Block Placement"))
+      return true;
+    CodeMetrics Metrics = Meter.measure();
+    Metrics.Allocator = Remarks.Report;
+    _exit(sendFrame(Channel, serialize(Metrics), Deadline::never()) ? 0 : 1);
+  }
+
+private:
+  int Channel;
+  CodeMeter Meter;
+  const RemarkReader &Remarks;
+  std::string Description;
+};
+
+} // namespace
+
+/// Takes over every way in which the copy could report, clean up or exit.
+static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
+  remove_fatal_error_handler();
+  install_fatal_error_handler([](void *, const char *, bool) { _exit(1); });
+  std::atexit([] { _exit(2); });
+
+  LLVMContext &Context = MF.getFunction().getContext();
+  auto Remarks = std::make_unique<RemarkReader>(MF);
+  static std::optional<FinishLine> Gate;
+  // Copies of the parent's objects will yet close their old descriptors, so the
+  // channel moves to standard input, which none of them owns.
+  dup2(ChildChannel, STDIN_FILENO);
+  Context.setOptPassGate(Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF.getName()));
+  Context.setDiagnosticsHotnessRequested(false);
+  Context.setDiagnosticsHotnessThreshold(0);
+  Context.setDiagnosticHandler(std::move(Remarks));
+}
+
+Result<Trial> Trial::start(MachineFunction &MF, const CodeMeter &Meter,
+                           int64_t TimeoutMs) {
+  Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
+  if (!Process)
+    return Process.failure();
+  if (Process->IsChild)
+    becomeTrial(MF, Meter);
+  return Trial(std::move(*Process), TimeoutMs);
+}
+
+Result<CodeMetrics> Trial::finish() {
+  const Deadline Limit(TimeoutMs);
+  const Result<std::string> Report =
+      receiveFrame(Process.Channel.get(), MaxReportBytes, Limit);
+  if (!Report)
+    return fail("the trial ", Process.Child.stop(Limit));
+  if (std::optional<CodeMetrics> Metrics = deserialize<CodeMetrics>(*Report))
+    return std::move(*Metrics);
+  return fail("the trial sent a damaged report");
+}
+
+} // namespace optsched

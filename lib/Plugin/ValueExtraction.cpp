@@ -1,0 +1,197 @@
+//===- ValueExtraction.cpp - What a region keeps in registers -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/ValueExtraction.h"
+#include "optsched/Plugin/Compat.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+namespace {
+
+/// One register's worth of a virtual register (its number and a part of its
+/// footprint), or one physical register (zero and a bank slot).
+using Cell = std::pair<unsigned, unsigned>;
+
+/// The life of what one cell holds.
+struct Life {
+  Cell Where;
+  Value Info;
+  NodeId Def = NoNode;
+  SmallVector<NodeId, 4> Readers;
+};
+
+/// Walks up through a region, opening a life at its last read and closing it at
+/// its definition.
+class LifeTracker {
+public:
+  LifeTracker(const CodeRegion &Site, RegisterBanks &Banks);
+
+  std::vector<Life> Lives;
+  std::array<unsigned, MaxBanks> LiveThrough{};
+
+private:
+  template <typename Visitor>
+  void forEachCell(const MachineOperand &Operand, Visitor Visit);
+  void seedLiveOuts();
+  Life &open(Cell Where, uint8_t BankId);
+  void define(NodeId N, const MachineOperand &Operand);
+  void read(NodeId N, const MachineOperand &Operand);
+  bool isRematerializable(Register Reg) const;
+
+  const CodeRegion &Site;
+  RegisterBanks &Banks;
+  const MachineRegisterInfo &MRI;
+  const TargetRegisterInfo &TRI;
+  DenseMap<Cell, size_t> Open;
+};
+
+} // namespace
+
+static Cell physicalCell(RegisterBanks::Slot Where) {
+  return {0, Where.Bank << 16 | Where.Index};
+}
+
+LifeTracker::LifeTracker(const CodeRegion &Site, RegisterBanks &Banks)
+    : Site(Site), Banks(Banks), MRI(Site.Block->getParent()->getRegInfo()),
+      TRI(*MRI.getTargetRegisterInfo()) {
+  seedLiveOuts();
+  for (NodeId N = Site.Code.size(); N-- > 0;) {
+    for (const MachineOperand &Operand : Site.Code[N]->all_defs())
+      define(N, Operand);
+    for (const MachineOperand &Operand : Site.Code[N]->operands())
+      if (Operand.isReg())
+        read(N, Operand);
+  }
+}
+
+template <typename Visitor>
+void LifeTracker::forEachCell(const MachineOperand &Operand, Visitor Visit) {
+  const Register Reg = Operand.getReg();
+  if (Reg.isVirtual()) {
+    const Footprint &Print = Banks.footprint(Reg);
+    const LaneBitmask Lanes = operandLanes(Operand, MRI);
+    for (const auto [I, Part] : enumerate(Print.Parts))
+      if ((Part & Lanes).any())
+        Visit(Cell(Reg.id(), I), Print.Bank);
+  } else if (Reg.isPhysical() && MRI.isAllocatable(Reg.asMCReg())) {
+    for (const MCRegUnit Unit : TRI.regunits(Reg.asMCReg()))
+      if (const auto Where = Banks.slotOf(Unit))
+        Visit(physicalCell(*Where), Where->Bank);
+  }
+}
+
+bool LifeTracker::isRematerializable(Register Reg) const {
+  if (!Reg.isVirtual() || !MRI.hasOneDef(Reg))
+    return false;
+  const MachineInstr &Def = *MRI.def_instr_begin(Reg);
+  return Def.getMF()->getSubtarget().getInstrInfo()->isTriviallyReMaterializable(Def);
+}
+
+void LifeTracker::seedLiveOuts() {
+  DenseSet<Register> Touched;
+  for (const MachineInstr *MI : Site.Code)
+    for (const MachineOperand &Operand : MI->operands()) {
+      if (!Operand.isReg())
+        continue;
+      const Register Reg = Operand.getReg();
+      Touched.insert(Reg);
+      if (Reg.isPhysical() && any_of(TRI.regunits(Reg.asMCReg()), [&](auto U) {
+            return Site.LiveOutUnits.test(unitNumber(U));
+          }))
+        forEachCell(Operand, [&](Cell Where, uint8_t BankId) {
+          open(Where, BankId).Info.LiveOut = true;
+        });
+    }
+  for (const auto &[Reg, Lanes] : Site.LiveOut) {
+    const Footprint &Print = Banks.footprint(Reg);
+    for (const auto [I, Part] : enumerate(Print.Parts)) {
+      if ((Part & Lanes).none())
+        continue;
+      if (Touched.contains(Reg))
+        open(Cell(Reg.id(), I), Print.Bank).Info.LiveOut = true;
+      else
+        ++LiveThrough[Print.Bank];
+    }
+  }
+}
+
+Life &LifeTracker::open(Cell Where, uint8_t BankId) {
+  const auto [It, IsNew] = Open.try_emplace(Where, Lives.size());
+  if (IsNew)
+    Lives.push_back({Where,
+                     {.Bank = BankId,
+                      .Rematerializable = isRematerializable(Where.first)},
+                     NoNode,
+                     {}});
+  return Lives[It->second];
+}
+
+void LifeTracker::define(NodeId N, const MachineOperand &Operand) {
+  SmallDenseSet<Cell, 4> Done;
+  forEachCell(Operand, [&](Cell Where, uint8_t BankId) {
+    if (!Done.insert(Where).second)
+      return;
+    open(Where, BankId).Def = N;
+    Open.erase(Where);
+  });
+}
+
+void LifeTracker::read(NodeId N, const MachineOperand &Operand) {
+  if (Operand.getReg().isVirtual() ? !readsLanes(Operand, MRI)
+                                   : !Operand.readsReg())
+    return;
+  forEachCell(Operand, [&](Cell Where, uint8_t BankId) {
+    SmallVectorImpl<NodeId> &Readers = open(Where, BankId).Readers;
+    if (Readers.empty() || Readers.back() != N)
+      Readers.push_back(N);
+  });
+}
+
+static bool livesTogether(const Life &A, const Life &B) {
+  return A.Where.first == B.Where.first && A.Info.Bank == B.Info.Bank &&
+         A.Def == B.Def && A.Info.LiveOut == B.Info.LiveOut &&
+         A.Readers == B.Readers;
+}
+
+Region extractValues(const CodeRegion &Site, RegisterBanks &Banks) {
+  LifeTracker Tracker(Site, Banks);
+  Region R;
+  R.Nodes.resize(Site.Code.size());
+  std::vector<std::pair<uint32_t, ValueId>> Defs;
+  std::vector<std::pair<uint32_t, ValueId>> Uses;
+  const Life *Previous = nullptr;
+  for (const Life &L : Tracker.Lives) {
+    if (L.Def == NoNode && L.Readers.empty()) {
+      ++Tracker.LiveThrough[L.Info.Bank];
+      continue;
+    }
+    if (Previous && livesTogether(*Previous, L) &&
+        R.Values.back().Weight < MaxValueWeight) {
+      ++R.Values.back().Weight;
+      continue;
+    }
+    Previous = &L;
+    if (L.Def != NoNode)
+      Defs.emplace_back(L.Def, R.Values.size());
+    for (const NodeId N : L.Readers)
+      Uses.emplace_back(N, R.Values.size());
+    R.Values.push_back(L.Info);
+  }
+  R.Defs = FlatLists<ValueId>::group(R.size(), Defs);
+  R.Uses = FlatLists<ValueId>::group(R.size(), Uses);
+  R.Banks = Banks.banks();
+  for (auto [B, Through] : zip(R.Banks, Tracker.LiveThrough))
+    B.LiveThrough = std::min(Through, MaxBankRegisters);
+  return R;
+}
+
+} // namespace optsched

@@ -1,0 +1,195 @@
+//===- ListScheduler.cpp - One quick order --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Search/ListScheduler.h"
+#include "optsched/Model/Timing.h"
+#include "optsched/Search/Kernel/Dialect.h"
+
+namespace optsched {
+
+/// Only the earliest ready nodes compete, so huge flat regions stay linear.
+constexpr size_t MaxCandidates = 64;
+
+static std::vector<uint64_t> scoreNodes(const Region &R, const Objective &Goal,
+                                        Priority Key) {
+  std::vector<uint64_t> Scores(R.size());
+  for (NodeId N = R.size(); N-- > 0;) {
+    if (Key == Priority::Position)
+      Scores[N] = R.size() - N;
+    if (Key == Priority::Uses)
+      Scores[N] = R.Uses[N].size();
+    if (Key == Priority::CriticalPath)
+      Scores[N] = std::max<uint64_t>(Scores[N], Goal.latency(R.Nodes[N].Latency));
+    for (const Edge &E : R.Preds[N]) {
+      uint64_t &Score = Scores[E.Other];
+      if (Key == Priority::CriticalPath)
+        Score = std::max(Score, Scores[N] + Goal.latency(E.Latency));
+      if (Key == Priority::Successors)
+        ++Score;
+      if (Key == Priority::LatencySum)
+        Score += Goal.latency(E.Latency);
+    }
+  }
+  return Scores;
+}
+
+NodeRanking::NodeRanking(const Region &R, const Objective &Goal, Priorities Keys)
+    : Keys(std::move(Keys)) {
+  for (const Priority Key : this->Keys)
+    Scores.push_back(scoreNodes(R, Goal, Key));
+}
+
+bool NodeRanking::outranks(NodeId A, NodeId B,
+                           const std::vector<uint32_t> &LastUses) const {
+  for (size_t I = 0; I < Keys.size(); ++I) {
+    const auto Score = [&](NodeId N) -> uint64_t {
+      return Keys[I] == Priority::LastUses ? LastUses[N] : Scores[I][N];
+    };
+    if (Score(A) != Score(B))
+      return Score(A) > Score(B);
+  }
+  return A < B;
+}
+
+namespace {
+/// Counts, for each node, the values of which it is the only reader left.
+class LastUseCounter {
+public:
+  explicit LastUseCounter(const Region &R)
+      : Counts(R.size()), R(R), Left(R.Values.size()), Sum(R.Values.size()) {
+    for (NodeId N = 0; N < R.size(); ++N)
+      for (const ValueId V : R.Uses[N]) {
+        ++Left[V];
+        Sum[V] += N;
+      }
+    for (ValueId V = 0; V < R.Values.size(); ++V)
+      credit(V);
+  }
+
+  void place(NodeId N) {
+    for (const ValueId V : R.Uses[N]) {
+      --Left[V];
+      Sum[V] -= N;
+      credit(V);
+    }
+  }
+
+  std::vector<uint32_t> Counts;
+
+private:
+  void credit(ValueId V) {
+    if (Left[V] == 1 && !R.Values[V].LiveOut)
+      ++Counts[Sum[V]];
+  }
+
+  const Region &R;
+  /// Each value's unplaced readers, and their sum, which names the last one.
+  std::vector<uint32_t> Left;
+  std::vector<NodeId> Sum;
+};
+} // namespace
+
+Order listSchedule(const Region &R, const Objective &Goal,
+                   const ListSettings &Settings) {
+  const NodeRanking Ranking(R, Goal, Settings.Keys);
+  const FlatLists<Edge> Succs = R.successors();
+  const uint32_t Window = windowTicks(R.Core, Goal);
+  LastUseCounter LastUses(R);
+  std::vector<uint32_t> Waiting(R.size());
+  std::vector<uint64_t> ReadyAt(R.size());
+  // Sorted, with the earliest node last.
+  Order Ready;
+  for (NodeId N = R.size(); N-- > 0;) {
+    Waiting[N] = R.Preds[N].size();
+    if (!Waiting[N])
+      Ready.push_back(N);
+  }
+
+  Timeline Core;
+  const auto Stall = [&](NodeId N) {
+    return Settings.Mode == ListMode::Stalling
+               ? 0
+               : std::max(ReadyAt[N], Core.Clock + Window);
+  };
+  Order Sequence;
+  while (!Ready.empty()) {
+    const auto Count = static_cast<ptrdiff_t>(std::min(Ready.size(), MaxCandidates));
+    const auto Best =
+        std::min_element(Ready.end() - Count, Ready.end(), [&](NodeId A, NodeId B) {
+          return Stall(A) != Stall(B) ? Stall(A) < Stall(B)
+                                      : Ranking.outranks(A, B, LastUses.Counts);
+        });
+    const NodeId N = Sequence.emplace_back(*Best);
+    Ready.erase(Best);
+    LastUses.place(N);
+    const uint64_t Start = Core.issue(demandOf(R, N, Goal), ReadyAt[N], Window);
+    for (const Edge &E : Succs[N]) {
+      ReadyAt[E.Other] = std::max(ReadyAt[E.Other], Start + edgeTicks(E, Goal));
+      if (--Waiting[E.Other] == 0)
+        Ready.insert(std::ranges::upper_bound(Ready, E.Other, std::greater()),
+                     E.Other);
+    }
+  }
+  return Sequence;
+}
+
+Order randomOrder(const Region &R, uint32_t Seed) {
+  const FlatLists<Edge> Succs = R.successors();
+  std::vector<uint32_t> Waiting(R.size());
+  // The ready nodes follow the placed ones.
+  Order Sequence;
+  for (NodeId N = 0; N < R.size(); ++N) {
+    Waiting[N] = R.Preds[N].size();
+    if (!Waiting[N])
+      Sequence.push_back(N);
+  }
+  for (size_t Placed = 0; Placed < Sequence.size(); ++Placed) {
+    std::swap(Sequence[Placed], Sequence[Placed + kernel::nextRandom(&Seed) % (Sequence.size() - Placed)]);
+    for (const Edge &E : Succs[Sequence[Placed]])
+      if (--Waiting[E.Other] == 0)
+        Sequence.push_back(E.Other);
+  }
+  return Sequence;
+}
+
+Order demandOrder(const Region &R) {
+  // The longest chain goes first, so that short operands are made last.
+  std::vector<uint32_t> Chain(R.size());
+  std::vector<bool> IsNeeded(R.size());
+  for (NodeId N = 0; N < R.size(); ++N)
+    for (const Edge &E : R.Preds[N]) {
+      Chain[N] = std::max(Chain[N], Chain[E.Other] + 1);
+      IsNeeded[E.Other] = true;
+    }
+
+  Order Sequence;
+  enum : uint8_t { Untouched, Expanded, Emitted };
+  std::vector<uint8_t> State(R.size(), Untouched);
+  Order Stack;
+  for (NodeId N = R.size(); N-- > 0;)
+    if (!IsNeeded[N])
+      Stack.push_back(N);
+  while (!Stack.empty()) {
+    const NodeId N = Stack.back();
+    if (State[N] != Untouched) {
+      Stack.pop_back();
+      if (std::exchange(State[N], Emitted) == Expanded)
+        Sequence.push_back(N);
+      continue;
+    }
+    State[N] = Expanded;
+    const auto First = static_cast<ptrdiff_t>(Stack.size());
+    for (const Edge &E : R.Preds[N])
+      if (State[E.Other] == Untouched)
+        Stack.push_back(E.Other);
+    std::sort(Stack.begin() + First, Stack.end(), [&](NodeId A, NodeId B) {
+      return Chain[A] != Chain[B] ? Chain[A] < Chain[B] : A > B;
+    });
+  }
+  return Sequence;
+}
+
+} // namespace optsched

@@ -1,0 +1,201 @@
+//===- Solver.cpp - Running a batch of jobs -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Search/Solver.h"
+#include "optsched/Model/Bounds.h"
+#include "optsched/Model/Checker.h"
+#include "optsched/Search/ExactSearch.h"
+#include "optsched/Search/ListScheduler.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Parallel.h"
+
+namespace optsched {
+
+namespace {
+
+/// One job on its way through passes, stages and rounds.
+class JobRun {
+public:
+  explicit JobRun(const Job &J)
+      : J(J), Index(J.Graph),
+        Seed(static_cast<uint32_t>(hash64(serialize(J.Graph, J.Seed)))) {
+    Best.Sequence = J.Graph.incumbent();
+  }
+
+  /// Takes in the results of Windows, and works on until there are new ones.
+  /// If none are left afterwards, the job is finished.
+  Status advance();
+
+  std::vector<Window> Windows;
+  Solution Best;
+
+private:
+  const Pass &pass() const { return J.Passes[Best.Passes.size() - 1]; }
+  PassRecord &record() { return Best.Passes.back(); }
+  bool offer(const Order &Sequence);
+  void startPass();
+  bool cutNextRound();
+  void runExactSearch();
+  
+
+  const Job &J;
+  RegionIndex Index;
+  uint32_t Seed;
+  /// Windows only estimate their effect on the whole, so the order they work on
+  /// may get a little worse than the best before it gets better.
+  Order Current;
+  size_t StageNumber = 0;
+  uint32_t RoundInStage = 0;
+  uint32_t RoundsRun = 0;
+};
+
+} // namespace
+
+/// Returns whether the order is close enough to the best to go on from.
+bool JobRun::offer(const Order &Sequence) {
+  const Measures M = measure(J.Graph, Sequence, pass().Goal);
+  const uint64_t Cost = M.cost(pass().Goal);
+  PassRecord &Record = record();
+  if (Cost < Record.Cost) {
+    Best.Sequence = Sequence;
+    Record.Cost = Cost;
+    Record.Cycles = M.cycles();
+    Record.SpillCost = M.spillCost(pass().Goal);
+    Record.Optimal |= Cost <= Record.Bound;
+  }
+  return Cost <= Record.Cost + Record.Cost / 64;
+}
+
+void JobRun::startPass() {
+  PassRecord &Record = Best.Passes.emplace_back();
+  const Pass &P = pass();
+  Record.Bound = lowerBounds(J.Graph, P.Goal).cost(P.Goal);
+  Record.Cost = UINT64_MAX;
+  offer(Order(Best.Sequence));
+  Record.Costs.push_back(Record.Cost);
+  if (Best.Passes.size() > 1)
+    offer(J.Graph.incumbent());
+  for (const ListSettings &List : P.Lists)
+    if (!Record.Optimal)
+      offer(listSchedule(J.Graph, P.Goal, List));
+  if (P.TryDemandOrder && !Record.Optimal)
+    offer(demandOrder(J.Graph));
+  Record.Costs.push_back(Record.Cost);
+  Record.ListCycles = Record.Cycles;
+  Record.ListSpillCost = Record.SpillCost;
+  if (P.Exact.BeforeColony)
+    runExactSearch();
+  Current = Best.Sequence;
+  StageNumber = 0;
+  RoundInStage = 0;
+}
+
+bool JobRun::cutNextRound() {
+  while (!record().Optimal && StageNumber < pass().Stages.size()) {
+    const Stage &S = pass().Stages[StageNumber];
+    if (RoundInStage++ < S.Rounds) {
+      Windows = cutWindows(Index, Current, pass(), S, RoundsRun++, Seed);
+      if (!Windows.empty())
+        return true;
+    }
+    ++StageNumber;
+    RoundInStage = 0;
+  }
+  return false;
+}
+
+void JobRun::runExactSearch() {
+  if (record().Optimal)
+    return;
+  const ExactResult Exact =
+      searchExactly(J.Graph, pass().Goal, pass().Exact, Best.Sequence);
+  if (Exact.Sequence != Best.Sequence)
+    offer(Exact.Sequence);
+  record().Optimal |= Exact.Optimal;
+  record().Spent.Examined += Exact.Examined;
+}
+
+
+
+Status JobRun::advance() {
+  if (Best.Passes.empty())
+    startPass();
+  if (!Windows.empty()) {
+    for (const Window &W : std::exchange(Windows, {})) {
+      if (Status Applied = W.applyTo(Current); !Applied)
+        return Applied;
+      record().Spent += W.effort();
+    }
+    if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
+      return fail("the device returned an illegal order: ", Legal.message());
+    if (!offer(Current))
+      Current = Best.Sequence;
+    record().Costs.push_back(record().Cost);
+  }
+  while (!cutNextRound()) {
+    if (!pass().Exact.BeforeColony)
+      runExactSearch();
+    if (Best.Passes.size() == J.Passes.size())
+      break;
+    startPass();
+  }
+  return {};
+}
+
+Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs, Device &On,
+                                    const SolverOptions &Options) {
+  std::vector<std::optional<JobRun>> Runs(Jobs.size());
+  std::vector<Status> Outcomes(Jobs.size());
+  std::vector<size_t> Active;
+  size_t Nodes = 0;
+  for (size_t I = 0; I < Jobs.size(); ++I) {
+    Active.push_back(I);
+    Nodes += Jobs[I]->Graph.size();
+  }
+  // Starting a thread costs about as much as cutting this many nodes.
+  constexpr size_t NodesPerThread = 400;
+  const auto Threads = static_cast<unsigned>(
+      std::min<size_t>(Options.Threads, 1 + Nodes / NodesPerThread));
+
+  while (!Active.empty()) {
+    parallelFor(Active.size(), Threads, [&](size_t Slot) {
+      const size_t I = Active[Slot];
+      std::optional<JobRun> &Run = Runs[I];
+      Outcomes[I] = (Run ? *Run : Run.emplace(*Jobs[I])).advance();
+    });
+    std::vector<Window *> Windows;
+    for (const size_t I : Active) {
+      if (!Outcomes[I])
+        return Outcomes[I].failure();
+      for (Window &W : Runs[I]->Windows)
+        Windows.push_back(&W);
+    }
+    std::erase_if(Active, [&](size_t I) { return Runs[I]->Windows.empty(); });
+    if (Options.KeepGoing && !Options.KeepGoing(Jobs.size() - Active.size()))
+      return fail("the search was abandoned");
+    if (const Status Ran = On.run(Windows); !Ran)
+      return Ran.failure();
+    
+  }
+
+  std::vector<Solution> Solutions;
+  Solutions.reserve(Runs.size());
+  for (std::optional<JobRun> &Run : Runs)
+    Solutions.push_back(std::move(Run->Best));
+  return Solutions;
+}
+
+Solution solveOnCpu(const Job &J, unsigned Threads, ColonyTracer Trace) {
+  Result<std::vector<Solution>> Solutions =
+      solve(std::array{&J}, *makeCpuDevice(Threads, std::move(Trace)));
+  if (Solutions)
+    return std::move(Solutions->front());
+  // Only a fault in the kernel leads here, and list scheduling does not use it.
+  return solveOnCpu(listSchedulingOnly(J));
+}
+
+} // namespace optsched

@@ -1,0 +1,321 @@
+//===- WindowCutter.cpp - Cutting an order into kernel inputs -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Model/Timing.h"
+#include "optsched/Search/Window.h"
+
+#include <cstring>
+
+namespace optsched {
+
+using namespace kernel;
+
+namespace {
+
+/// Holds what all windows of one order have in common, and cuts them.
+class WindowCutter {
+public:
+  WindowCutter(const RegionIndex &Index, const Order &Sequence,
+               const Objective &Goal);
+
+  /// The largest end up to \p End for which the window fits the kernel.
+  uint32_t fit(uint32_t Begin, uint32_t End);
+  bool isWorthSearching(uint32_t Begin, uint32_t End) const;
+
+  /// Builds the image. \p Header arrives with the search's settings.
+  std::vector<uint32_t> cut(uint32_t First, uint32_t Last, WindowHeader Header);
+
+private:
+  uint32_t localId(NodeId N) const { return End - 1 - Positions[N]; }
+  bool isInside(NodeId N) const {
+    return Positions[N] >= Begin && Positions[N] < End;
+  }
+  uint32_t packed(ValueId V) const {
+    return Goal.weightOf(R.Values[V]) << (R.Values[V].Bank * BankBits);
+  }
+  uint32_t priceOf(ValueId V) const {
+    return Goal.isScarce(R.Values[V].Bank) ? Goal.weightOf(R.Values[V]) : 0;
+  }
+  uint32_t rangeFrom(size_t First) const { return First | Image.size() << 16; }
+  uint32_t operand(ValueId V, uint32_t Weight);
+  uint32_t admit(ValueId V);
+  void addOperands(NodeId N, WindowNode &Record);
+  void addEdges(NodeId N, WindowNode &Record);
+  void setBoundaries(WindowHeader &Header) const;
+
+  const RegionIndex &Index;
+  const Region &R;
+  const Order &Sequence;
+  const Objective &Goal;
+  const std::vector<uint32_t> Positions = positionsIn(Sequence);
+  const std::vector<PerBank> Profile = pressureProfile(R, Sequence, Goal);
+  Measures Whole;
+  Timetable Upward;
+  Timetable Downward;
+  std::vector<uint64_t> Depths;
+
+  // The window being cut.
+  uint32_t Begin = 0;
+  uint32_t End = 0;
+  std::vector<uint32_t> Image;
+  std::vector<uint32_t> LocalValue;
+  std::vector<ValueId> Admitted;
+  std::vector<uint32_t> Stamps;
+  std::vector<uint32_t> Entering;
+  uint32_t ExitPressure = 0;
+};
+
+} // namespace
+
+WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
+                           const Objective &Goal)
+    : Index(Index), R(Index.R), Sequence(Sequence), Goal(Goal),
+      LocalValue(R.Values.size()) {
+  if (Goal.PeakExcessWeight || Goal.BankPeaksWeight)
+    Whole = measurePressure(R, Sequence, Goal);
+  if (Goal.CycleWeight) {
+    Upward = timeBottomUp(R, Sequence, Goal);
+    Downward = timeTopDown(R, Sequence, Goal);
+    Depths = depths(R, Goal);
+  }
+}
+
+uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
+  Begin = First;
+  size_t Words = HeaderWords + 1;
+  PerBank Weights{};
+  for (End = First; End < Last; ++End) {
+    const NodeId N = Sequence[End];
+    Words += NodeWords + R.Uses[N].size() + R.Defs[N].size();
+    for (const Edge &E : R.Preds[N])
+      Words += isInside(E.Other) ? 2 : 0;
+    for (const auto &List : {R.Uses[N], R.Defs[N]})
+      for (const ValueId V : List)
+        if (!std::exchange(LocalValue[V], 1)) {
+          Admitted.push_back(V);
+          Weights[R.Values[V].Bank] += R.Values[V].Weight;
+          Words += 2;
+        }
+    if (Words > MaxWindowWords || Admitted.size() >= MaxWindowValues ||
+        std::ranges::max(Weights) > BankMask)
+      break;
+  }
+  for (const ValueId V : std::exchange(Admitted, {}))
+    LocalValue[V] = 0;
+  return End;
+}
+
+bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
+  if (Last - First == R.size())
+    return true;
+  uint64_t Slots = 0;
+  for (uint32_t I = First; I < Last; ++I) {
+    Slots += demandOf(R, Sequence[I], Goal).Slots;
+    if (!std::ranges::equal(Profile[I], Goal.Limits, std::less_equal()))
+      return true;
+  }
+  return Goal.CycleWeight &&
+         (First ? Upward.Clock[First - 1] : Upward.Length) >
+             Upward.Clock[Last - 1] + Slots;
+}
+
+/// Gives a value its number in the window, and notes its nearest touches above
+/// and below. Returns zero for a value that does not count.
+uint32_t WindowCutter::admit(ValueId V) {
+  const Value &Info = R.Values[V];
+  if (LocalValue[V] || !Goal.weightOf(Info))
+    return LocalValue[V];
+  const NodeId Def = Index.Definers[V];
+  // Both are distances beyond the adjacent position.
+  uint32_t Above = Def == NoNode ? Begin : Begin - 1 - Positions[Def];
+  uint32_t Below = Info.LiveOut ? R.size() - End : UINT32_MAX;
+  for (const NodeId Reader : Index.Readers[V]) {
+    const uint32_t At = Positions[Reader];
+    if (At < Begin)
+      Above = std::min(Above, Begin - 1 - At);
+    if (At >= End)
+      Below = std::min(Below, At - End);
+  }
+  Admitted.push_back(V);
+  LocalValue[V] = Stamps.size();
+  const bool LiveBelow = Below != UINT32_MAX;
+  Stamps.push_back(LiveBelow ? FirstStamp - 1 - std::min(Below, MaxGapCap)
+                             : priceOf(V));
+  ExitPressure += LiveBelow ? packed(V) : 0;
+  if ((Def == NoNode || !isInside(Def)) && Goal.GapWeight && Goal.gapCapOf(Info))
+    Entering.push_back(operand(V, std::min(Above, MaxGapCap)));
+  return LocalValue[V];
+}
+
+uint32_t WindowCutter::operand(ValueId V, uint32_t Weight) {
+  return LocalValue[V] | Weight << 10 | (R.Values[V].Bank * BankBits) << 16 |
+         Goal.gapCapOf(R.Values[V]) << 24;
+}
+
+void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
+  const size_t First = Image.size();
+  uint32_t Freed = 0;
+  for (const ValueId V : R.Defs[N]) {
+    if (!R.Values[V].LiveOut && Index.Readers[V].empty()) {
+      Record.DeadResults += packed(V);
+    } else if (admit(V)) {
+      Record.Results += packed(V);
+      Freed += priceOf(V);
+      if (Goal.GapWeight && Goal.gapCapOf(R.Values[V]))
+        Image.push_back(operand(V, 0));
+    }
+  }
+  uint32_t Glances = 0;
+  for (const ValueId V : R.Uses[N]) {
+    if (!admit(V))
+      continue;
+    Image.push_back(operand(V, Goal.weightOf(R.Values[V])));
+    if (priceOf(V) && Glances < 3)
+      Record.Glance |= LocalValue[V] << (10 * Glances++);
+  }
+  Record.Operands = rangeFrom(First);
+  Record.Traits |= std::min(Freed, 255U) << 4;
+}
+
+void WindowCutter::addEdges(NodeId N, WindowNode &Record) {
+  // Returns how long after \p Clock the nodes outside let this one start.
+  const auto Add = [&](std::span<const Edge> Edges, const Timetable &Times,
+                       uint64_t Clock, uint64_t Ready, uint32_t &Range) {
+    const size_t First = Image.size();
+    for (const Edge &E : Edges) {
+      if (isInside(E.Other))
+        Image.push_back(localId(E.Other) | edgeTicks(E, Goal) << 8);
+      else if (Goal.CycleWeight)
+        Ready = std::max(Ready, Times.Start[E.Other] + edgeTicks(E, Goal));
+    }
+    Range = rangeFrom(First);
+    // With the limits on nodes, this keeps every tick within 24 bits.
+    return static_cast<uint32_t>(
+        std::min<uint64_t>(Ready - std::min(Ready, Clock), UINT16_MAX));
+  };
+  const Demand Needs = demandOf(R, N, Goal);
+  const uint64_t Bottom = Goal.CycleWeight ? Upward.Clock[End - 1] : 0;
+  const uint64_t Top = Goal.CycleWeight ? Downward.Clock[Begin] : 0;
+  Record.Boundary = Add(Index.Succs[N], Upward, Bottom - Bottom % TicksPerCycle,
+                        Needs.Release, Record.EdgesBelow);
+  Record.Boundary |= Add(R.Preds[N], Downward, Top, 0, Record.EdgesAbove) << 16;
+  Record.Ticks = Needs.Slots | Needs.Occupancy << 16;
+  const uint64_t Depth = Goal.CycleWeight ? Depths[N] / TicksPerCycle : 0;
+  Record.Traits |= Needs.Resource | std::min<uint64_t>(Depth, 0xfffff) << 12;
+}
+
+void WindowCutter::setBoundaries(WindowHeader &Header) const {
+  // Unless the window is everything, it lowers the region's peak only together
+  // with other windows, so it aims a step below that peak and no further.
+  const auto FloorOf = [&](uint64_t Peak) {
+    const uint64_t Step = std::min(Peak, 1 + Peak / 4);
+    return End - Begin == R.size() ? 0 : static_cast<int32_t>(Peak - Step);
+  };
+  PerBank Exit = Profile[End - 1];
+  for (const ValueId V : R.Defs[Sequence[End - 1]])
+    if (!R.Values[V].LiveOut && Index.Readers[V].empty())
+      Exit[R.Values[V].Bank] -= Goal.weightOf(R.Values[V]);
+  for (uint32_t B = 0; B < MaxBanks; ++B) {
+    const uint32_t Untouched = Exit[B] - (ExitPressure >> (B * BankBits) & BankMask);
+    Header.Limits[B] = static_cast<int32_t>(Goal.Limits[B] - std::min(Untouched, 1U << 16));
+    Header.BankPeakFloors[B] =
+        FloorOf(Whole.Peak[B] - std::min(Whole.Peak[B], Goal.Limits[B]));
+  }
+  Header.PeakFloor = FloorOf(Whole.PeakExcess);
+  Header.ExitPressure = ExitPressure;
+  if (Goal.CycleWeight)
+    Header.StartClock = static_cast<int32_t>(Upward.Clock[End - 1] % TicksPerCycle);
+}
+
+std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
+                                        WindowHeader Header) {
+  Begin = First;
+  End = Last;
+  Header.Nodes = End - Begin;
+  Image.assign(HeaderWords + NodeWords * Header.Nodes, 0);
+  Stamps.assign(1, 0);
+  Entering.clear();
+  ExitPressure = 0;
+  uint64_t Slots = 0;
+  for (uint32_t Local = 0; Local < Header.Nodes; ++Local) {
+    WindowNode Record{};
+    addOperands(Sequence[End - 1 - Local], Record);
+    addEdges(Sequence[End - 1 - Local], Record);
+    Slots += Record.Ticks & UINT16_MAX;
+    std::memcpy(&Image[HeaderWords + NodeWords * Local], &Record, sizeof(Record));
+  }
+  for (const ValueId V : std::exchange(Admitted, {}))
+    LocalValue[V] = 0;
+
+  const size_t EnteringAt = Image.size();
+  Image.insert(Image.end(), Entering.begin(), Entering.end());
+  Header.Entering = rangeFrom(EnteringAt);
+  Header.StampsAt = Image.size();
+  Header.Values = Stamps.size();
+  Image.insert(Image.end(), Stamps.begin(), Stamps.end());
+  Header.Words = Image.size();
+  setBoundaries(Header);
+  const uint64_t Bound =
+      (Slots + Header.StartClock) * Goal.CycleWeight / TicksPerCycle;
+  Header.Bound[0] = Bound;
+  Header.Bound[1] = Bound >> 32;
+  std::memcpy(Image.data(), &Header, sizeof(Header));
+  return Image;
+}
+
+static WindowHeader searchSettings(const Region &R, const Pass &P,
+                                   const Stage &S, uint32_t Size) {
+  const Objective &Goal = P.Goal;
+  WindowHeader Header{};
+  Header.ReorderTicks = static_cast<int32_t>(windowTicks(R.Core, Goal));
+  Header.PeakExcessWeight = Goal.PeakExcessWeight;
+  Header.BankPeaksWeight = Goal.BankPeaksWeight;
+  Header.ExcessWeight = Goal.ExcessWeight;
+  for (uint32_t B = 0; B < MaxBanks; ++B)
+    Header.PressureWeights[B] = Goal.isScarce(B) ? Goal.PressureWeight : 0;
+  Header.GapWeight = Goal.GapWeight;
+  Header.CycleWeight = Goal.CycleWeight;
+  Header.Iterations = S.Iterations;
+  Header.Patience = S.Patience;
+  Header.Groups = S.Groups;
+  Header.AntsPerGroup = S.AntsPerGroup;
+  Header.Chains = S.Chains;
+  Header.Steps = S.Steps;
+  // A short window gets as many moves for each node as a full one.
+  Header.MovesPerStep = (S.MovesPerStep * Size + S.Window - 1) / S.Window;
+  Header.Temperature = S.Temperature;
+  Header.Exploration = P.Ants.RandomPicks
+                           ? P.Ants.RandomPicks * 65536U / Size
+                           : P.Ants.Exploration;
+  Header.Tournament = P.Ants.Tournament;
+  Header.UseHeuristic = P.Ants.UseHeuristic;
+  Header.Evaporation = P.Ants.Evaporation;
+  return Header;
+}
+
+std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
+                               const Pass &P, const Stage &S, uint32_t Round,
+                               uint32_t Seed) {
+  const uint32_t Size = Index.R.size();
+  WindowCutter Cutter(Index, Sequence, P.Goal);
+  // Stepping by the golden ratio puts each cut far from all earlier ones.
+  uint32_t Length = S.Window;
+  if (Size > S.Window)
+    Length -= below(Round * 40503, S.Window);
+  std::vector<Window> Windows;
+  for (uint32_t Begin = 0, End = 0; Begin < Size;
+       Begin = std::max(End, Begin + 1), Length = S.Window) {
+    End = Cutter.fit(Begin, std::min(Begin + Length, Size));
+    if (End < Begin + 2 || !Cutter.isWorthSearching(Begin, End))
+      continue;
+    WindowHeader Header = searchSettings(Index.R, P, S, End - Begin);
+    Header.Seed = substream(substream(Seed, Round), Begin);
+    Windows.push_back({Begin, Cutter.cut(Begin, End, Header), {}});
+  }
+  return Windows;
+}
+
+} // namespace optsched

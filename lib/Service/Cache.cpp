@@ -1,0 +1,101 @@
+//===- Cache.cpp - Results stored by content ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Service/Cache.h"
+#include "optsched/Support/Files.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Version.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace optsched {
+
+constexpr uint64_t Shards = 16;
+constexpr size_t KeyLength = 32;
+constexpr size_t MaxEntryBytes = 64 << 20;
+constexpr uint64_t DiskBlock = 4096;
+
+static uint64_t bytesOnDisk(uint64_t Size) {
+  return (Size + DiskBlock - 1) / DiskBlock * DiskBlock;
+}
+
+std::string Cache::keyFor(std::string_view Kind, std::string_view Content) {
+  return digest(concat(Kind, " ", buildIdentity(), " ", digest(Content)));
+}
+
+std::string Cache::seal(const std::string &Key, std::string_view Payload) {
+  return concat("optsched-cache 1 ", digest(Key + digest(Payload)), "\n", Payload);
+}
+
+std::optional<std::string> Cache::unseal(const std::string &Key,
+                                         std::string_view Entry) {
+  const std::string_view Payload = Entry.substr(Entry.find('\n') + 1);
+  if (seal(Key, Payload) != Entry)
+    return std::nullopt;
+  return std::string(Payload);
+}
+
+std::string Cache::shardOf(const std::string &Key) const {
+  return concat(Folder, "/results/", Key[0]);
+}
+
+std::optional<std::string> Cache::load(const std::string &Key) const {
+  if (!isEnabled())
+    return std::nullopt;
+  const std::string Path = shardOf(Key) + "/" + Key;
+  // Opening a FIFO that was left in an entry's place would never return.
+  struct stat Info {};
+  if (stat(Path.c_str(), &Info) != 0 || !S_ISREG(Info.st_mode))
+    return std::nullopt;
+  const Result<std::string> Entry = readFile(Path, MaxEntryBytes);
+  if (!Entry)
+    return std::nullopt;
+  utimensat(AT_FDCWD, Path.c_str(), nullptr, 0);
+  return unseal(Key, *Entry);
+}
+
+void Cache::store(const std::string &Key, std::string_view Payload) const {
+  const std::string Shard = shardOf(Key);
+  const std::string Entry = seal(Key, Payload);
+  if (!isEnabled() || !makeFolders(Shard) ||
+      !writeFileAtomically(Shard + "/" + Key, Entry))
+    return;
+  // With no shared counter, each write trims its shard with a chance that makes
+  // that happen about once for every twentieth of the shard that is written.
+  if (hash64(Key) % (MaxBytes / Shards / 20 + 1) < bytesOnDisk(Entry.size()))
+    trim(Shard);
+}
+
+void Cache::trim(const std::string &Shard) const {
+  struct File {
+    std::pair<time_t, long> LastUse;
+    uint64_t Bytes;
+    std::string Path;
+  };
+  std::vector<File> Files;
+  for (std::string &Path : listFolder(Shard)) {
+    // Only entries and their abandoned drafts are ours to delete.
+    const std::string_view Name = std::string_view(Path).substr(Shard.size() + 1);
+    struct stat Info {};
+    if (std::min(Name.find_first_not_of("0123456789abcdef"), Name.size()) == KeyLength &&
+        lstat(Path.c_str(), &Info) == 0)
+      Files.push_back({{Info.st_mtim.tv_sec, Info.st_mtim.tv_nsec},
+                       bytesOnDisk(Info.st_size),
+                       std::move(Path)});
+  }
+  std::ranges::sort(Files, std::greater(), &File::LastUse);
+  uint64_t Kept = 0;
+  for (const File &F : Files) {
+    Kept += F.Bytes;
+    if (Kept > MaxBytes / Shards * 8 / 10)
+      unlink(F.Path.c_str());
+  }
+}
+
+} // namespace optsched

@@ -1,0 +1,155 @@
+//===- Client.cpp - Talking to `optsched serve` ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Service/Client.h"
+#include "optsched/Service/Endpoint.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Text.h"
+#include "optsched/Support/Version.h"
+
+#include <unistd.h>
+
+namespace optsched {
+
+/// A server that keeps saying it is working gets this many timeouts in all.
+constexpr int64_t PatienceFactor = 20;
+constexpr size_t PreferredBatchBytes = 8 << 20;
+
+Result<std::string> findServerProgram() {
+  const std::string Named = environmentVariable("OPTSCHED_SERVER");
+  const std::string Folder = parentFolder(ownModulePath());
+  std::vector<std::string> Places{Named};
+  if (Named.empty())
+    Places = {parentFolder(Folder) + "/bin/optsched", Folder + "/optsched"};
+  for (const std::string &Place : Places)
+    if (access(Place.c_str(), X_OK) == 0)
+      return Place;
+  return fail("the server program ", Places[0], " is missing");
+}
+
+static Result<Fork> spawnServer(const char *Mode, const ClientOptions &Options) {
+  const Result<std::string> Program = findServerProgram();
+  if (!Program)
+    return Program.failure();
+  const std::string Idle = concat("--idle=", Options.IdleSeconds);
+  Result<Fork> Server = forkIsolated(/*DieWithParent=*/false);
+  if (Server && Server->IsChild) {
+    execl(Program->c_str(), Program->c_str(), "serve", Mode, Idle.c_str(), nullptr);
+    _exit(127);
+  }
+  return Server;
+}
+
+/// The server reports an empty line once it, or a rival, holds the lock.
+static Status startSharedServer(const ClientOptions &Options, const Deadline &Limit) {
+  Result<Fork> Server = spawnServer("--detach", Options);
+  if (!Server)
+    return Server.failure();
+  const Result<std::string> Report = receiveFrame(Server->Channel.get(), MaxHelloBytes, Limit);
+  const std::string Ending = Server->Child.stop(Limit);
+  if (!Report)
+    return fail("the server ", Ending, " before it was ready");
+  if (!Report->empty())
+    return fail("the server could not start: ", quote(*Report));
+  return {};
+}
+
+static Result<Descriptor> reachSharedServer(const Endpoint &Place,
+                                            const ClientOptions &Options) {
+  const Deadline Limit(Options.TimeoutMs);
+  for (Deadline NextStart(0);;) {
+    Result<Descriptor> Socket = Place.connect(Endpoint::ownName());
+    if (Socket || Limit.expired())
+      return Socket;
+    if (!NextStart.expired()) {
+      usleep(2000);
+      continue;
+    }
+    // The lock's holder may be on its way out, so one start is not always enough.
+    if (const Status Started = startSharedServer(Options, Limit); !Started)
+      return Started.failure();
+    NextStart = Deadline(200);
+  }
+}
+
+Result<Client> Client::connect(const ClientOptions &Options) {
+  const Hello Greeting{buildIdentity(), Hello::Solve, Options.Device};
+  // Without a private folder nothing can be shared safely.
+  const Result<Endpoint> Place = Options.Private ? fail() : Endpoint::open();
+  if (!Place) {
+    Result<Fork> Server = spawnServer("--private", Options);
+    if (!Server)
+      return Server.failure();
+    Result<Client> Connected = greet(std::move(Server->Channel), Greeting, Options.TimeoutMs);
+    if (Connected)
+      Connected->PrivateServer = std::move(Server->Child);
+    return Connected;
+  }
+  // A server that exits for idleness drops whoever connects at that moment.
+  for (int Attempt = 0;; ++Attempt) {
+    const Deadline Limit(Options.TimeoutMs);
+    Result<Descriptor> Socket = reachSharedServer(*Place, Options);
+    if (!Socket)
+      return Socket.failure();
+    Result<Client> Connected = greet(std::move(*Socket), Greeting, Options.TimeoutMs);
+    if (Connected || Attempt == 1 || Limit.expired())
+      return Connected;
+  }
+}
+
+Result<Client> Client::greet(Descriptor Socket, const Hello &Greeting,
+                             int64_t TimeoutMs) {
+  Client New(std::move(Socket), TimeoutMs);
+  Result<Reply> Answer = New.exchange(serialize(Greeting));
+  if (!Answer)
+    return Answer.failure();
+  New.Welcome = std::move(*Answer);
+  return New;
+}
+
+Result<Reply> Client::exchange(std::string_view Request) {
+  if (const Status Sent = sendFrame(Socket.get(), Request, Deadline(TimeoutMs)); !Sent)
+    return fail("lost the server: ", Sent.message());
+  for (const Deadline Overall(TimeoutMs * PatienceFactor); !Overall.expired();) {
+    const Result<std::string> Frame =
+        receiveFrame(Socket.get(), MaxMessageBytes, Deadline(TimeoutMs));
+    if (!Frame)
+      return fail("lost the server: ", Frame.message());
+    std::optional<Reply> Answer = deserialize<Reply>(*Frame);
+    if (!Answer || Answer->State > Reply::NoDevice)
+      return fail("the server sent a damaged reply");
+    if (Answer->State == Reply::Failed)
+      return fail(Answer->Text);
+    if (Answer->State != Reply::Working)
+      return std::move(*Answer);
+  }
+  return fail("the server is too slow");
+}
+
+Result<std::vector<Solution>> Client::solve(std::span<const Job *const> Jobs) {
+  std::vector<Solution> Solutions;
+  while (!Jobs.empty()) {
+    // This is a Batch's form, without copying the jobs into one.
+    ArchiveWriter Body;
+    uint32_t Count = 0;
+    while (Count < Jobs.size() && Body.Bytes.size() < PreferredBatchBytes)
+      Body(*Jobs[Count++]);
+    Result<Reply> Answer = exchange(serialize(Count) + Body.Bytes);
+    if (!Answer)
+      return Answer.failure();
+    if (Answer->Solutions.size() != Count)
+      return fail("the server sent a damaged reply");
+    for (uint32_t I = 0; I < Count; ++I) {
+      if (const Status Legal = checkSolution(*Jobs[I], Answer->Solutions[I]); !Legal)
+        return fail("the server sent an illegal order: ", Legal.message());
+      Solutions.push_back(std::move(Answer->Solutions[I]));
+    }
+    Jobs = Jobs.subspan(Count);
+  }
+  return Solutions;
+}
+
+} // namespace optsched

@@ -1,0 +1,106 @@
+//===- Endpoint.cpp - Where the shared server listens ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Service/Endpoint.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Text.h"
+#include "optsched/Support/Version.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+namespace optsched {
+
+Result<Endpoint> Endpoint::open() {
+  std::string Path = environmentVariable("OPTSCHED_RUNTIME_DIR");
+  if (Path.empty()) {
+    const std::string Xdg = environmentVariable("XDG_RUNTIME_DIR");
+    Path = isFolder(Xdg) ? Xdg + "/optsched" : concat("/tmp/optsched-", geteuid());
+  }
+  mkdir(Path.c_str(), 0700);
+  Descriptor Folder(::open(Path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat Info {};
+  if (!Folder || fstat(Folder.get(), &Info) != 0)
+    return fail("cannot open ", Path, ": ", systemError());
+  if (Info.st_uid != geteuid() || (Info.st_mode & 077))
+    return fail(Path, " must belong to this user and have mode 700");
+  return Endpoint(std::move(Path), std::move(Folder));
+}
+
+std::string Endpoint::ownName() {
+  std::string Identity = buildIdentity();
+  for (const char *Variable : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                               "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
+                               "OPENCL_VENDOR_PATH"})
+    if (const char *Value = std::getenv(Variable))
+      Identity += concat("\n", Variable, "=", Value);
+  return digest(Identity).substr(0, 16) + ".socket";
+}
+
+std::vector<std::string> Endpoint::names() const {
+  std::vector<std::string> Names;
+  for (const std::string &Entry : listFolder(Path))
+    if (Entry.ends_with(".socket"))
+      Names.push_back(Entry.substr(Entry.rfind('/') + 1));
+  return Names;
+}
+
+Result<Descriptor> Endpoint::attach(const std::string &Name, bool Bind) const {
+  sockaddr_un Address{};
+  Address.sun_family = AF_UNIX;
+  std::string Full = Path + "/" + Name;
+  // An address holds about 100 bytes. The open folder has a short name too.
+  if (Full.size() >= sizeof(Address.sun_path))
+    Full = concat("/proc/self/fd/", Folder.get(), "/", Name);
+  Full.copy(Address.sun_path, sizeof(Address.sun_path) - 1);
+  Descriptor Socket(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const auto *Generic = reinterpret_cast<const sockaddr *>(&Address);
+  if (!Socket || (Bind ? bind : ::connect)(Socket.get(), Generic, sizeof(Address)) != 0)
+    return fail("cannot use ", Path, "/", Name, ": ", systemError());
+  return Socket;
+}
+
+Result<Descriptor> Endpoint::connect(const std::string &Name) const {
+  Result<Descriptor> Socket = attach(Name, /*Bind=*/false);
+  if (Socket && !isPeerSameUser(Socket->get()))
+    return fail("the server at ", Path, " belongs to another user");
+  return Socket;
+}
+
+Result<Descriptor> Endpoint::lock() const {
+  Descriptor Lock(openat(Folder.get(), (ownName() + ".lock").c_str(),
+                         O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (Lock && flock(Lock.get(), LOCK_EX | LOCK_NB) == 0)
+    return Lock;
+  if (errno == EWOULDBLOCK)
+    return Descriptor();
+  return fail("cannot lock a file in ", Path, ": ", systemError());
+}
+
+Result<Descriptor> Endpoint::listen() const {
+  removeSocket();
+  Result<Descriptor> Socket = attach(ownName(), /*Bind=*/true);
+  if (Socket && ::listen(Socket->get(), SOMAXCONN) != 0)
+    return fail("cannot listen in ", Path, ": ", systemError());
+  return Socket;
+}
+
+void Endpoint::removeSocket() const {
+  unlinkat(Folder.get(), ownName().c_str(), 0);
+}
+
+bool isPeerSameUser(int Socket) {
+  ucred Peer{};
+  socklen_t Size = sizeof(Peer);
+  return getsockopt(Socket, SOL_SOCKET, SO_PEERCRED, &Peer, &Size) == 0 &&
+         Peer.uid == geteuid();
+}
+
+} // namespace optsched

@@ -1,0 +1,22 @@
+//===- Protocol.cpp - What client and server say --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Service/Protocol.h"
+#include "optsched/Support/Archive.h"
+
+namespace optsched {
+
+Result<Batch> decodeBatch(std::string_view Bytes) {
+  std::optional<Batch> Decoded = deserialize<Batch>(Bytes);
+  if (!Decoded)
+    return fail("the request is damaged");
+  for (const Job &J : Decoded->Jobs)
+    if (const Status Valid = validate(J); !Valid)
+      return fail("the request holds an invalid job: ", Valid.message());
+  return std::move(*Decoded);
+}
+
+} // namespace optsched

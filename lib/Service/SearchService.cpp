@@ -1,0 +1,205 @@
+//===- SearchService.cpp - Getting jobs solved, come what may -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Service/SearchService.h"
+#include "optsched/Search/Solver.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Version.h"
+
+#include <filesystem>
+#include <numeric>
+
+namespace optsched {
+
+DeviceRequest deviceRequest(const Config &C) {
+  const Settings &Values = C.Values;
+  const bool HostOnly = Values.isAuto(Key::Device) && !Values.flag(Key::DevAco);
+  // The shared server has another working directory.
+  std::error_code Ignored;
+  return {HostOnly ? "CPU" : Values.text(Key::Device), Values.text(Key::OpenClPlatform),
+          Values.text(Key::OpenClDevice),
+          std::filesystem::absolute(C.cacheFolder(), Ignored)};
+}
+
+bool mayHaveGpu() {
+  return std::ranges::any_of(
+      std::array{"/dev/nvidiactl", "/dev/kfd", "/dev/dxg", "/dev/dri/renderD128",
+                 "/dev/mali0", "/dev/nvhost-gpu"},
+      pathExists);
+}
+
+SearchService::SearchService(const Config &C,
+                             std::function<void(const std::string &)> Warn)
+    : C(C), Warn(std::move(Warn)),
+      Store(C.cacheFolder(), C.Values.integer(Key::CacheSize) << 20) {}
+
+unsigned SearchService::threads() const {
+  const unsigned Named = C.Values.integer(Key::Threads);
+  return Named ? Named : idleCores();
+}
+
+void SearchService::giveUp(const std::string &Cause) {
+  Server.reset();
+  Broken = Failure{Cause};
+  if (!C.Values.is(Key::Fallback, "ERROR"))
+    Warn(Cause + (C.Values.is(Key::Fallback, "CPU")
+                      ? "; searching on the CPU instead"
+                      : "; using list scheduling instead"));
+}
+
+void SearchService::connect() {
+  const DeviceRequest Request = deviceRequest(C);
+  if (std::exchange(TriedServer, true) || Request.Kind == "CPU" ||
+      (Request.Kind == "AUTO" && !mayHaveGpu()))
+    return;
+  Result<Client> Connected = Client::connect(
+      {Request, C.Values.is(Key::Server, "PRIVATE"),
+       C.Values.integer(Key::ServerTimeout), C.Values.integer(Key::ServerIdle)});
+  if (!Connected) {
+    giveUp(Connected.message());
+  } else if (Connected->welcome().State == Reply::Done) {
+    HasGpu = Connected->welcome().IsGpu;
+    Server = std::move(*Connected);
+  } else if (Request.Kind != "AUTO") {
+    giveUp(Connected->welcome().Text);
+  }
+}
+
+EffortLevel SearchService::effort() {
+  const std::lock_guard Lock(Mutex);
+  if (C.Values.isAuto(Key::Effort))
+    connect();
+  return effortLevel(C.Values, HasGpu);
+}
+
+static std::vector<Answer> label(std::vector<Solution> Solutions,
+                                 const std::string &Device) {
+  std::vector<Answer> Answers;
+  Answers.reserve(Solutions.size());
+  for (Solution &S : Solutions)
+    Answers.push_back({std::move(S), Device});
+  return Answers;
+}
+
+std::vector<Answer> SearchService::solveHere(const std::vector<const Job *> &Jobs,
+                                             const char *Label) const {
+  if (Jobs.empty())
+    return {};
+  // Whole jobs are the cheapest unit to share out. Spare threads take windows.
+  const unsigned Threads = threads();
+  std::vector<size_t> LargestFirst(Jobs.size());
+  std::iota(LargestFirst.begin(), LargestFirst.end(), 0);
+  std::ranges::sort(LargestFirst, std::greater(),
+                    [&](size_t I) { return Jobs[I]->Graph.size(); });
+  size_t Nodes = 0;
+  for (const Job *J : Jobs)
+    Nodes += J->Graph.size();
+  std::vector<Solution> Solutions(Jobs.size());
+  parallelFor(Jobs.size(), Threads, [&](size_t Rank) {
+    const size_t I = LargestFirst[Rank];
+    const auto Share = static_cast<unsigned>(Threads * size_t{Jobs[I]->Graph.size()} / Nodes);
+    Solutions[I] = solveOnCpu(*Jobs[I], std::max(Share, 1U));
+  });
+  return label(std::move(Solutions), Label);
+}
+
+/// Small jobs are too many for a file each, so a batch's share one entry.
+std::vector<Answer> SearchService::solveSmall(const std::vector<const Job *> &Jobs,
+                                              const std::string &JobKeys) const {
+  if (Jobs.empty())
+    return {};
+  const std::string Key = Cache::keyFor("small jobs", JobKeys);
+  auto Hit = deserialize<std::vector<Answer>>(Store.load(Key).value_or(""));
+  if (Hit && std::ranges::equal(Jobs, *Hit, [](const Job *J, Answer &Stored) {
+        Stored.Cached = true;
+        return static_cast<bool>(checkSolution(*J, Stored.Found));
+      }))
+    return std::move(*Hit);
+  std::vector<Answer> Answers = solveHere(Jobs, "HOST");
+  Store.store(Key, serialize(Answers));
+  return Answers;
+}
+
+Result<std::vector<Answer>> SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
+  if (Jobs.empty())
+    return std::vector<Answer>();
+  std::unique_lock Lock(Mutex);
+  connect();
+  if (Server) {
+    Result<std::vector<Solution>> Solutions = Server->solve(Jobs);
+    if (Solutions)
+      return label(std::move(*Solutions), Server->welcome().DeviceKind);
+    giveUp(Solutions.message());
+  }
+  const std::optional<Failure> Cause = Broken;
+  Lock.unlock();
+
+  if (!Cause || C.Values.is(Key::Fallback, "CPU"))
+    return solveHere(Jobs, "CPU");
+  if (C.Values.is(Key::Fallback, "ERROR"))
+    return fail(Cause->Message, " (FALLBACK is ERROR)");
+  std::vector<Answer> Answers;
+  Answers.reserve(Jobs.size());
+  for (const Job *J : Jobs)
+    Answers.push_back({solveOnCpu(listSchedulingOnly(*J)), "LIST"});
+  return Answers;
+}
+
+Result<std::vector<Answer>> SearchService::solve(const std::vector<const Job *> &Jobs) {
+  struct Pending {
+    std::vector<const Job *> Jobs;
+    std::vector<size_t> Numbers;
+  } Small, Large;
+  std::vector<Answer> Answers(Jobs.size());
+  std::vector<std::string> Keys;
+  std::string SmallKeys;
+  // Unrolled and inlined code repeats regions, and recipes often coincide.
+  std::map<std::string, size_t> FirstWithKey;
+  for (size_t I = 0; I < Jobs.size(); ++I) {
+    Keys.push_back(Cache::keyFor("job", serialize(*Jobs[I])));
+    if (!FirstWithKey.emplace(Keys[I], I).second)
+      continue;
+    const bool IsSmall = staysOnHost(C.Values, Jobs[I]->Graph);
+    if (!IsSmall) {
+      std::optional<Answer> Hit = deserialize<Answer>(Store.load(Keys[I]).value_or(""));
+      if (Hit && checkSolution(*Jobs[I], Hit->Found)) {
+        Answers[I] = {std::move(Hit->Found), Hit->Device, true};
+        continue;
+      }
+    }
+    SmallKeys += IsSmall ? Keys[I] : "";
+    Pending &Queue = IsSmall ? Small : Large;
+    Queue.Jobs.push_back(Jobs[I]);
+    Queue.Numbers.push_back(I);
+  }
+
+  // The small jobs run here while the device has the large ones.
+  Result<std::vector<Answer>> FromDevice = std::vector<Answer>();
+  std::vector<Answer> FromHost;
+  const bool Overlap = !Small.Jobs.empty() && !Large.Jobs.empty() && threads() > 2;
+  parallelFor(2, Overlap ? 2 : 1, [&](size_t Side) {
+    if (Side == 0)
+      FromDevice = solveOnDevice(Large.Jobs);
+    else
+      FromHost = solveSmall(Small.Jobs, SmallKeys);
+  });
+  if (!FromDevice)
+    return FromDevice;
+  for (size_t I = 0; I < Small.Numbers.size(); ++I)
+    Answers[Small.Numbers[I]] = std::move(FromHost[I]);
+  for (size_t I = 0; I < Large.Numbers.size(); ++I) {
+    const Answer &New = Answers[Large.Numbers[I]] = std::move((*FromDevice)[I]);
+    if (New.Device != "LIST")
+      Store.store(Keys[Large.Numbers[I]], serialize(New));
+  }
+  for (size_t I = 0; I < Jobs.size(); ++I)
+    if (const size_t First = FirstWithKey[Keys[I]]; First != I)
+      Answers[I] = Answers[First];
+  return Answers;
+}
+
+} // namespace optsched

@@ -1,0 +1,171 @@
+//===- Process.cpp - Child processes and pipes ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Support/Process.h"
+#include "optsched/Support/Archive.h"
+
+#include <array>
+#include <csignal>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <filesystem>
+#include <link.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace optsched {
+
+std::string ChildProcess::stop(const Deadline &Limit) {
+  if (Id < 0 || Parent != getpid())
+    return "ended";
+  int State = 0;
+  pid_t Reaped = 0;
+  while ((Reaped = waitpid(Id, &State, WNOHANG)) == 0 && !Limit.expired())
+    usleep(500);
+  const bool Killed = Reaped == 0;
+  if (Killed) {
+    kill(Id, SIGKILL);
+    do
+      Reaped = waitpid(Id, &State, 0);
+    while (Reaped < 0 && errno == EINTR);
+  }
+  Id = -1;
+  if (Killed)
+    return "did not end in time";
+  if (Reaped < 0)
+    return "ended";
+  if (WIFSIGNALED(State))
+    return concat("died of signal ", WTERMSIG(State));
+  return concat("exited with status ", WEXITSTATUS(State));
+}
+
+static void closeFrom(int First) {
+  if (close_range(First, ~0U, 0) == 0)
+    return;
+  // Kernels before 5.9, and some sandboxes, lack close_range.
+  const long Last = std::min(sysconf(_SC_OPEN_MAX), 65536L);
+  for (int Number = First; Number < Last; ++Number)
+    close(Number);
+}
+
+static void isolate(int Channel, pid_t Parent, bool DieWithParent) {
+  // A compiler's handlers would delete the parent's output files.
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    signal(Signal, SIG_DFL);
+  if (DieWithParent) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != Parent)
+      _exit(1);
+  }
+  const rlimit NoCore{0, 0};
+  setrlimit(RLIMIT_CORE, &NoCore);
+
+  dup2(Channel, ChildChannel);
+  fcntl(ChildChannel, F_SETFD, 0);
+  closeFrom(ChildChannel + 1);
+  const int Null = open("/dev/null", O_RDWR);
+  for (int Standard = 0; Standard < ChildChannel; ++Standard)
+    dup2(Null, Standard);
+  closeFrom(ChildChannel + 1);
+}
+
+Result<Fork> forkIsolated(bool DieWithParent) {
+  std::array<int, 2> Ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends.data()) != 0)
+    return fail("cannot create a socket: ", systemError());
+
+  // No inherited handler may run in the child before it is isolated.
+  sigset_t Signals;
+  sigset_t Before;
+  sigfillset(&Signals);
+  pthread_sigmask(SIG_SETMASK, &Signals, &Before);
+  const pid_t Parent = getpid();
+  const pid_t Id = fork();
+  if (Id == 0) {
+    isolate(Ends[1], Parent, DieWithParent);
+    sigemptyset(&Signals);
+    pthread_sigmask(SIG_SETMASK, &Signals, nullptr);
+    return Fork{true, {}, Descriptor(ChildChannel)};
+  }
+  const std::string Error = Id < 0 ? systemError() : "";
+  pthread_sigmask(SIG_SETMASK, &Before, nullptr);
+  close(Ends[1]);
+  Descriptor Channel(Ends[0]);
+  if (Id < 0)
+    return fail("cannot fork: ", Error);
+  return Fork{false, ChildProcess(Id), std::move(Channel)};
+}
+
+static Status waitUntilReady(int Socket, short Event, const Deadline &Limit) {
+  pollfd Watched{Socket, Event, 0};
+  while (poll(&Watched, 1, Limit.millisecondsLeft()) <= 0)
+    if (Limit.expired())
+      return fail("no answer in time");
+  return {};
+}
+
+Result<std::string> receiveBytes(int Socket, size_t Count,
+                                 const Deadline &Limit) {
+  std::string Bytes;
+  std::array<char, 65536> Chunk;
+  while (Bytes.size() < Count) {
+    if (const Status Ready = waitUntilReady(Socket, POLLIN, Limit); !Ready)
+      return Ready.failure();
+    const ssize_t Got =
+        recv(Socket, Chunk.data(), std::min(Chunk.size(), Count - Bytes.size()),
+             MSG_DONTWAIT);
+    if (Got == 0 || (Got < 0 && errno != EINTR && errno != EAGAIN))
+      return fail("the connection was closed");
+    Bytes.append(Chunk.data(), std::max<ssize_t>(Got, 0));
+  }
+  return Bytes;
+}
+
+Status sendBytes(int Socket, std::string_view Bytes, const Deadline &Limit) {
+  while (!Bytes.empty()) {
+    if (Status Ready = waitUntilReady(Socket, POLLOUT, Limit); !Ready)
+      return Ready;
+    const ssize_t Sent =
+        send(Socket, Bytes.data(), Bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (Sent < 0 && errno != EINTR && errno != EAGAIN)
+      return fail("the connection was closed");
+    Bytes.remove_prefix(std::max<ssize_t>(Sent, 0));
+  }
+  return {};
+}
+
+Status sendFrame(int Socket, std::string_view Bytes, const Deadline &Limit) {
+  return sendBytes(Socket, serialize(std::string(Bytes)), Limit);
+}
+
+Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
+                                 const Deadline &Limit) {
+  Result<std::string> Header = receiveBytes(Socket, sizeof(uint32_t), Limit);
+  if (!Header)
+    return Header;
+  const uint32_t Length = deserialize<uint32_t>(*Header).value_or(0);
+  if (Length > MaxBytes)
+    return fail("a message of ", Length, " bytes is over the limit of ",
+                MaxBytes);
+  return receiveBytes(Socket, Length, Limit);
+}
+
+std::string ownModulePath() {
+  Dl_info Symbol{};
+  link_map *Module = nullptr;
+  dladdr1(reinterpret_cast<void *>(&ownModulePath), &Symbol,
+          reinterpret_cast<void **>(&Module), RTLD_DL_LINKMAP);
+  const bool IsLibrary = Module && Module->l_name[0] != '\0';
+  std::error_code Ignored;
+  return std::filesystem::canonical(
+      IsLibrary ? Module->l_name : "/proc/self/exe", Ignored);
+}
+
+} // namespace optsched
