@@ -60,16 +60,30 @@ void PackedBatch::unpack() const {
   }
 }
 
-Status runInParts(std::span<Window *const> Windows, size_t MaxBytes,
+Status runInParts(std::span<Window *const> Given, size_t MaxBytes,
                   const std::function<Status(PackedBatch &)> &Launch) {
-  while (!Windows.empty()) {
+  // A launch reserves its largest window's memory for every group. Once there is
+  // enough work to fill a GPU, small windows do better in a launch of their own.
+  constexpr size_t TasksThatFill = 400;
+  const auto Footprint = [](const Window *W) { return W->sharedBytes(32); };
+  std::vector<Window *> Sorted(Given.begin(), Given.end());
+  std::ranges::sort(Sorted, std::greater(), Footprint);
+  size_t Tasks = 0;
+  for (const Window *W : Sorted)
+    Tasks += W->header().Groups;
+
+  for (std::span<Window *const> Windows = Sorted; !Windows.empty();) {
     size_t Count = 0;
+    size_t Taken = 0;
     for (size_t Bytes = 0; Count < Windows.size(); ++Count) {
       const Window &W = *Windows[Count];
       Bytes += 4 * (W.Image.size() + W.outputWords() + W.workspaceWords());
-      if (Bytes > MaxBytes && Count > 0)
+      const bool MuchSmaller = 2 * Footprint(&W) < Footprint(Windows[0]) && Tasks - Taken > TasksThatFill;
+      if (Count > 0 && (Bytes > MaxBytes || MuchSmaller))
         break;
+      Taken += W.header().Groups;
     }
+    Tasks -= Taken;
     PackedBatch Batch(Windows.first(Count));
     if (Status Launched = Launch(Batch); !Launched)
       return Launched;

@@ -29,18 +29,6 @@ std::string Cache::keyFor(std::string_view Kind, std::string_view Content) {
   return digest(concat(Kind, " ", buildIdentity(), " ", digest(Content)));
 }
 
-std::string Cache::seal(const std::string &Key, std::string_view Payload) {
-  return concat("optsched-cache 1 ", digest(Key + digest(Payload)), "\n", Payload);
-}
-
-std::optional<std::string> Cache::unseal(const std::string &Key,
-                                         std::string_view Entry) {
-  const std::string_view Payload = Entry.substr(Entry.find('\n') + 1);
-  if (seal(Key, Payload) != Entry)
-    return std::nullopt;
-  return std::string(Payload);
-}
-
 std::string Cache::shardOf(const std::string &Key) const {
   return concat(Folder, "/results/", Key[0]);
 }

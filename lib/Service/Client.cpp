@@ -20,10 +20,10 @@ constexpr size_t PreferredBatchBytes = 8 << 20;
 
 Result<std::string> findServerProgram() {
   const std::string Named = environmentVariable("OPTSCHED_SERVER");
-  const std::string Folder = parentFolder(ownModulePath());
+  
   std::vector<std::string> Places{Named};
   if (Named.empty())
-    Places = {parentFolder(Folder) + "/bin/optsched", Folder + "/optsched"};
+    Places = {installationFolder() + "/bin/optsched", parentFolder(ownModulePath()) + "/optsched"};
   for (const std::string &Place : Places)
     if (access(Place.c_str(), X_OK) == 0)
       return Place;

@@ -26,6 +26,20 @@ Descriptor::~Descriptor() {
     close(Number);
 }
 
+Result<TemporaryFolder> TemporaryFolder::create() {
+  std::error_code Ignored;
+  std::string Path = fs::temp_directory_path(Ignored) / "optsched.XXXXXX";
+  if (!mkdtemp(Path.data()))
+    return fail("cannot create ", Path, ": ", systemError());
+  return TemporaryFolder(std::move(Path));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code Ignored;
+  if (!Path.empty())
+    fs::remove_all(Path, Ignored);
+}
+
 std::string systemError() { return std::generic_category().message(errno); }
 
 bool pathExists(const std::string &Path) {

@@ -61,9 +61,9 @@ struct PackedBatch {
   uint32_t MaxIterations = 0;
 };
 
-/// Calls \p Launch on consecutive parts of \p Windows, each of which needs at
+/// Calls \p Launch on parts of \p Given, each of which needs at
 /// most about \p MaxBytes of device memory.
-Status runInParts(std::span<Window *const> Windows, size_t MaxBytes,
+Status runInParts(std::span<Window *const> Given, size_t MaxBytes,
                   const std::function<Status(PackedBatch &)> &Launch);
 
 } // namespace optsched

@@ -32,12 +32,6 @@ public:
   std::optional<std::string> load(const std::string &Key) const;
   void store(const std::string &Key, std::string_view Payload) const;
 
-  /// An entry is a header line, with the format's version and a checksum of the
-  /// key and the payload, and then the payload.
-  static std::string seal(const std::string &Key, std::string_view Payload);
-  static std::optional<std::string> unseal(const std::string &Key,
-                                           std::string_view Entry);
-
 private:
   std::string shardOf(const std::string &Key) const;
   void trim(const std::string &Shard) const;

@@ -34,6 +34,20 @@ private:
   int Number = -1;
 };
 
+/// A private folder that is removed, with its contents, along with this object.
+class TemporaryFolder {
+public:
+  static Result<TemporaryFolder> create();
+  TemporaryFolder(TemporaryFolder &&Other) noexcept : Path(std::exchange(Other.Path, "")) {}
+  ~TemporaryFolder();
+
+  const std::string &path() const { return Path; }
+
+private:
+  explicit TemporaryFolder(std::string Path) : Path(std::move(Path)) {}
+  std::string Path;
+};
+
 /// Describes errno.
 std::string systemError();
 

@@ -65,8 +65,15 @@ Status sendFrame(int Socket, std::string_view Bytes, const Deadline &Limit);
 Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
                                  const Deadline &Limit);
 
+/// Runs a program from PATH and returns all that it printed. If it fails, so does
+/// this, and the message holds that text.
+Result<std::string> runProgram(const std::vector<std::string> &Command, const Deadline &Limit);
+
 /// The path of the executable or shared library that holds this code.
 std::string ownModulePath();
+
+/// The folder above that one's, which holds bin, lib and share.
+inline std::string installationFolder() { return parentFolder(parentFolder(ownModulePath())); }
 
 } // namespace optsched
 

@@ -36,7 +36,7 @@ typedef ulong uint64_t;
 
 #include <cstdint>
 
-// Each compiler's copy of these functions has to stay apart from the others.
+
 #define KERNEL_BEGIN namespace optsched::kernel {
 #define KERNEL_END }
 #define KERNEL_SHARED

@@ -1,0 +1,33 @@
+//===- ColonyKernel.h - The cooperative kernel's interface ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_CUDA_COLONYKERNEL_H
+#define OPTSCHED_CUDA_COLONYKERNEL_H
+
+#include "optsched/Search/Kernel/Layout.h"
+
+namespace optsched {
+
+/// The kernel's one argument. All pointers are to device memory.
+struct ColonyLaunch {
+  const uint32_t *Images;
+  const kernel::WindowPlace *Places;
+  const kernel::Task *Tasks;
+  uint32_t *Outputs;
+  uint32_t *Workspace;
+  /// Zeroed. For each iteration: the tasks handed out, and whether any colony
+  /// goes on afterwards.
+  uint32_t *Counters;
+  uint32_t WindowCount;
+  uint32_t TaskCount;
+};
+
+/// For cudaLaunchCooperativeKernel. A block is one group of at most 32 lanes.
+const void *colonyKernel();
+
+} // namespace optsched
+
+#endif // OPTSCHED_CUDA_COLONYKERNEL_H

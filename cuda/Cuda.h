@@ -1,0 +1,50 @@
+//===- Cuda.h - The CUDA back end -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_CUDA_CUDA_H
+#define OPTSCHED_CUDA_CUDA_H
+
+#include "optsched/Search/Device.h"
+#include "optsched/Support/Finding.h"
+
+namespace optsched {
+
+struct CudaGpu {
+  std::string Name;
+  /// As 10 * major + minor.
+  int Capability = 0;
+  bool Cooperative = false;
+  /// The build holds code that this GPU can run.
+  bool HasKernel = false;
+
+  
+};
+
+/// What the runtime and the system say, before any conclusion is drawn.
+struct CudaFacts {
+  bool Built = false;
+  /// As 1000 * major + 10 * minor. No driver is zero.
+  int DriverVersion = 0;
+  int RuntimeVersion = 0;
+  /// The runtime's words, if it could not list the GPUs.
+  std::string Error;
+  std::optional<std::string> VisibleDevices;
+  /// A device file that exists but that this user may not open.
+  std::string ForbiddenFile;
+  std::vector<CudaGpu> Gpus;
+};
+
+CudaFacts probeCuda();
+
+/// One finding for each GPU, or one that says why there is none.
+Findings explainCuda(const CudaFacts &Facts);
+
+/// \p Index counts in CudaFacts::Gpus.
+Result<std::unique_ptr<Device>> openCudaDevice(int Index);
+
+} // namespace optsched
+
+#endif // OPTSCHED_CUDA_CUDA_H

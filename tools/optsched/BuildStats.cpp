@@ -1,0 +1,155 @@
+//===- BuildStats.cpp - Reading STATS_FILE --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BuildStats.h"
+#include "optsched/Support/Files.h"
+
+#include <cmath>
+#include <cxxabi.h>
+#include <fstream>
+#include <iostream>
+
+namespace optsched {
+
+using Json = nlohmann::json;
+
+constexpr int StatsVersion = 1;
+constexpr size_t MaxLineBytes = 1 << 20;
+constexpr int MaxDepth = 4;
+
+static std::string demangle(const std::string &Name) {
+  if (!Name.starts_with("_Z"))
+    return Name;
+  const std::unique_ptr<char, void (*)(void *)> Plain(
+      abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return Plain ? Plain.get() : Name;
+}
+
+static bool isWellTyped(const Json &Record) {
+  const auto IsText = [&](const char *Name) { return Record.contains(Name) && Record[Name].is_string(); };
+  if (!Record.is_object() || !Record.contains("version") || !Record["version"].is_number() ||
+      !std::ranges::all_of(std::array{"type", "module", "function", "outcome"}, IsText))
+    return false;
+  for (const auto &[Name, Item] : Record.items()) {
+    const bool IsNumber = Name.ends_with("seconds") || Name.ends_with("trials") ||
+                          Name.starts_with("spills_") || Name.starts_with("cycles_") ||
+                          Name.starts_with("occupancy_");
+    if ((IsNumber && !Item.is_number()) ||
+        ((Name == "device" || Name == "target" || Name == "decided_by") && !Item.is_string()))
+      return false;
+  }
+  return true;
+}
+
+namespace {
+class StatsReader {
+public:
+  Status read(const std::string &Path);
+  BuildStats finish();
+
+private:
+  void add(Json Record);
+
+  /// A function's lines are written together, its regions first.
+  Json Regions = Json::array();
+  std::map<std::string, int> Outcomes;
+  std::map<std::array<std::string, 3>, Json> Functions;
+};
+} // namespace
+
+void StatsReader::add(Json Record) {
+  if (Record["type"] == "region") {
+    ++Outcomes[Record["outcome"]];
+    if (Record.contains("device"))
+      Regions.push_back(std::move(Record));
+  } else if (Record["type"] == "function") {
+    Record["name"] = demangle(Record["function"]);
+    Record["regions"] = std::exchange(Regions, Json::array());
+    Record["region_outcomes"] = std::exchange(Outcomes, {});
+    const std::array<std::string, 3> Identity{Record["module"], Record["function"],
+                                              Record.value("target", "")};
+    Functions[Identity] = std::move(Record);
+  }
+}
+
+Status StatsReader::read(const std::string &Path) {
+  std::ifstream File(Path);
+  if (!File || isFolder(Path))
+    return fail("cannot read ", Path, ": ", File ? "it is a folder" : systemError());
+  std::vector<char> Line(MaxLineBytes);
+  size_t Good = 0;
+  size_t Damaged = 0;
+  size_t FirstDamaged = 0;
+  size_t Number = 1;
+  for (; File.getline(Line.data(), MaxLineBytes); ++Number) {
+    Json Record = Json::parse(Line.data(), [](int Depth, auto, auto &) { return Depth <= MaxDepth; }, false);
+    if (!isWellTyped(Record)) {
+      FirstDamaged = Damaged++ ? FirstDamaged : Number;
+      continue;
+    }
+    if (Record["version"] != StatsVersion)
+      return fail(Path, ":", Number, ": stats version ", Record["version"],
+                  " is unknown; this release reads version ", StatsVersion);
+    ++Good;
+    add(std::move(Record));
+  }
+  if (!File.eof())
+    return fail(Path, ":", Number, ": the line is longer than ", MaxLineBytes, " bytes");
+  if (Damaged && !Good)
+    return fail(Path, " is not a stats file");
+  if (Damaged)
+    std::cerr << "optsched: warning: " << Path << ": skipped " << Damaged
+              << " damaged lines, the first being line " << FirstDamaged << "\n";
+  return {};
+}
+
+BuildStats StatsReader::finish() {
+  BuildStats Stats;
+  std::map<std::string, int64_t> Counts;
+  std::map<std::string, int64_t> Endings;
+  std::map<std::string, int64_t> Devices;
+  double Seconds = 0;
+  double LogCycles = 0;
+  for (auto &[Identity, F] : Functions) {
+    Seconds += F.value("seconds", 0.0);
+    Counts["trials"] += F.value("trials", 0);
+    Counts["changed"] += F["outcome"] == "applied";
+    Counts["unverified"] += F["outcome"] == "applied" && F.value("decided_by", "") != "trial";
+    if (F.contains("spills_before") && F.contains("spills_after")) {
+      Counts["spills_before"] += F.value("spills_before", 0);
+      Counts["spills_after"] += F.value("spills_after", 0);
+      Counts["occupancy_raised"] += F.value("occupancy_after", 0) > F.value("occupancy_before", 0);
+      LogCycles += std::log(std::max(F.value("cycles_after", 1.0), 1.0) /
+                            std::max(F.value("cycles_before", 1.0), 1.0));
+    }
+    for (const auto &[Name, Count] : F["region_outcomes"].items()) {
+      Endings[Name] += Count.get<int64_t>();
+      Counts["regions"] += Count.get<int64_t>();
+    }
+    for (const Json &Region : F["regions"])
+      ++Devices[Region["device"]];
+    Stats.Functions.push_back(std::move(F));
+  }
+  Stats.Totals = {{"functions", Functions.size()},
+                  {"seconds", Seconds},
+                  {"cycle_ratio", std::exp(LogCycles / std::max(static_cast<double>(Counts["changed"]), 1.0))},
+                  {"outcomes", Endings},
+                  {"devices", Devices}};
+  for (const char *Name : {"trials", "changed", "unverified", "spills_before", "spills_after",
+                           "occupancy_raised", "regions"})
+    Stats.Totals[Name] = Counts[Name];
+  return Stats;
+}
+
+Result<BuildStats> readStats(const std::vector<std::string> &Paths) {
+  StatsReader Reader;
+  for (const std::string &Path : Paths)
+    if (const Status Read = Reader.read(Path); !Read)
+      return Read.failure();
+  return Reader.finish();
+}
+
+} // namespace optsched

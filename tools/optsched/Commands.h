@@ -1,0 +1,86 @@
+//===- Commands.h - The subcommands of `optsched` -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Each prints its results to standard output. A failure is printed by main(),
+// which then exits with status 1.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_TOOL_COMMANDS_H
+#define OPTSCHED_TOOL_COMMANDS_H
+
+#include "optsched/Config/Config.h"
+
+namespace optsched {
+
+struct ServeOptions {
+  bool Private = false;
+  bool Detach = false;
+  bool Describe = false;
+  bool Stop = false;
+  int64_t IdleSeconds = 60;
+};
+Status runServe(const ServeOptions &Options);
+
+struct SolveOptions {
+  ConfigSources Sources;
+  std::vector<std::string> Paths;
+  uint32_t MinSize = 0;
+  uint32_t MaxSize = UINT32_MAX;
+  bool Json = false;
+};
+Status runSolve(const SolveOptions &Options);
+
+struct DoctorOptions {
+  ConfigSources Sources;
+  std::string Clang;
+  int64_t TimeoutSeconds = 60;
+  bool Json = false;
+};
+Status runDoctor(const DoctorOptions &Options);
+
+struct PrecompileOptions {
+  ConfigSources Sources;
+  std::string Folder;
+  bool Offline = false;
+  bool List = false;
+  std::vector<std::string> Architectures;
+  std::string Clang;
+  std::string DeviceLibraries;
+};
+Status runPrecompile(const PrecompileOptions &Options);
+
+struct ConfigOptions {
+  ConfigSources Sources;
+  bool ChangedOnly = false;
+  bool ListKeys = false;
+};
+Status runConfig(const ConfigOptions &Options);
+
+struct FlagsOptions {
+  ConfigSources Sources;
+  unsigned LlvmVersion = 0;
+  bool ForLinker = false;
+  bool ForFortran = false;
+  bool OnePerLine = false;
+};
+Status runFlags(const FlagsOptions &Options);
+
+/// The plugin of this installation for an LLVM version; zero for the default.
+Result<std::string> findPlugin(unsigned LlvmVersion);
+
+struct StatsOptions {
+  std::vector<std::string> Paths;
+  bool Json = false;
+  std::string Output = "optsched-report.html";
+};
+Status runStats(const StatsOptions &Options);
+Status runReport(const StatsOptions &Options);
+
+/// loadConfig(), printing the warnings.
+Result<Config> loadAndWarn(const ConfigSources &Sources);
+
+} // namespace optsched
+
+#endif // OPTSCHED_TOOL_COMMANDS_H

@@ -1,0 +1,107 @@
+//===- Serve.cpp - optsched serve -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Commands.h"
+#include "OpenDevices.h"
+#include "optsched/Service/Client.h"
+#include "optsched/Service/Endpoint.h"
+#include "optsched/Support/Version.h"
+
+#include <csignal>
+#include <fcntl.h>
+#include <iostream>
+
+namespace optsched {
+
+static Status contactServers(Hello::Purpose Wants) {
+  const Result<Endpoint> Place = Endpoint::open();
+  if (!Place)
+    return Place.failure();
+  bool Any = false;
+  for (const std::string &Name : Place->names()) {
+    Result<Descriptor> Socket = Place->connect(Name);
+    if (!Socket)
+      continue;
+    const Result<Client> Reached = Client::greet(std::move(*Socket), {buildIdentity(), Wants, {}}, 10000);
+    if (!Reached)
+      return Reached.failure();
+    std::cout << (Any ? "\n" : "") << Reached->welcome().Text;
+    Any = true;
+    if (Wants != Hello::Stop)
+      continue;
+    for (const Deadline Limit(5000); !Limit.expired() && std::ranges::count(Place->names(), Name);)
+      usleep(5000);
+    std::cout << "stopped\n";
+  }
+  if (!Any)
+    std::cout << "no server is running\n";
+  return {};
+}
+
+/// \p Announce is called once a server, this one or another, has the lock.
+static Status serveShared(const ServeOptions &Options, auto Announce) {
+  const Result<Endpoint> Place = Endpoint::open();
+  if (!Place)
+    return Place.failure();
+  Result<Descriptor> Lock = Place->lock();
+  if (!Lock)
+    return Lock.failure();
+  if (!*Lock) {
+    Announce("a server is running already");
+    return {};
+  }
+  Result<Descriptor> Listener = Place->listen();
+  if (!Listener)
+    return Listener.failure();
+  Announce("listening");
+  Server(openDevices).listen(Listener->get(), Options.IdleSeconds * 1000, [&] {
+    // A successor may start while this one's clients finish.
+    Place->removeSocket();
+    *Listener = Descriptor();
+    *Lock = Descriptor();
+  });
+  return {};
+}
+
+/// Leaves the compiler's process group, working directory and descriptors, so
+/// that no build waits for the server and no Ctrl-C reaches it.
+static Status serveDetached(const ServeOptions &Options) {
+  Descriptor Starter(ChildChannel);
+  const auto Report = [&](const std::string &Error) {
+    std::ignore = sendFrame(Starter.get(), Error, Deadline(1000));
+    Starter = Descriptor();
+  };
+  if (const pid_t Id = fork(); Id != 0) {
+    if (Id < 0)
+      Report("cannot fork: " + systemError());
+    return {};
+  }
+  setsid();
+  Status Served = serveShared(Options, [&](const char *) {
+    Report("");
+    std::ignore = chdir("/");
+  });
+  if (!Served)
+    Report(Served.message());
+  return Served;
+}
+
+Status runServe(const ServeOptions &Options) {
+  if (Options.Describe || Options.Stop)
+    return contactServers(Options.Stop ? Hello::Stop : Hello::Describe);
+  signal(SIGPIPE, SIG_IGN);
+  if (Options.Private) {
+    // Drivers start programs of their own, which must not keep the channel open.
+    fcntl(ChildChannel, F_SETFD, FD_CLOEXEC);
+    Server(openDevices).converse(ChildChannel);
+    return {};
+  }
+  if (Options.Detach)
+    return serveDetached(Options);
+  return serveShared(Options, [](const char *State) { std::cout << State << "\n" << std::flush; });
+}
+
+} // namespace optsched

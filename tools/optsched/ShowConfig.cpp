@@ -1,0 +1,81 @@
+//===- ShowConfig.cpp - optsched config -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Commands.h"
+
+#include <algorithm>
+#include <iomanip>
+#include <iostream>
+
+namespace optsched {
+
+Result<Config> loadAndWarn(const ConfigSources &Sources) {
+  Result<Config> Loaded = loadConfig(Sources);
+  if (Loaded)
+    for (const std::string &Warning : Loaded->Warnings)
+      std::cerr << "optsched: warning: " << Warning << "\n";
+  return Loaded;
+}
+
+static void printKeyRow(Key K) {
+  const KeyInfo &Info = allKeys()[static_cast<size_t>(K)];
+  std::cout << "| `" << Info.Name << "` | " << (Info.Default.empty() ? "unset" : Info.Default)
+            << " | " << Info.describeAllowed() << " | " << Info.Help << " |\n";
+}
+
+static void printKeys() {
+  std::cout << "# Keys\n\n`optsched config --keys` prints this page. "
+               "[Configuration](configuration.md) says where keys are set.\n";
+#define SECTION(Title)                                                         \
+  std::cout << "\n## " Title "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
+#define KEY(Id, ...) printKeyRow(Key::Id);
+#include "optsched/Config/Keys.def"
+  std::cout << "\n## Accepted, with no effect\n\n";
+  for (const KeyInfo &Info : allKeys())
+    if (Info.Type == KeyType::Inert)
+      std::cout << "- `" << Info.Name << "`\n";
+}
+
+static void printModel(const MachineModel &Model) {
+  std::cout << "machine model: issue rate " << Model.IssueRate << ", latencies anti "
+            << Model.AntiLatency << " output " << Model.OutputLatency << " other "
+            << Model.OtherLatency << "\n";
+  for (const MachineModel::IssueType &Type : Model.IssueTypes)
+    std::cout << "issue type: " << Type.Name << " " << Type.Slots << "\n";
+  for (const auto &[Opcode, Entry] : Model.Instructions)
+    std::cout << "instruction: " << Opcode << " " << Model.IssueTypes[Entry.Issue].Name
+              << " latency " << Entry.Latency << (Entry.Pipelined ? "" : " unpipelined")
+              << (Entry.BlocksCycle ? " blocking" : "") << "\n";
+}
+
+Status runConfig(const ConfigOptions &Options) {
+  if (Options.ListKeys) {
+    printKeys();
+    return {};
+  }
+  const Result<Config> C = loadAndWarn(Options.Sources);
+  if (!C)
+    return C.failure();
+  for (const KeyInfo &Info : allKeys()) {
+    const Settings::Entry &Entry = C->Values.entry(Info);
+    const bool IsInert = Info.Type == KeyType::Inert;
+    if (Entry.Origin == "default" && (IsInert || Options.ChangedOnly))
+      continue;
+    const bool NeedsQuotes = Entry.Text.empty() || Entry.Text.find_first_of(" \t") != std::string::npos;
+    std::cout << std::left << std::setw(36) << Info.Name << " " << std::setw(12)
+              << (NeedsQuotes ? '"' + Entry.Text + '"' : Entry.Text) << " # " << Entry.Origin
+              << (IsInert ? "; has no effect" : "") << "\n";
+  }
+  for (const std::string &Function : C->HotFunctions)
+    std::cout << "hot function: " << Function << "\n";
+  for (const auto &[Function, Waves] : C->OccupancyLimits)
+    std::cout << "occupancy limit: " << Function << " " << Waves << "\n";
+  if (const std::optional<MachineModel> &Model = C->Model)
+    printModel(*Model);
+  return {};
+}
+
+} // namespace optsched
