@@ -28,14 +28,14 @@ static void extractGraph(const FunctionWork &Work, RegionWork &Part) {
   addValueEdges(Part.Code, Part.Dependences);
 }
 
-static const FusedRegion &graphOf(const FunctionWork &Work, RegionWork &Part, bool Free) {
-  std::optional<FusedRegion> &Graph = Part.Graphs[Free];
-  if (Graph)
-    return *Graph;
+static const FusedRegion &graphOf(const FunctionWork &Work, RegionWork &Part, GraphKind Kind) {
+  const auto [It, IsNew] = Part.Graphs.try_emplace(Kind);
   const ClusterPairs None;
-  return Graph.emplace(buildSearchGraph(
-      Part.Code, Part.Site, Part.Dependences,
-      Work.Values.flag(Key::LlvmMutations) ? Work.Clusters : None, Free));
+  const bool KeepsClusters = Kind != GraphKind::Unclustered && Work.Values.flag(Key::LlvmMutations);
+  if (IsNew)
+    It->second = buildSearchGraph(Part.Code, Part.Site, Part.Dependences, KeepsClusters ? Work.Clusters : None,
+                                  Kind != GraphKind::Strict && Work.Values.flag(Key::FreeFixedRegisters));
+  return It->second;
 }
 
 /// Returns the order's number among the region's, or zero if it is refused.
@@ -67,7 +67,7 @@ static void planAttempts(const FunctionWork &Work, EffortLevel Level,
                          ArrayRef<Recipe> Recipes, RegionWork &Part) {
   extractGraph(Work, Part);
   for (const auto [Number, How] : enumerate(Recipes)) {
-    const Region &Graph = graphOf(Work, Part, How.FreeFixedRegisters).Graph;
+    const Region &Graph = graphOf(Work, Part, How.Graph).Graph;
     if (Part.Attempts.empty() && !validate(Graph)) {
       Part.Ending = Outcome::TooLarge;
       return;
@@ -75,7 +75,7 @@ static void planAttempts(const FunctionWork &Work, EffortLevel Level,
     const Surroundings Around = surroundingsOf(Work, Part, How.ExtraWaves);
     Job Task = planJob(Work.Values, Level, How, Graph, Around);
     if (!isAtBound(Task))
-      Part.Attempts.push_back({Number, How.FreeFixedRegisters, Around, std::move(Task), {}});
+      Part.Attempts.push_back({Number, How.Graph, Around, std::move(Task), {}});
   }
   if (Part.Attempts.empty())
     Part.Ending = Outcome::AtBound;
@@ -114,7 +114,7 @@ Status findCandidates(FunctionWork &Work) {
     for (Attempt &A : Part.Attempts) {
       A.Solved = std::move(*Next++);
       if (isImprovement(A) && keepsResult(Work.Values, A.Solved.Found))
-        A.OrderNumber = addOrder(Work, Part, graphOf(Work, Part, A.FreesFixedRegisters),
+        A.OrderNumber = addOrder(Work, Part, graphOf(Work, Part, A.Graph),
                                  A.Solved.Found.Sequence);
     }
     if (!Part.Ending && Part.Orders.size() == 1)
@@ -134,7 +134,7 @@ void makeRandomCandidate(FunctionWork &Work) {
     const auto Seed = static_cast<uint32_t>(
         hash64(concat(Part.Name, " ", Work.Values.integer(Key::RandomSeed))));
     const FusedRegion &Graph =
-        graphOf(Work, Part, Seed % 4 && Work.Values.flag(Key::FreeFixedRegisters));
+        graphOf(Work, Part, static_cast<GraphKind>(Seed % 3));
     Number = addOrder(Work, Part, Graph, randomOrder(Graph.Graph, Seed));
     if (Number == 0 && !Part.Ending)
       Part.Ending = Outcome::NotImproved;

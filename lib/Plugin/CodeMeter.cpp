@@ -59,23 +59,23 @@ CodeMetrics CodeMeter::measure() const {
 
   CodeMetrics Whole;
   Whole.Blocks.resize(BlockCount);
-  PerBank Registers{};
+  
   for (const MachineBasicBlock &Block : MF) {
-    BlockMetrics Part{countSpills(Block), estimateCycles(Block, Model),
+    const BlockMetrics Part{countSpills(Block), estimateCycles(Block, Model),
                       Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
     Whole.Spills += Part.Spills;
     Whole.Cycles += Part.Cycles * Part.Frequency;
     if (Occupancy) {
       const PerBank Used = registersUsed(Block);
       
-      for (auto [Most, Here] : zip(Registers, Used))
+      for (auto [Most, Here] : zip(Whole.Registers, Used))
         Most = std::max(Most, Here);
     }
     if (const auto It = BlockNumbers.find(&Block); It != BlockNumbers.end())
       Whole.Blocks[It->second] = Part;
   }
   if (Occupancy)
-    Whole.Occupancy = Occupancy->waves(Registers);
+    Whole.Occupancy = Occupancy->waves(Whole.Registers);
   return Whole;
 }
 

@@ -95,6 +95,9 @@ Choice FunctionOptimizer::holdTournament() {
 
   const Tournament::Entry &Winner = Contest.Entries[Contest.winner()];
   Work.DecidedBy = "trial";
+  for (const Tournament::Entry &Contestant : Contest.Entries)
+    if (Contestant.Metrics)
+      Work.Tried.push_back(*Contestant.Metrics);
   Work.Before = Contest.Entries[0].Metrics;
   Work.After = Winner.Metrics;
   if (Work.FailedTrials)

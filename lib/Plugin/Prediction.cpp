@@ -65,7 +65,7 @@ void dropWeakCandidates(FunctionWork &Work) {
     if (!Work.Occupancy)
       return Expected.RegistersSaved < std::max(1.0, Size / 400);
     const bool Spills = Work.Before && Work.Before->weightedSpills() > 0;
-    return !Spills && Work.Occupancy->waves(Expected.Peak) <= Work.Waves;
+    return !Spills && (Work.Occupancy->waves(Expected.Peak) <= Work.Waves || llvm::all_of(Orders, std::logical_not()));
   });
 }
 

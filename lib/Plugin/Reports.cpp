@@ -46,11 +46,11 @@ static Status writeInto(const std::string &Folder, const RegionWork &Part,
 
 static Status dumpRegion(const FunctionWork &Work, const RegionWork &Part) {
   const Attempt &First = Part.Attempts.front();
-  const std::optional<FusedRegion> &Fused = Part.Graphs[First.FreesFixedRegisters];
+  
   const std::string Text = formatRegionFile(
       {Part.Name,
        Work.MF.getTarget().getTargetTriple().str() + " " + Work.MF.getSubtarget().getCPU().str(),
-       First.Around, Fused ? Fused->Graph : First.Task.Graph});
+       First.Around, Part.Graphs.at(First.Graph).Graph});
   // Static functions of different files may share a name.
   return writeInto(Work.Values.text(Key::DumpRegions), Part,
                    "." + digest(Text).substr(0, 8) + ".json", Text);

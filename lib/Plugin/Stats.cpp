@@ -105,6 +105,10 @@ static void writeFunction(json::OStream &Out, const FunctionWork &Work, double S
     if (Work.Occupancy)
       Out.attribute(concat("occupancy_", When), (*Real)->Occupancy);
   }
+  Out.attributeArray("candidates", [&] {
+    for (const CodeMetrics &Code : Work.Tried)
+      Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles, Code.Occupancy, Code.Registers[VgprBank]});
+  });
   Out.attribute("seconds", Seconds);
   Out.attribute("search_seconds", Work.SearchSeconds);
   Out.attribute("trial_seconds", Work.TrialSeconds);

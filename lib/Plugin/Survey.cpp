@@ -111,6 +111,11 @@ static PerBank budgetOf(const FunctionWork &Work, unsigned ExtraWaves) {
     Budget = Work.Occupancy->limits(
         std::max(Work.Waves, std::min(Work.Waves + ExtraWaves, occupancyCap(Work))),
         Work.Peak[AgprBank]);
+  // Allocation takes more registers than are live: tuples fragment the file, and
+  // memory clauses keep operands alive. Half of LLVM's overhead is likely to stay.
+  if (Work.Occupancy && Work.Before)
+    for (auto [Registers, Used, Live] : zip(Budget, Work.Before->Registers, Work.Peak))
+      Registers -= std::min(Registers / 4, (Used - std::min(Used, Live)) / 2);
   for (auto [Registers, Info] : zip(Budget, Work.Banks.banks()))
     Registers = std::clamp<uint32_t>(Registers, Work.Occupancy ? 0 : Info.FreeLimit, Info.Limit);
   return Budget;

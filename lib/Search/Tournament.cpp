@@ -51,7 +51,7 @@ void Tournament::enter(Choice Orders) {
     Entries.push_back({std::move(Orders), std::nullopt});
 }
 
-/// Smaller is better, and stock scores zero. The offsets keep a function with a
+/// Smaller is better, and stock scores zero. Occupancy comes first. The offsets keep a function with a
 /// handful of spills from paying much for each.
 double Tournament::score(const CodeMetrics &M) const {
   const CodeMetrics &Stock = *Entries[0].Metrics;
@@ -62,8 +62,7 @@ double Tournament::score(const CodeMetrics &M) const {
   return Change(timeOf(M), timeOf(Stock), 1) / (1 + 20 * Setup.Trade.Cycles) +
          (Change(M.Spills, Stock.Spills, 10) +
           Change(M.weightedSpills(), Stock.weightedSpills(), 10 + Stock.Cycles / 50) / 4) /
-             (1 + 100 * Setup.Trade.Spills) -
-         Change(M.Occupancy, Stock.Occupancy, 1);
+             (1 + 100 * Setup.Trade.Spills) - 100 * Change(M.Occupancy, Stock.Occupancy, 1);
 }
 
 size_t Tournament::winner() const {

@@ -13,38 +13,40 @@ namespace optsched {
 
 constexpr uint32_t CyclePrice = 100;
 
+using enum GraphKind;
+
 // clang-format off
 // Columns: margin, evicted quarters, the prices of excess, pressure and gaps,
-// lookahead, pressure first, free fixed registers, extra waves.
+// lookahead, pressure first, graph, extra waves.
 constexpr Recipe OutOfOrderRecipes[] = {
-    {1, 0,  40, 2, 12,  64, false, true,  0},
-    {0, 0, 200, 8,  0,  96, false, true,  0},
-    {2, 2,  20, 2, 24, 256, true,  true,  0},
-    {1, 4,  20, 1,  6,  24, false, true,  0},
-    {2, 0, 100, 8,  6, 256, true,  true,  0},
-    {0, 0,  40, 2, 12,  48, false, false, 0},
-    {3, 2,  10, 4, 12,  32, false, true,  0},
-    {0, 0,   4, 0, 30, 128, false, true,  0}};
+    {1, 0,  40, 2, 12,  64, false, Freed,  0},
+    {0, 0, 200, 8,  0,  96, false, Freed,  0},
+    {2, 2,  20, 2, 24, 256, true,  Freed,  0},
+    {1, 4,  20, 1,  6,  24, false, Freed,  0},
+    {2, 0, 100, 8,  6, 256, true,  Freed,  0},
+    {0, 0,  40, 2, 12,  48, false, Strict, 0},
+    {3, 2,  10, 4, 12,  32, false, Freed,  0},
+    {0, 0,   4, 0, 30, 128, false, Freed,  0}};
 
 constexpr Recipe InOrderRecipes[] = {
-    {2, 0,  20, 2,  4, 0, false, true,  0},
-    {0, 2,  20, 1,  0, 0, false, true,  0},
-    {4, 0,  40, 2,  0, 0, true,  true,  0},
-    {1, 0, 100, 2,  2, 0, false, true,  0},
-    {6, 0,  10, 1,  0, 0, false, true,  0},
-    {1, 4,   6, 1,  6, 0, false, true,  0},
-    {2, 0, 200, 4,  0, 0, true,  true,  0},
-    {0, 0,  40, 1,  2, 0, false, false, 0}};
+    {2, 0,  20, 2,  4, 0, false, Freed,  0},
+    {0, 2,  20, 1,  0, 0, false, Freed,  0},
+    {4, 0,  40, 2,  0, 0, true,  Freed,  0},
+    {1, 0, 100, 2,  2, 0, false, Freed,  0},
+    {6, 0,  10, 1,  0, 0, false, Freed,  0},
+    {1, 4,   6, 1,  6, 0, false, Freed,  0},
+    {2, 0, 200, 4,  0, 0, true,  Freed,  0},
+    {0, 0,  40, 1,  2, 0, false, Strict, 0}};
 
 constexpr Recipe AmdgpuRecipes[] = {
-    {2, 0, 200, 1, 0, 0, true,  true,  1},
-    {5, 0, 200, 2, 0, 0, true,  true,  1},
-    {2, 0, 200, 1, 0, 0, true,  true,  2},
-    {1, 0, 200, 1, 0, 0, false, true,  0},
-    {0, 0, 200, 1, 0, 0, false, true,  1},
-    {3, 0, 100, 1, 2, 0, false, false, 1},
-    {8, 0, 200, 4, 0, 0, true,  true,  1},
-    {2, 0, 200, 2, 0, 0, true,  true,  4}};
+    { 1, 0, 200, 1, 0, 0, true,  Freed,       1},
+    { 4, 0, 200, 2, 0, 0, true,  Unclustered, 1},
+    {12, 0, 100, 4, 0, 0, true,  Unclustered, 1},
+    { 1, 0, 200, 1, 0, 0, false, Freed,       0},
+    { 0, 0, 400, 1, 0, 0, false, Unclustered, 1},
+    { 2, 0, 100, 1, 2, 0, true,  Strict,      1},
+    { 7, 0, 200, 4, 0, 0, true,  Freed,       1},
+    { 2, 0, 200, 2, 0, 0, true,  Unclustered, 3}};
 // clang-format on
 
 EffortLevel effortLevel(const Settings &Values, bool HasGpu) {
@@ -85,7 +87,7 @@ std::vector<Recipe> recipesFor(const Settings &Values, EffortLevel Level,
   for (size_t I = 0; I < Count; ++I) {
     Recipe &How = Recipes.emplace_back(Table[I % Table.size()]);
     How.Margin += I / Table.size();
-    How.FreeFixedRegisters &= Values.flag(Key::FreeFixedRegisters);
+    
     if (!Values.isAuto(Key::TwoPass))
       How.PressureFirst = Values.flag(Key::TwoPass);
   }
@@ -98,7 +100,7 @@ static PerBank targetLimits(const Region &R, const Surroundings &Around, const R
     const uint32_t Budget = Around.Budget[B];
     // Going below the free registers saves nothing, unless they are all there is.
     const Bank &Registers = R.Banks[B];
-    const uint32_t Floor = Registers.FreeLimit < Registers.Limit
+    const uint32_t Floor = Around.Core != CoreKind::Amdgpu && Registers.FreeLimit < Registers.Limit
                                ? std::min<uint32_t>(Registers.FreeLimit, Budget)
                                : Budget / 2;
     Limits[B] = std::max(Floor, Budget - std::min<uint32_t>(Budget, How.Margin));

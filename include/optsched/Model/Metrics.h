@@ -7,8 +7,7 @@
 #ifndef OPTSCHED_MODEL_METRICS_H
 #define OPTSCHED_MODEL_METRICS_H
 
-#include <cstdint>
-#include <vector>
+#include "optsched/Model/Cost.h"
 
 namespace optsched {
 
@@ -43,11 +42,13 @@ struct CodeMetrics {
   double Cycles = 0;
   /// Waves on each SIMD. Zero except on AMDGPU.
   uint32_t Occupancy = 0;
+  /// On AMDGPU, the registers of each bank up to the highest one in use.
+  PerBank Registers{};
   /// By the numbers that blocks had when they were scheduled.
   std::vector<BlockMetrics> Blocks;
 
   double weightedSpills() const { return Allocator.StoreCost + Allocator.ReloadCost; }
-  void fields(auto &Visit) { Visit(Spills, Allocator, Cycles, Occupancy, Blocks); }
+  void fields(auto &Visit) { Visit(Spills, Allocator, Cycles, Occupancy, Registers[0], Registers[1], Registers[2], Blocks); }
 };
 
 } // namespace optsched

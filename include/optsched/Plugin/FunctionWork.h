@@ -22,7 +22,7 @@ namespace optsched {
 /// One recipe's search of one region.
 struct Attempt {
   size_t RecipeNumber = 0;
-  bool FreesFixedRegisters = false;
+  GraphKind Graph = GraphKind::Strict;
   Surroundings Around;
   Job Task;
   Answer Solved;
@@ -46,8 +46,8 @@ struct RegionWork {
   bool IsTight = false;
 
   DependenceGraph Dependences;
-  /// With LLVM's chains through fixed registers, and without.
-  std::array<std::optional<FusedRegion>, 2> Graphs;
+  /// Built as recipes ask for them.
+  std::map<GraphKind, FusedRegion> Graphs;
   std::vector<Attempt> Attempts;
   /// Checked orders of Code. The first is LLVM's.
   std::vector<Order> Orders;
@@ -84,6 +84,8 @@ struct FunctionWork {
   uint32_t FailedTrials = 0;
   std::optional<CodeMetrics> Before;
   std::optional<CodeMetrics> After;
+  /// Every candidate that was allocated, stock first.
+  std::vector<CodeMetrics> Tried;
   double SearchSeconds = 0;
   double TrialSeconds = 0;
 

@@ -23,6 +23,16 @@ enum class EffortLevel : uint8_t { Fast, Deep, Max };
 EffortLevel effortLevel(const Settings &Values, bool HasGpu);
 const char *effortName(EffortLevel Level);
 
+/// How much of LLVM's graph a search may disregard.
+enum class GraphKind : uint8_t {
+  Strict,
+  /// The chains through fixed registers are broken.
+  Freed,
+  /// Memory clusters may come apart too. LLVM does the same on AMDGPU when
+  /// occupancy is at stake.
+  Unclustered
+};
+
 /// One model of what the allocator and the core reward.
 struct Recipe {
   /// Registers to leave spare.
@@ -37,8 +47,7 @@ struct Recipe {
   uint16_t Lookahead;
   /// Minimise pressure alone before cycles count.
   bool PressureFirst;
-  /// Search the graph whose chains through fixed registers are broken.
-  bool FreeFixedRegisters;
+  GraphKind Graph;
   /// On AMDGPU: the waves to aim for above what LLVM's schedule reaches.
   uint8_t ExtraWaves;
 };

@@ -17,6 +17,8 @@
 
 KERNEL_BEGIN
 
+enum { Glimpse = 4, NewestInSight = 2 * Glimpse };
+
 /// How much an ant cares about each sign of a good pick. Every ant draws its
 /// own, so the colony ranges from followers of trails to greedy list schedulers.
 struct Temperament {
@@ -89,24 +91,26 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W, const struct Temperament *T,
                             const struct Outlook *Now, uint32_t First,
                             uint32_t End, uint32_t Bits) {
   const bool Explores = high(Bits) < W->Header->Exploration;
-  uint32_t Stride = 1;
   if (Explores && W->Header->Tournament) {
     const uint32_t A = First + below(Bits, End - First);
     const uint32_t B = First + below(scramble(Bits), End - First);
-    First = A < B ? A : B;
-    End = A + B - First + 1;
-    Stride = (uint32_t)larger((int32_t)(End - First) - 1, 1);
+    return appeal(W, T, Now, W->Order[slot(A)]) > appeal(W, T, Now, W->Order[slot(B)]) ? A : B;
   }
   // A little noise breaks ties. Much of it makes a draw that favours appeal.
   const uint32_t NoiseShift = Explores ? 18 : 28;
+  // Of a long list, an ant sees the front and the nodes that became ready last.
+  const uint32_t Newest = (uint32_t)larger((int32_t)End - NewestInSight, (int32_t)First + Glimpse);
   uint32_t Choice = First;
   int32_t Best = -0x7fffffff;
-  for (uint32_t At = First; At < End; At += Stride) {
-    Bits = Bits * 0x2c9277b5U + 0xac564b05U;
-    const int32_t Score = appeal(W, T, Now, W->Order[slot(At)]) +
-                          (int32_t)(Bits >> NoiseShift);
-    Choice = Score > Best ? At : Choice;
-    Best = larger(Best, Score);
+  for (uint32_t Batch = First; Batch < End; Batch = Batch == First ? Newest : Batch + Glimpse) {
+    // A fixed count lets the loads of several nodes overlap.
+    for (uint32_t I = 0; I < Glimpse; ++I) {
+      const uint32_t At = Batch + I < End ? Batch + I : End - 1;
+      Bits = Bits * 0x2c9277b5U + 0xac564b05U;
+      const int32_t Score = appeal(W, T, Now, W->Order[slot(At)]) + (int32_t)(Bits >> NoiseShift);
+      Choice = Score > Best ? At : Choice;
+      Best = larger(Best, Score);
+    }
   }
   return Choice;
 }
