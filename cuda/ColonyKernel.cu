@@ -19,10 +19,12 @@ __global__ void __launch_bounds__(32) optschedColony(const ColonyLaunch Batch) {
   extern __shared__ uint64_t Shared[];
   cooperative_groups::grid_group Grid = cooperative_groups::this_grid();
   const auto ColonyOf = [&](uint32_t Window) {
-    return findColony(Batch.Images, Batch.Outputs, Batch.Workspace, Batch.Places[Window]);
+    return findColony(Batch.Images, Batch.Outputs, Batch.Workspace,
+                      Batch.Places[Window]);
   };
 
-  for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount; Window += gridDim.x) {
+  for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount;
+       Window += gridDim.x) {
     const Colony C = ColonyOf(Window);
     startColony(&C, Shared);
   }
@@ -40,7 +42,8 @@ __global__ void __launch_bounds__(32) optschedColony(const ColonyLaunch Batch) {
     }
     Grid.sync();
 
-    for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount; Window += gridDim.x) {
+    for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount;
+         Window += gridDim.x) {
       const Colony C = ColonyOf(Window);
       if (C.State->Done)
         continue;
@@ -54,6 +57,8 @@ __global__ void __launch_bounds__(32) optschedColony(const ColonyLaunch Batch) {
   }
 }
 
-const void *colonyKernel() { return reinterpret_cast<const void *>(optschedColony); }
+const void *colonyKernel() {
+  return reinterpret_cast<const void *>(optschedColony);
+}
 
 } // namespace optsched

@@ -19,8 +19,6 @@ struct CudaGpu {
   bool Cooperative = false;
   /// The build holds code that this GPU can run.
   bool HasKernel = false;
-
-  
 };
 
 /// What the runtime and the system say, before any conclusion is drawn.

@@ -34,7 +34,8 @@ public:
 class CudaDevice : public Device {
 public:
   CudaDevice(int Index, const cudaDeviceProp &Properties)
-      : Index(Index), Name(Properties.name), Multiprocessors(Properties.multiProcessorCount),
+      : Index(Index), Name(Properties.name),
+        Multiprocessors(Properties.multiProcessorCount),
         SharedLimit(Properties.sharedMemPerBlockOptin) {}
   ~CudaDevice() override { cudaFree(Arena); }
 
@@ -44,7 +45,8 @@ public:
 
   Status run(std::span<Window *const> Windows) override {
     CUDA_TRY(cudaSetDevice(Index));
-    return runInParts(Windows, MaxLaunchBytes, [&](PackedBatch &Batch) { return launch(Batch); });
+    return runInParts(Windows, MaxLaunchBytes,
+                      [&](PackedBatch &Batch) { return launch(Batch); });
   }
 
 private:
@@ -78,19 +80,24 @@ Result<ColonyLaunch> CudaDevice::upload(const PackedBatch &Batch) {
   const ProfilerRange Range("OptSched upload");
   const size_t CounterWords = 2 * size_t{Batch.MaxIterations};
   if (const Status Reserved =
-          reserve(4 * (Batch.Images.size() + Batch.Outputs.size() + Batch.WorkspaceWords + CounterWords) +
-                  std::span(Batch.Places).size_bytes() + std::span(Batch.Tasks).size_bytes());
+          reserve(4 * (Batch.Images.size() + Batch.Outputs.size() +
+                       Batch.WorkspaceWords + CounterWords) +
+                  std::span(Batch.Places).size_bytes() +
+                  std::span(Batch.Tasks).size_bytes());
       !Reserved)
     return Reserved.failure();
 
   auto *Next = static_cast<uint32_t *>(Arena);
-  const auto Take = [&](size_t Words) { return std::exchange(Next, Next + Words); };
+  const auto Take = [&](size_t Words) {
+    return std::exchange(Next, Next + Words);
+  };
   cudaError_t Copied = cudaSuccess;
   const auto Send = [&]<typename T>(const std::vector<T> &Items) {
     const size_t Bytes = Items.size() * sizeof(T);
     void *Target = Take(Bytes / 4);
     if (Copied == cudaSuccess)
-      Copied = cudaMemcpyAsync(Target, Items.data(), Bytes, cudaMemcpyHostToDevice);
+      Copied =
+          cudaMemcpyAsync(Target, Items.data(), Bytes, cudaMemcpyHostToDevice);
     return static_cast<const T *>(Target);
   };
   const ColonyLaunch Arguments{Send(Batch.Images),
@@ -119,11 +126,13 @@ Status CudaDevice::launch(PackedBatch &Batch) {
   int Resident = 0;
   CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
       &Resident, colonyKernel(), static_cast<int>(Lanes), SharedBytes));
-  const uint32_t Blocks = std::min<uint32_t>(Resident * Multiprocessors, Arguments->TaskCount);
+  const uint32_t Blocks =
+      std::min<uint32_t>(Resident * Multiprocessors, Arguments->TaskCount);
   void *Argument = &*Arguments;
-  CUDA_TRY(cudaLaunchCooperativeKernel(colonyKernel(), Blocks, Lanes, &Argument, SharedBytes, nullptr));
-  CUDA_TRY(cudaMemcpy(Batch.Outputs.data(), Arguments->Outputs, 4 * Batch.Outputs.size(),
-                      cudaMemcpyDeviceToHost));
+  CUDA_TRY(cudaLaunchCooperativeKernel(colonyKernel(), Blocks, Lanes, &Argument,
+                                       SharedBytes, nullptr));
+  CUDA_TRY(cudaMemcpy(Batch.Outputs.data(), Arguments->Outputs,
+                      4 * Batch.Outputs.size(), cudaMemcpyDeviceToHost));
   return {};
 }
 
@@ -133,9 +142,11 @@ Result<std::unique_ptr<Device>> openCudaDevice(int Index) {
   CUDA_TRY(cudaSetDevice(Index));
   // Waiting by spinning would take a core from the build.
   CUDA_TRY(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
-  CUDA_TRY(cudaFuncSetAttribute(colonyKernel(), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                static_cast<int>(Properties.sharedMemPerBlockOptin)));
-  return std::unique_ptr<Device>(std::make_unique<CudaDevice>(Index, Properties));
+  CUDA_TRY(cudaFuncSetAttribute(
+      colonyKernel(), cudaFuncAttributeMaxDynamicSharedMemorySize,
+      static_cast<int>(Properties.sharedMemPerBlockOptin)));
+  return std::unique_ptr<Device>(
+      std::make_unique<CudaDevice>(Index, Properties));
 }
 
 static CudaGpu probeGpu(int Index) {
@@ -148,7 +159,8 @@ static CudaGpu probeGpu(int Index) {
   // Other failures, such as a lack of memory, are reported on opening.
   return {Properties.name, 10 * Properties.major + Properties.minor,
           Properties.cooperativeLaunch != 0,
-          Loaded != cudaErrorNoKernelImageForDevice && Loaded != cudaErrorInvalidDeviceFunction &&
+          Loaded != cudaErrorNoKernelImageForDevice &&
+              Loaded != cudaErrorInvalidDeviceFunction &&
               Loaded != cudaErrorUnsupportedPtxVersion};
 }
 
@@ -161,7 +173,8 @@ CudaFacts probeCuda() {
       Facts.ForbiddenFile = File;
   cudaDriverGetVersion(&Facts.DriverVersion);
   int Count = 0;
-  if (const cudaError_t Error = cudaGetDeviceCount(&Count); Error != cudaSuccess)
+  if (const cudaError_t Error = cudaGetDeviceCount(&Count);
+      Error != cudaSuccess)
     Facts.Error = cudaGetErrorString(Error);
   for (int Index = 0; Facts.Error.empty() && Index < Count; ++Index)
     Facts.Gpus.push_back(probeGpu(Index));

@@ -16,26 +16,31 @@ static Finding explainAbsence(const CudaFacts &Facts) {
   if (!Facts.Built)
     return {Finding::Note, "cuda-not-built", "this build has no CUDA support",
             "put nvcc on PATH and configure again"};
-  
+
   if (!Facts.DriverVersion)
     return {Finding::Note, "cuda-no-driver", "no CUDA driver is installed",
             "install NVIDIA's driver, which provides libcuda.so.1"};
   if (Facts.DriverVersion / 1000 < Facts.RuntimeVersion / 1000)
     return {Finding::Problem, "cuda-old-driver",
-            concat("the driver supports CUDA ", versionText(Facts.DriverVersion),
-                   " but this build needs ", versionText(Facts.RuntimeVersion)),
+            concat("the driver supports CUDA ",
+                   versionText(Facts.DriverVersion), " but this build needs ",
+                   versionText(Facts.RuntimeVersion)),
             "update the driver, or build with an older toolkit"};
   if (!Facts.ForbiddenFile.empty())
     return {Finding::Problem, "cuda-no-permission",
             "this user may not open " + Facts.ForbiddenFile,
-            "join the group that owns it, usually video or render, and log in again"};
+            "join the group that owns it, usually video or render, and log in "
+            "again"};
   if (Facts.VisibleDevices)
     return {Finding::Note, "cuda-hidden",
-            concat("CUDA_VISIBLE_DEVICES is '", *Facts.VisibleDevices, "', which leaves no CUDA device"),
+            concat("CUDA_VISIBLE_DEVICES is '", *Facts.VisibleDevices,
+                   "', which leaves no CUDA device"),
             "unset it, or name a GPU that exists"};
-  return {Finding::Note, "cuda-no-device",
-          "no CUDA device was found" + (Facts.Error.empty() ? "" : ": " + Facts.Error),
-          "check that nvidia-smi lists one; in a container, pass the GPU through"};
+  return {
+      Finding::Note, "cuda-no-device",
+      "no CUDA device was found" +
+          (Facts.Error.empty() ? "" : ": " + Facts.Error),
+      "check that nvidia-smi lists one; in a container, pass the GPU through"};
 }
 
 static Finding explainGpu(const CudaGpu &Gpu) {

@@ -13,12 +13,14 @@ namespace optsched {
 
 static Result<ClApi> load() {
   const std::string Named = environmentVariable("OPTSCHED_OPENCL_LOADER");
-  void *Library = dlopen(Named.empty() ? "libOpenCL.so.1" : Named.c_str(), RTLD_NOW);
+  void *Library =
+      dlopen(Named.empty() ? "libOpenCL.so.1" : Named.c_str(), RTLD_NOW);
   if (!Library)
     return fail("no OpenCL loader: ", dlerror());
   ClApi Api;
   Dl_info Place{};
-  Api.Path = dladdr(dlsym(Library, "clGetPlatformIDs"), &Place) ? Place.dli_fname : "";
+  Api.Path =
+      dladdr(dlsym(Library, "clGetPlatformIDs"), &Place) ? Place.dli_fname : "";
   const char *Missing = nullptr;
   const auto Bind = [&]<typename T>(T &Function, const char *Name) {
     // A library that is preloaded, as Oclgrind's is, goes before the loader.
@@ -40,8 +42,10 @@ const Result<ClApi> &loadOpenCl() {
 
 Failure clFailure(const char *Call, cl_int Code) {
   const bool OutOfMemory = Code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                           Code == CL_OUT_OF_RESOURCES || Code == CL_OUT_OF_HOST_MEMORY;
-  return fail(Call, " gave error ", Code, OutOfMemory ? " (out of memory or resources)" : "");
+                           Code == CL_OUT_OF_RESOURCES ||
+                           Code == CL_OUT_OF_HOST_MEMORY;
+  return fail(Call, " gave error ", Code,
+              OutOfMemory ? " (out of memory or resources)" : "");
 }
 
 } // namespace optsched

@@ -48,7 +48,9 @@ inline const ClApi &cl() { return *loadOpenCl(); }
 
 struct ClRelease {
   void operator()(cl_context Object) const { cl().ReleaseContext(Object); }
-  void operator()(cl_command_queue Object) const { cl().ReleaseCommandQueue(Object); }
+  void operator()(cl_command_queue Object) const {
+    cl().ReleaseCommandQueue(Object);
+  }
   void operator()(cl_program Object) const { cl().ReleaseProgram(Object); }
   void operator()(cl_kernel Object) const { cl().ReleaseKernel(Object); }
   void operator()(cl_mem Object) const { cl().ReleaseMemObject(Object); }
@@ -64,7 +66,9 @@ template <typename T> std::vector<T> clQuery(auto Query, auto... Subject) {
   if (Query(Subject..., 0, nullptr, &Bytes) != CL_SUCCESS)
     return {};
   std::vector<T> Items(Bytes / sizeof(T));
-  if (Items.empty() || Query(Subject..., Bytes, static_cast<void *>(Items.data()), nullptr) != CL_SUCCESS)
+  if (Items.empty() ||
+      Query(Subject..., Bytes, static_cast<void *>(Items.data()), nullptr) !=
+          CL_SUCCESS)
     return {};
   return Items;
 }

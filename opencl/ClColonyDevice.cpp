@@ -27,7 +27,8 @@ public:
   bool isGpu() const override { return Target.IsGpu; }
 
   Status run(std::span<Window *const> Windows) override {
-    return runInParts(Windows, LaunchBytes, [&](PackedBatch &Batch) { return launch(Batch); });
+    return runInParts(Windows, LaunchBytes,
+                      [&](PackedBatch &Batch) { return launch(Batch); });
   }
 
 private:
@@ -71,18 +72,22 @@ Status ClColonyDevice::open(const std::string &CacheFolder) {
   const auto Limit = [&](cl_device_info Name) {
     return clNumber<cl_ulong>(cl().GetDeviceInfo, Target.Id, Name);
   };
-  // A CPU runs a group's lanes one after another, so few of them keep its cache.
+  // A CPU runs a group's lanes one after another, so few of them keep its
+  // cache.
   MaxLanes = Target.IsGpu ? 32 : 4;
   cl_ulong Reserved = 0;
   for (const ClOwned<cl_kernel> &Kernel : Program.Kernels) {
-    MaxLanes = std::min(MaxLanes, clNumber<size_t>(cl().GetKernelWorkGroupInfo, Kernel.get(),
-                                                   Target.Id, CL_KERNEL_WORK_GROUP_SIZE));
-    Reserved = std::max(Reserved, clNumber<cl_ulong>(cl().GetKernelWorkGroupInfo, Kernel.get(),
-                                                     Target.Id, CL_KERNEL_LOCAL_MEM_SIZE));
+    MaxLanes = std::min(MaxLanes, clNumber<size_t>(cl().GetKernelWorkGroupInfo,
+                                                   Kernel.get(), Target.Id,
+                                                   CL_KERNEL_WORK_GROUP_SIZE));
+    Reserved = std::max(
+        Reserved, clNumber<cl_ulong>(cl().GetKernelWorkGroupInfo, Kernel.get(),
+                                     Target.Id, CL_KERNEL_LOCAL_MEM_SIZE));
   }
   const cl_ulong Local = Limit(CL_DEVICE_LOCAL_MEM_SIZE);
   LocalBytes = Local - std::min(Local, Reserved + 8);
-  LaunchBytes = std::min<cl_ulong>(MaxLaunchBytes, Limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 2);
+  LaunchBytes = std::min<cl_ulong>(MaxLaunchBytes,
+                                   Limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE) / 2);
   return {};
 }
 
@@ -91,31 +96,35 @@ Status ClColonyDevice::bind(Argument Slot, size_t Bytes, const void *Contents) {
   if (Bytes > Held.Bytes) {
     Held = {};
     cl_int Code = CL_SUCCESS;
-    Held.Memory.reset(cl().CreateBuffer(Context.get(), CL_MEM_READ_WRITE, Bytes + Bytes / 2,
-                                        nullptr, &Code));
+    Held.Memory.reset(cl().CreateBuffer(Context.get(), CL_MEM_READ_WRITE,
+                                        Bytes + Bytes / 2, nullptr, &Code));
     if (Code != CL_SUCCESS)
       return clFailure("clCreateBuffer", Code);
     Held.Bytes = Bytes + Bytes / 2;
   }
   cl_mem Memory = Held.Memory.get();
   for (const ClOwned<cl_kernel> &Kernel : Program.Kernels)
-    CL_TRY(SetKernelArg, Kernel.get(), Slot, sizeof(cl_mem), static_cast<const void *>(&Memory));
+    CL_TRY(SetKernelArg, Kernel.get(), Slot, sizeof(cl_mem),
+           static_cast<const void *>(&Memory));
   if (Contents)
-    CL_TRY(EnqueueWriteBuffer, Queue.get(), Memory, CL_TRUE, 0, Bytes, Contents, 0, nullptr, nullptr);
+    CL_TRY(EnqueueWriteBuffer, Queue.get(), Memory, CL_TRUE, 0, Bytes, Contents,
+           0, nullptr, nullptr);
   return {};
 }
 
 Status ClColonyDevice::enqueue(Phase Kernel, size_t Groups, size_t Lanes) {
   const size_t Items = Groups * Lanes;
-  CL_TRY(EnqueueNDRangeKernel, Queue.get(), Program.Kernels[Kernel].get(), 1, nullptr, &Items,
-         &Lanes, 0, nullptr, nullptr);
+  CL_TRY(EnqueueNDRangeKernel, Queue.get(), Program.Kernels[Kernel].get(), 1,
+         nullptr, &Items, &Lanes, 0, nullptr, nullptr);
   return {};
 }
 
 static bool isFinished(const PackedBatch &Batch) {
-  return std::ranges::all_of(Batch.Places, [&](const kernel::WindowPlace &Place) {
-    return Batch.Outputs[Place.Output + offsetof(kernel::WindowState, Done) / 4] != 0;
-  });
+  return std::ranges::all_of(
+      Batch.Places, [&](const kernel::WindowPlace &Place) {
+        return Batch.Outputs[Place.Output +
+                             offsetof(kernel::WindowState, Done) / 4] != 0;
+      });
 }
 
 Status ClColonyDevice::launch(PackedBatch &Batch) {
@@ -126,13 +135,15 @@ Status ClColonyDevice::launch(PackedBatch &Batch) {
     return bind(Slot, std::span(Items).size_bytes(), Items.data());
   };
   for (const Status &Bound :
-       {Send(Images, Batch.Images), Send(Places, Batch.Places), Send(Tasks, Batch.Tasks),
+       {Send(Images, Batch.Images), Send(Places, Batch.Places),
+        Send(Tasks, Batch.Tasks),
         bind(Outputs, 4 * Batch.Outputs.size(), nullptr),
         bind(Workspace, 4 * Batch.WorkspaceWords, nullptr)})
     if (!Bound)
       return Bound;
   for (const ClOwned<cl_kernel> &Kernel : Program.Kernels)
-    CL_TRY(SetKernelArg, Kernel.get(), Shared, Batch.sharedBytes(Lanes), nullptr);
+    CL_TRY(SetKernelArg, Kernel.get(), Shared, Batch.sharedBytes(Lanes),
+           nullptr);
 
   Status Queued = enqueue(Start, Batch.Places.size(), Lanes);
   for (uint32_t Done = 1; Queued && Done <= Batch.MaxIterations; ++Done) {
@@ -141,8 +152,9 @@ Status ClColonyDevice::launch(PackedBatch &Batch) {
       Queued = enqueue(Conclude, Batch.Places.size(), Lanes);
     if (!Queued || (Done % IterationsPerLook && Done < Batch.MaxIterations))
       continue;
-    CL_TRY(EnqueueReadBuffer, Queue.get(), Buffers[Outputs].Memory.get(), CL_TRUE, 0,
-           4 * Batch.Outputs.size(), Batch.Outputs.data(), 0, nullptr, nullptr);
+    CL_TRY(EnqueueReadBuffer, Queue.get(), Buffers[Outputs].Memory.get(),
+           CL_TRUE, 0, 4 * Batch.Outputs.size(), Batch.Outputs.data(), 0,
+           nullptr, nullptr);
     if (isFinished(Batch))
       break;
   }

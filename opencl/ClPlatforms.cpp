@@ -9,16 +9,20 @@
 
 namespace optsched {
 
-template <typename T> static std::vector<T> listIds(auto Query, auto... Subject) {
+template <typename T>
+static std::vector<T> listIds(auto Query, auto... Subject) {
   cl_uint Count = 0;
   if (Query(Subject..., 0, nullptr, &Count) != CL_SUCCESS || Count == 0)
     return {};
   std::vector<T> Ids(Count);
-  return Query(Subject..., Count, Ids.data(), nullptr) == CL_SUCCESS ? Ids : std::vector<T>();
+  return Query(Subject..., Count, Ids.data(), nullptr) == CL_SUCCESS
+             ? Ids
+             : std::vector<T>();
 }
 
 ClDevice describeClDevice(cl_platform_id Platform, cl_device_id Id) {
-  const auto Type = clNumber<cl_device_type>(cl().GetDeviceInfo, Id, CL_DEVICE_TYPE);
+  const auto Type =
+      clNumber<cl_device_type>(cl().GetDeviceInfo, Id, CL_DEVICE_TYPE);
   return {Platform, Id, clText(cl().GetDeviceInfo, Id, CL_DEVICE_NAME),
           (Type & CL_DEVICE_TYPE_GPU) && !(Type & CL_DEVICE_TYPE_CPU)};
 }
@@ -30,15 +34,18 @@ Result<std::vector<ClPlatform>> listClPlatforms() {
   for (cl_platform_id Id : listIds<cl_platform_id>(cl().GetPlatformIDs)) {
     ClPlatform &Platform = Platforms.emplace_back(
         ClPlatform{Id, clText(cl().GetPlatformInfo, Id, CL_PLATFORM_NAME), {}});
-    for (cl_device_id Device : listIds<cl_device_id>(cl().GetDeviceIDs, Id, CL_DEVICE_TYPE_ALL))
+    for (cl_device_id Device :
+         listIds<cl_device_id>(cl().GetDeviceIDs, Id, CL_DEVICE_TYPE_ALL))
       Platform.Devices.push_back(describeClDevice(Id, Device));
   }
   return Platforms;
 }
 
-bool matchesSelection(const std::string &Wanted, size_t Index, const std::string &Name) {
+bool matchesSelection(const std::string &Wanted, size_t Index,
+                      const std::string &Name) {
   // "1" is an index, but "4090" is part of a name.
-  if (const std::optional<int64_t> Number = parseInteger(Wanted); Number && Wanted.size() < 3)
+  if (const std::optional<int64_t> Number = parseInteger(Wanted);
+      Number && Wanted.size() < 3)
     return *Number == static_cast<int64_t>(Index);
   return toUpper(Name).find(toUpper(Wanted)) != std::string::npos;
 }
@@ -53,7 +60,8 @@ Result<std::vector<ClDevice>> selectClDevices(const ClSelection &Wanted) {
     const ClPlatform &Platform = (*Platforms)[P];
     for (size_t D = 0; D < Platform.Devices.size(); ++D) {
       const ClDevice &Device = Platform.Devices[D];
-      Present.push_back(concat(P, " '", Platform.Name, "' with ", D, " '", Device.Name, "'"));
+      Present.push_back(
+          concat(P, " '", Platform.Name, "' with ", D, " '", Device.Name, "'"));
       if (matchesSelection(Wanted.Platform, P, Platform.Name) &&
           matchesSelection(Wanted.Device, D, Device.Name))
         Chosen.push_back(Device);
@@ -62,8 +70,9 @@ Result<std::vector<ClDevice>> selectClDevices(const ClSelection &Wanted) {
   if (Present.empty())
     return fail("no OpenCL device was found (`optsched doctor` says why)");
   if (Chosen.empty())
-    return fail("no OpenCL device matches OPENCL_PLATFORM and OPENCL_DEVICE; there is ",
-                join(Present, ", "));
+    return fail(
+        "no OpenCL device matches OPENCL_PLATFORM and OPENCL_DEVICE; there is ",
+        join(Present, ", "));
   return Chosen;
 }
 

@@ -21,7 +21,8 @@ unsigned sourceBuildCount() { return SourceBuilds; }
 
 std::string shippedKernelFolder() {
   const std::string Named = environmentVariable("OPTSCHED_KERNEL_DIR");
-  return Named.empty() ? installationFolder() + "/share/optsched/kernels" : Named;
+  return Named.empty() ? installationFolder() + "/share/optsched/kernels"
+                       : Named;
 }
 
 std::string cachedKernelFolder(const std::string &CacheFolder) {
@@ -32,7 +33,8 @@ static std::string binaryName(const ClDevice &Target) {
   const std::string Key = digest(
       join({KernelSource, KernelOptions, Target.Name,
             clText(cl().GetDeviceInfo, Target.Id, CL_DRIVER_VERSION),
-            clText(cl().GetPlatformInfo, Target.Platform, CL_PLATFORM_VERSION)}, "\n"));
+            clText(cl().GetPlatformInfo, Target.Platform, CL_PLATFORM_VERSION)},
+           "\n"));
   return safeFileName(Target.Name) + "-" + Key + ".bin";
 }
 
@@ -42,26 +44,33 @@ static std::string codeObjectName(const std::string &Architecture) {
          digest(concat(KernelSource, KernelOptions)) + ".bin";
 }
 
-static Failure buildFailure(cl_program Program, const ClDevice &Target, const char *Call, cl_int Code) {
-  const std::string Log = clText(cl().GetProgramBuildInfo, Program, Target.Id, CL_PROGRAM_BUILD_LOG);
+static Failure buildFailure(cl_program Program, const ClDevice &Target,
+                            const char *Call, cl_int Code) {
+  const std::string Log = clText(cl().GetProgramBuildInfo, Program, Target.Id,
+                                 CL_PROGRAM_BUILD_LOG);
   return fail("the kernel did not build for ", Target.Name, ": ",
               clFailure(Call, Code).Message, "; build log: ", trim(Log));
 }
 
-static Result<ClOwned<cl_program>> build(ClOwned<cl_program> Program, const ClDevice &Target) {
-  if (const cl_int Code = cl().BuildProgram(Program.get(), 1, &Target.Id, KernelOptions, nullptr, nullptr))
+static Result<ClOwned<cl_program>> build(ClOwned<cl_program> Program,
+                                         const ClDevice &Target) {
+  if (const cl_int Code = cl().BuildProgram(Program.get(), 1, &Target.Id,
+                                            KernelOptions, nullptr, nullptr))
     return buildFailure(Program.get(), Target, "clBuildProgram", Code);
   return Program;
 }
 
-static Result<ClProgram> createKernels(Result<ClOwned<cl_program>> Program, const ClDevice &Target) {
+static Result<ClProgram> createKernels(Result<ClOwned<cl_program>> Program,
+                                       const ClDevice &Target) {
   if (!Program)
     return Program.failure();
   ClProgram Ready{std::move(*Program), {}};
-  constexpr std::array Names{"optschedStart", "optschedExplore", "optschedConclude"};
+  constexpr std::array Names{"optschedStart", "optschedExplore",
+                             "optschedConclude"};
   for (size_t I = 0; I < Names.size(); ++I) {
     cl_int Code = CL_SUCCESS;
-    Ready.Kernels[I].reset(cl().CreateKernel(Ready.Program.get(), Names[I], &Code));
+    Ready.Kernels[I].reset(
+        cl().CreateKernel(Ready.Program.get(), Names[I], &Code));
     if (Code != CL_SUCCESS)
       return buildFailure(Ready.Program.get(), Target, "clCreateKernel", Code);
   }
@@ -70,31 +79,37 @@ static Result<ClProgram> createKernels(Result<ClOwned<cl_program>> Program, cons
 
 Result<ClOwned<cl_context>> createContext(const ClDevice &Target) {
   const std::array<cl_context_properties, 3> Properties{
-      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(Target.Platform), 0};
+      CL_CONTEXT_PLATFORM,
+      reinterpret_cast<cl_context_properties>(Target.Platform), 0};
   cl_int Code = CL_SUCCESS;
-  ClOwned<cl_context> Context(cl().CreateContext(Properties.data(), 1, &Target.Id, nullptr, nullptr, &Code));
+  ClOwned<cl_context> Context(cl().CreateContext(
+      Properties.data(), 1, &Target.Id, nullptr, nullptr, &Code));
   if (Code != CL_SUCCESS)
     return clFailure("clCreateContext", Code);
   return Context;
 }
 
-Result<ClOwned<cl_program>> buildFromSource(cl_context Context, const ClDevice &Target) {
+Result<ClOwned<cl_program>> buildFromSource(cl_context Context,
+                                            const ClDevice &Target) {
   ++SourceBuilds;
   const char *Source = KernelSource;
   cl_int Code = CL_SUCCESS;
-  ClOwned<cl_program> Program(cl().CreateProgramWithSource(Context, 1, &Source, nullptr, &Code));
+  ClOwned<cl_program> Program(
+      cl().CreateProgramWithSource(Context, 1, &Source, nullptr, &Code));
   if (Code != CL_SUCCESS)
     return clFailure("clCreateProgramWithSource", Code);
   return build(std::move(Program), Target);
 }
 
 /// Drivers do not check what they are given, so files carry a checksum.
-static Result<std::string> save(std::string_view Bytes, const std::string &Folder,
+static Result<std::string> save(std::string_view Bytes,
+                                const std::string &Folder,
                                 const std::string &Name) {
   const std::string Path = Folder + "/" + Name;
   if (const Status Made = makeFolders(Folder); !Made)
     return Made.failure();
-  if (const Status Written = writeFileAtomically(Path, seal(Name, Bytes)); !Written)
+  if (const Status Written = writeFileAtomically(Path, seal(Name, Bytes));
+      !Written)
     return Written.failure();
   return Path;
 }
@@ -102,38 +117,43 @@ static Result<std::string> save(std::string_view Bytes, const std::string &Folde
 Result<std::string> saveBinary(cl_program Program, const ClDevice &Target,
                                const std::string &Folder) {
   // A program has a slot for each device of its context, built or not.
-  
-  const auto Ids = clQuery<cl_device_id>(cl().GetProgramInfo, Program, CL_PROGRAM_DEVICES);
-  const auto Sizes = clQuery<size_t>(cl().GetProgramInfo, Program, CL_PROGRAM_BINARY_SIZES);
+
+  const auto Ids =
+      clQuery<cl_device_id>(cl().GetProgramInfo, Program, CL_PROGRAM_DEVICES);
+  const auto Sizes =
+      clQuery<size_t>(cl().GetProgramInfo, Program, CL_PROGRAM_BINARY_SIZES);
   const size_t Slot = std::ranges::find(Ids, Target.Id) - Ids.begin();
   if (Slot >= Sizes.size() || Sizes[Slot] == 0)
     return fail("the driver gave no binary for ", Target.Name);
   std::string Binary(Sizes[Slot], '\0');
   std::vector<char *> Slots(Sizes.size());
   Slots[Slot] = Binary.data();
-  if (const cl_int Code = cl().GetProgramInfo(Program, CL_PROGRAM_BINARIES,
-                                              Slots.size() * sizeof(char *),
-                                              static_cast<void *>(Slots.data()), nullptr))
+  if (const cl_int Code = cl().GetProgramInfo(
+          Program, CL_PROGRAM_BINARIES, Slots.size() * sizeof(char *),
+          static_cast<void *>(Slots.data()), nullptr))
     return clFailure("clGetProgramInfo", Code);
   return save(Binary, Folder, binaryName(Target));
 }
 
-Result<std::string> saveCodeObject(std::string_view Bytes, const std::string &Architecture,
+Result<std::string> saveCodeObject(std::string_view Bytes,
+                                   const std::string &Architecture,
                                    const std::string &Folder) {
   return save(Bytes, Folder, codeObjectName(Architecture));
 }
 
 static Result<ClProgram> loadBinary(cl_context Context, const ClDevice &Target,
-                                    const std::string &Folder, const std::string &Name) {
-  const Result<std::string> File = readFile(Folder + "/" + Name, MaxBinaryBytes);
+                                    const std::string &Folder,
+                                    const std::string &Name) {
+  const Result<std::string> File =
+      readFile(Folder + "/" + Name, MaxBinaryBytes);
   const std::optional<std::string> Binary = unseal(Name, File ? *File : "");
   if (!Binary)
     return fail("no intact binary");
   const size_t Size = Binary->size();
   const auto *Bytes = reinterpret_cast<const unsigned char *>(Binary->data());
   cl_int Code = CL_SUCCESS;
-  ClOwned<cl_program> Program(
-      cl().CreateProgramWithBinary(Context, 1, &Target.Id, &Size, &Bytes, nullptr, &Code));
+  ClOwned<cl_program> Program(cl().CreateProgramWithBinary(
+      Context, 1, &Target.Id, &Size, &Bytes, nullptr, &Code));
   if (Code != CL_SUCCESS)
     return clFailure("clCreateProgramWithBinary", Code);
   return createKernels(build(std::move(Program), Target), Target);
@@ -144,11 +164,13 @@ Result<ClProgram> loadOrBuild(cl_context Context, const ClDevice &Target,
   std::vector<std::string> Folders{shippedKernelFolder()};
   if (!CacheFolder.empty())
     Folders.push_back(cachedKernelFolder(CacheFolder));
-  for (const std::string &Name : {binaryName(Target), codeObjectName(Target.Name)})
+  for (const std::string &Name :
+       {binaryName(Target), codeObjectName(Target.Name)})
     for (const std::string &Folder : Folders)
       if (Result<ClProgram> Loaded = loadBinary(Context, Target, Folder, Name))
         return Loaded;
-  Result<ClProgram> Built = createKernels(buildFromSource(Context, Target), Target);
+  Result<ClProgram> Built =
+      createKernels(buildFromSource(Context, Target), Target);
   if (Built && !CacheFolder.empty())
     std::ignore = saveBinary(Built->Program.get(), Target, Folders.back());
   return Built;

@@ -31,15 +31,18 @@ struct ClProgram {
 Result<ClOwned<cl_context>> createContext(const ClDevice &Target);
 
 /// A failure's message holds the build log.
-Result<ClOwned<cl_program>> buildFromSource(cl_context Context, const ClDevice &Target);
+Result<ClOwned<cl_program>> buildFromSource(cl_context Context,
+                                            const ClDevice &Target);
 
-/// Saves the binary under a name made of the source, options, device and driver.
-/// Returns the file's path.
+/// Saves the binary under a name made of the source, options, device and
+/// driver. Returns the file's path.
 Result<std::string> saveBinary(cl_program Program, const ClDevice &Target,
                                const std::string &Folder);
 
-/// Saves an AMD code object, which depends on the architecture but on no driver.
-Result<std::string> saveCodeObject(std::string_view Bytes, const std::string &Architecture,
+/// Saves an AMD code object, which depends on the architecture but on no
+/// driver.
+Result<std::string> saveCodeObject(std::string_view Bytes,
+                                   const std::string &Architecture,
                                    const std::string &Folder);
 
 /// Uses a stored binary if the driver accepts it, else builds and saves one.

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Follows the headers of include/optsched/Search/Kernel. OpenCL has no barrier
-// across work-groups, so each phase is a launch of its own on an in-order queue.
+// across work-groups, so each phase is a launch of its own on an in-order
+// queue.
 
 #define BATCH_ARGUMENTS                                                        \
   __global const uint32_t *Images, __global const struct WindowPlace *Places,  \
@@ -10,21 +11,24 @@
 
 // One work-group for each window.
 __kernel void optschedStart(BATCH_ARGUMENTS) {
-  const struct Colony C = findColony(Images, Outputs, Workspace, Places[get_group_id(0)]);
+  const struct Colony C =
+      findColony(Images, Outputs, Workspace, Places[get_group_id(0)]);
   startColony(&C, Shared);
 }
 
 // One work-group for each task.
 __kernel void optschedExplore(BATCH_ARGUMENTS) {
   const struct Task Share = Tasks[get_group_id(0)];
-  const struct Colony C = findColony(Images, Outputs, Workspace, Places[Share.Window]);
+  const struct Colony C =
+      findColony(Images, Outputs, Workspace, Places[Share.Window]);
   if (!C.State->Done)
     explore(&C, Share.Group, Shared);
 }
 
 // One work-group for each window.
 __kernel void optschedConclude(BATCH_ARGUMENTS) {
-  const struct Colony C = findColony(Images, Outputs, Workspace, Places[get_group_id(0)]);
+  const struct Colony C =
+      findColony(Images, Outputs, Workspace, Places[get_group_id(0)]);
   if (!C.State->Done)
     conclude(&C);
 }

@@ -37,7 +37,8 @@ struct ClSelection {
   std::string Platform;
   std::string Device;
 };
-bool matchesSelection(const std::string &Wanted, size_t Index, const std::string &Name);
+bool matchesSelection(const std::string &Wanted, size_t Index,
+                      const std::string &Name);
 
 /// All devices that match. Fails, naming those that exist, if none does.
 Result<std::vector<ClDevice>> selectClDevices(const ClSelection &Wanted);

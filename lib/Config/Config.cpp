@@ -17,8 +17,9 @@ namespace optsched {
 constexpr size_t MaxWarnings = 20;
 
 bool Config::usesMachineModel() const {
-  return !Values.flag(Key::TwoPass) && (Values.is(Key::LatencyPrecision, "PRECISE") ||
-                                        Values.is(Key::LatencyPrecision, "FILE"));
+  return !Values.flag(Key::TwoPass) &&
+         (Values.is(Key::LatencyPrecision, "PRECISE") ||
+          Values.is(Key::LatencyPrecision, "FILE"));
 }
 
 std::string Config::cacheFolder() const {
@@ -39,7 +40,8 @@ static Status assign(const std::string &Place, const std::string &Name,
     return Into.Values.set(*Info, Value, Place);
   if (Into.Warnings.size() < MaxWarnings)
     Into.Warnings.push_back(concat(Place, ": unknown key ", quote(Name),
-                                   "; did you mean ", nearestKey(Name).Name, "?"));
+                                   "; did you mean ", nearestKey(Name).Name,
+                                   "?"));
   return {};
 }
 
@@ -61,7 +63,8 @@ static Status assignLine(const ConfigLine &Line, Config &Into) {
       return fail(Line.Place, ": ", quote(Line.Words[I]),
                   " is neither a key nor part of a quoted value; did you mean ",
                   nearestKey(Line.Words[I]).Name, "?");
-    if (Status Set = assign(Line.Place, Line.Words[I], Line.Words[I + 1], Into); !Set)
+    if (Status Set = assign(Line.Place, Line.Words[I], Line.Words[I + 1], Into);
+        !Set)
       return Set;
   }
   return {};
@@ -80,12 +83,14 @@ static Status forEachLine(std::string_view Bytes, const std::string &FileName,
 
 Status parseSchedIni(std::string_view Bytes, const std::string &FileName,
                      Config &Into) {
-  return forEachLine(Bytes, FileName,
-                     [&](const ConfigLine &Line) { return assignLine(Line, Into); });
+  return forEachLine(Bytes, FileName, [&](const ConfigLine &Line) {
+    return assignLine(Line, Into);
+  });
 }
 
 /// \p Store takes a function and its value, and says whether that is allowed.
-static Status parseFunctionList(std::string_view Bytes, const std::string &FileName,
+static Status parseFunctionList(std::string_view Bytes,
+                                const std::string &FileName,
                                 std::string_view Allowed, auto Store) {
   return forEachLine(Bytes, FileName, [&](const ConfigLine &Line) -> Status {
     if (Status Paired = checkPairs(Line); !Paired)
@@ -101,7 +106,8 @@ static Status parseFunctionList(std::string_view Bytes, const std::string &FileN
 Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
                          Config &Into) {
   return parseFunctionList(
-      Bytes, FileName, "YES, NO", [&](const std::string &Name, const std::string &Value) {
+      Bytes, FileName, "YES, NO",
+      [&](const std::string &Name, const std::string &Value) {
         const std::optional<bool> IsHot = parseFlag(Value);
         if (IsHot.value_or(false))
           Into.HotFunctions.insert(Name);
@@ -135,10 +141,12 @@ static Status parseModel(std::string_view Bytes, const std::string &FileName,
 }
 
 static Result<std::string> findFolder(const ConfigSources &Sources) {
-  const std::string Named = expandHome(
-      Sources.Folder.empty() ? environmentVariable("OPTSCHED_CFG") : Sources.Folder);
+  const std::string Named =
+      expandHome(Sources.Folder.empty() ? environmentVariable("OPTSCHED_CFG")
+                                        : Sources.Folder);
   if (!Named.empty() && !isFolder(Named))
-    return fail("the config folder ", Named, " does not exist or is not a folder");
+    return fail("the config folder ", Named,
+                " does not exist or is not a folder");
   return Named.empty() ? expandHome("~/.optsched-cfg") : Named;
 }
 
@@ -150,13 +158,14 @@ static Status readFiles(const ConfigSources &Sources, Config &Into) {
     const std::string &Named;
     const char *Usual;
     decltype(parseModel) *Parse;
-  } Files[] = {
-      {Sources.SchedFile, "/sched.ini", parseSchedIni},
-      {Sources.HotFunctionsFile, "/hotfuncs.ini", parseHotFunctions},
-      {Sources.MachineModelFile, "/machine_model.cfg", parseModel},
-      {Sources.OccupancyLimitsFile, "/occupancy_limits.ini", parseOccupancyLimits}};
+  } Files[] = {{Sources.SchedFile, "/sched.ini", parseSchedIni},
+               {Sources.HotFunctionsFile, "/hotfuncs.ini", parseHotFunctions},
+               {Sources.MachineModelFile, "/machine_model.cfg", parseModel},
+               {Sources.OccupancyLimitsFile, "/occupancy_limits.ini",
+                parseOccupancyLimits}};
   for (const auto &[Named, Usual, Parse] : Files) {
-    const std::string Path = Named.empty() ? *Folder + Usual : expandHome(Named);
+    const std::string Path =
+        Named.empty() ? *Folder + Usual : expandHome(Named);
     if (Named.empty() && !pathExists(Path))
       continue;
     const Result<std::string> Bytes = readFile(Path, MaxConfigBytes);
@@ -172,7 +181,8 @@ static Status readFiles(const ConfigSources &Sources, Config &Into) {
 
 static Status readOverrides(const ConfigSources &Sources, Config &Into) {
   const std::string Variable = "OPTSCHED_OPTIONS";
-  Result<std::vector<std::string>> Words = lexLine(environmentVariable(Variable.c_str()));
+  Result<std::vector<std::string>> Words =
+      lexLine(environmentVariable(Variable.c_str()));
   if (!Words)
     return fail(Variable, ": ", Words.message());
   if (Status Set = assignLine({Variable, std::move(*Words)}, Into); !Set)
@@ -193,7 +203,8 @@ static Status checkCombination(const Config &C) {
   const auto Origin = [&](Key K) { return C.Values.entry(K).Origin; };
   if (C.usesMachineModel() && !C.Model)
     return fail(Origin(Key::LatencyPrecision), ": LATENCY_PRECISION ",
-                C.Values.text(Key::LatencyPrecision), " needs a machine_model.cfg");
+                C.Values.text(Key::LatencyPrecision),
+                " needs a machine_model.cfg");
   if (C.Values.flag(Key::DumpDdgs) && C.Values.is(Key::DdgDumpPath, ""))
     return fail(Origin(Key::DumpDdgs), ": DUMP_DDGS needs DDG_DUMP_PATH");
   return {};

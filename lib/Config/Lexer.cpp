@@ -42,14 +42,15 @@ static std::string normalize(std::string_view Bytes) {
   std::string Decoded;
   if (Bytes.size() >= 2 && Bytes.size() % 2 == 0) {
     const bool Big = Bytes.starts_with("\xfe\xff") || (!Bytes[0] && Bytes[1]);
-    const bool Little = Bytes.starts_with("\xff\xfe") || (Bytes[0] && !Bytes[1]);
+    const bool Little =
+        Bytes.starts_with("\xff\xfe") || (Bytes[0] && !Bytes[1]);
     if (Big || Little)
       Bytes = Decoded = fromUtf16(Bytes, Big);
   }
   static constexpr std::pair<std::string_view, std::string_view> Swaps[] = {
-      {"\r\n", "\n"},   {"\r", "\n"},     {"\x1a", ""},    {"\ufeff", ""},
-      {"\u200b", ""},   {"\u00a0", " "},  {"\u201c", "\""}, {"\u201d", "\""},
-      {"\u2018", "'"},  {"\u2019", "'"}};
+      {"\r\n", "\n"},  {"\r", "\n"},    {"\x1a", ""},     {"\ufeff", ""},
+      {"\u200b", ""},  {"\u00a0", " "}, {"\u201c", "\""}, {"\u201d", "\""},
+      {"\u2018", "'"}, {"\u2019", "'"}};
   std::string Text;
   while (!Bytes.empty()) {
     const auto *Swap = std::ranges::find_if(
@@ -75,7 +76,8 @@ static Result<std::string> takeWord(std::string_view &Rest, bool IsName) {
   do {
     // A list may have spaces after its commas.
     Rest = trim(Rest);
-    const size_t End = std::min(Rest.find_first_of(IsName ? " \t=" : " \t"), Rest.size());
+    const size_t End =
+        std::min(Rest.find_first_of(IsName ? " \t=" : " \t"), Rest.size());
     Word += Rest.substr(0, End);
     Rest.remove_prefix(End);
   } while (!IsName && Word.ends_with(',') && !trim(Rest).empty() &&
@@ -130,7 +132,8 @@ Result<std::vector<ConfigLine>> lexConfig(std::string_view Bytes,
     if (!Words)
       return fail(FileName, ":", Number, ": ", Words.message());
     if (!Words->empty())
-      Lines.push_back({FileName + ":" + std::to_string(Number), std::move(*Words)});
+      Lines.push_back(
+          {FileName + ":" + std::to_string(Number), std::move(*Words)});
   }
   return Lines;
 }

@@ -20,7 +20,8 @@ public:
 
   /// The value on the next line, whose title must be \p Title if that is given.
   std::string word(std::string_view Title) {
-    const std::string Wanted = concat(Title.empty() ? "a name" : Title, " and one value");
+    const std::string Wanted =
+        concat(Title.empty() ? "a name" : Title, " and one value");
     if (Next == Lines.size())
       reject("the file ends where " + Wanted + " should follow");
     if (!Outcome)
@@ -37,8 +38,8 @@ public:
     const std::string Word = word(Title);
     const int64_t Number = parseInteger(Word).value_or(-1);
     if (Number < Least || Number > Most)
-      reject(concat(quote(Name), " cannot be ", quote(Word), "; allowed: ", Least,
-                    " to ", Most));
+      reject(concat(quote(Name), " cannot be ", quote(Word),
+                    "; allowed: ", Least, " to ", Most));
     return Outcome ? Number : Least;
   }
 
@@ -73,7 +74,8 @@ private:
 } // namespace
 
 static void readInstruction(ModelReader &Reader, MachineModel &Model) {
-  MachineModel::Instruction &Entry = Model.Instructions[Reader.word("INST_TYPE")];
+  MachineModel::Instruction &Entry =
+      Model.Instructions[Reader.word("INST_TYPE")];
   const std::string Issue = Reader.word("ISSUE_TYPE");
   Entry.Issue = std::ranges::find(Model.IssueTypes, toUpper(Issue),
                                   &MachineModel::IssueType::Name) -

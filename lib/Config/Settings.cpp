@@ -68,13 +68,15 @@ static bool allowsWord(const KeyInfo &Info, std::string_view Word) {
   return std::ranges::count(split(Info.Allowed, '|'), Word) != 0;
 }
 
-/// Fills in the canonical text and the number. Returns whether they are allowed.
+/// Fills in the canonical text and the number. Returns whether they are
+/// allowed.
 static bool parse(const KeyInfo &Info, std::string_view Value,
                   Settings::Entry &Parsed) {
   std::string &Text = Parsed.Text;
   if (Info.Type == KeyType::Text || Info.Type == KeyType::Inert) {
     const std::string Upper = toUpper(Value);
-    const bool IsKeyword = !Info.Default.empty() && (Upper == "AUTO" || Upper == "NONE");
+    const bool IsKeyword =
+        !Info.Default.empty() && (Upper == "AUTO" || Upper == "NONE");
     Text = IsKeyword ? Upper : Value;
     return true;
   }
@@ -82,7 +84,8 @@ static bool parse(const KeyInfo &Info, std::string_view Value,
   Text = toUpper(trim(Value.substr(0, Value.find_first_of("#;"))));
   if (Text == "AUTO" && Info.Default == "AUTO")
     return true;
-  if (const std::optional<bool> Flag = parseFlag(Text); Flag && (Info.Type == KeyType::Flag || allowsWord(Info, "YES")))
+  if (const std::optional<bool> Flag = parseFlag(Text);
+      Flag && (Info.Type == KeyType::Flag || allowsWord(Info, "YES")))
     Text = *Flag ? "YES" : "NO";
 
   switch (Info.Type) {

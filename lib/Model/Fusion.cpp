@@ -122,22 +122,24 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
           Delay[N] = std::max(Delay[N], Delay[E.Other] + E.Latency);
       for (const Edge &E : R.Preds[N])
         if (GroupOf[E.Other] != G)
-          Edges.push_back({GroupOf[E.Other], saturateToByte(Delay[E.Other] +
-                                                            E.Latency - Delay[N])});
+          Edges.push_back(
+              {GroupOf[E.Other],
+               saturateToByte(Delay[E.Other] + E.Latency - Delay[N])});
       if (R.Core.ReorderWindow == 0)
         Slots = std::max(Slots, Delay[N] * R.Core.IssueWidth);
       Slots += Part.MicroOps;
       Whole.Instructions += Part.Instructions;
-      Whole.Latency = std::max(Whole.Latency, saturateToByte(Delay[N] + Part.Latency));
+      Whole.Latency =
+          std::max(Whole.Latency, saturateToByte(Delay[N] + Part.Latency));
       if (Part.Resource != NoResource)
         Busy[Part.Resource] += Part.ResourceCycles;
     }
     Whole.MicroOps = saturateToByte(Slots);
     for (size_t I = 0; I < R.Core.ResourceUnits.size(); ++I) {
       const std::vector<uint8_t> &Units = R.Core.ResourceUnits;
-      if (Busy[I] && (Whole.Resource == NoResource ||
-                      Busy[I] * Units[Whole.Resource] >
-                          Busy[Whole.Resource] * Units[I])) {
+      if (Busy[I] &&
+          (Whole.Resource == NoResource ||
+           Busy[I] * Units[Whole.Resource] > Busy[Whole.Resource] * Units[I])) {
         Whole.Resource = I;
         Whole.ResourceCycles = saturateToByte(Busy[I]);
       }

@@ -30,8 +30,10 @@ void pruneImpliedEdges(Region &R) {
       const bool Implied = Detour[E.Other] > E.Latency && Feeds[E.Other] != N;
       if (!Implied)
         Edges.push_back(E);
-      // An implied edge still stands for a path, and covers the edges behind it.
-      const uint32_t Length = std::max<uint32_t>(Detour[E.Other], E.Latency + 1);
+      // An implied edge still stands for a path, and covers the edges behind
+      // it.
+      const uint32_t Length =
+          std::max<uint32_t>(Detour[E.Other], E.Latency + 1);
       for (const Edge &Far : Implied ? Kept[E.Other] : R.Preds[E.Other])
         Detour[Far.Other] = std::max(Detour[Far.Other], Length + Far.Latency);
     }
@@ -96,7 +98,8 @@ bool SuperiorityFinder::keepsPressure(NodeId A, NodeId B) const {
 }
 
 bool SuperiorityFinder::keepsLatency(NodeId A, NodeId B) const {
-  const auto Covers = [](std::span<const Edge> Long, std::span<const Edge> Short) {
+  const auto Covers = [](std::span<const Edge> Long,
+                         std::span<const Edge> Short) {
     return std::ranges::all_of(Short, [&](const Edge &S) {
       return std::ranges::any_of(Long, [&](const Edge &L) {
         return L.Other == S.Other && L.Latency >= S.Latency;

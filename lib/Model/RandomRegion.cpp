@@ -13,17 +13,24 @@ namespace optsched {
 Region randomRegion(uint32_t Size, uint32_t Seed) {
   // The engine's output is standard; that of distributions is not.
   std::mt19937 Engine(Seed);
-  const auto Below = [&](size_t Count) { return static_cast<uint32_t>(Engine() % Count); };
-  const auto Byte = [&](size_t Count) { return static_cast<uint8_t>(Below(Count)); };
+  const auto Below = [&](size_t Count) {
+    return static_cast<uint32_t>(Engine() % Count);
+  };
+  const auto Byte = [&](size_t Count) {
+    return static_cast<uint8_t>(Below(Count));
+  };
 
   Region R;
-  R.Core = {saturateToByte(1 + Below(4)), static_cast<uint16_t>(Below(2) * 8), {1, 2}};
+  R.Core = {saturateToByte(1 + Below(4)),
+            static_cast<uint16_t>(Below(2) * 8),
+            {1, 2}};
   for (const char *Name : {"A", "B", "C"})
     R.Banks.push_back({Name, 8, 4, Byte(3)});
   std::vector<NodeId> Definers;
   const auto NewValue = [&](NodeId Definer) {
     R.Values.push_back({Below(2) ? uint8_t{0} : Byte(MaxBanks),
-                        saturateToByte(1 + (Below(6) == 0)), Below(8) == 0, Below(10) == 0});
+                        saturateToByte(1 + (Below(6) == 0)), Below(8) == 0,
+                        Below(10) == 0});
     Definers.push_back(Definer);
     return static_cast<ValueId>(R.Values.size() - 1);
   };
@@ -31,11 +38,15 @@ Region randomRegion(uint32_t Size, uint32_t Seed) {
   std::vector<Edge> Edges;
   for (NodeId N = 0; N < Size; ++N) {
     R.Nodes.push_back({1, Byte(3), saturateToByte(1 + Below(5)),
-                       Below(2) ? NoResource : Byte(2), saturateToByte(1 + Below(2))});
+                       Below(2) ? NoResource : Byte(2),
+                       saturateToByte(1 + Below(2))});
     std::vector<ValueId> Uses;
     for (uint32_t Left = Below(4); Left > 0; --Left) {
-      const size_t Reach = std::min<size_t>(R.Values.size(), Below(4) ? 12 : 200);
-      const ValueId V = !Reach || Below(10) == 0 ? NewValue(NoNode) : R.Values.size() - 1 - Below(Reach);
+      const size_t Reach =
+          std::min<size_t>(R.Values.size(), Below(4) ? 12 : 200);
+      const ValueId V = !Reach || Below(10) == 0
+                            ? NewValue(NoNode)
+                            : R.Values.size() - 1 - Below(Reach);
       if (std::ranges::count(Uses, V))
         continue;
       Uses.push_back(V);

@@ -82,7 +82,8 @@ static void read(const nlohmann::json &Record, const char *Name, T &Into) {
     Record.at(Name).get_to(Into);
 }
 
-static const nlohmann::json &listIn(const nlohmann::json &Record, const char *Name) {
+static const nlohmann::json &listIn(const nlohmann::json &Record,
+                                    const char *Name) {
   if (!Record.at(Name).is_array())
     throw std::out_of_range(concat(Name, " must be a list"));
   return Record.at(Name);
@@ -101,7 +102,8 @@ static void readNode(const nlohmann::json &Record, Region &R) {
     R.Preds.Items.push_back({narrow<NodeId>(Pair.at(0), "a predecessor"),
                              narrow<uint8_t>(Pair.at(1), "a latency")});
   R.Preds.close();
-  for (const auto &[Name, Lists] : {std::pair("defs", &R.Defs), {"uses", &R.Uses}}) {
+  for (const auto &[Name, Lists] :
+       {std::pair("defs", &R.Defs), {"uses", &R.Uses}}) {
     for (const nlohmann::json &V : listIn(Record, Name))
       Lists->Items.push_back(narrow<ValueId>(V, "a value's number"));
     Lists->close();
@@ -113,7 +115,8 @@ static RegionFile readVersion1(const nlohmann::json &Root) {
   Region &R = File.Graph;
   read(Root, "name", File.Name);
   read(Root, "target", File.Target);
-  const auto *Core = std::ranges::find(CoreNames, Root.at("core").get<std::string>());
+  const auto *Core =
+      std::ranges::find(CoreNames, Root.at("core").get<std::string>());
   if (Core == CoreNames.end())
     throw std::out_of_range("core must be out-of-order, in-order or amdgpu");
   File.Around.Core = static_cast<CoreKind>(Core - CoreNames.begin());
@@ -160,7 +163,8 @@ Result<RegionFile> parseRegionFile(std::string_view Text) {
     const auto Version = narrow<uint32_t>(Root.at("version"), "version");
     if (Version != RegionFileVersion)
       return fail("region file version ", Version,
-                  " is unknown; this release reads version ", RegionFileVersion);
+                  " is unknown; this release reads version ",
+                  RegionFileVersion);
     RegionFile File = readVersion1(Root);
     if (const Status Valid = validate(File.Graph); !Valid)
       return Valid.failure();

@@ -58,11 +58,10 @@ static unsigned wavesForWorkGroups(const MachineFunction &MF, unsigned MaxWaves,
   const unsigned Simds = Generation >= 10 && !PairedUnits ? 2 : 4;
   const unsigned WaveSize = hasFeature(Subtarget, "wavefrontsize32") ? 32 : 64;
   const CallingConv::ID Convention = MF.getFunction().getCallingConv();
-  const bool IsGraphics =
-      is_contained<CallingConv::ID>({CallingConv::AMDGPU_VS, CallingConv::AMDGPU_LS,
-                    CallingConv::AMDGPU_HS, CallingConv::AMDGPU_ES,
-                    CallingConv::AMDGPU_GS, CallingConv::AMDGPU_PS},
-                   Convention);
+  const bool IsGraphics = is_contained<CallingConv::ID>(
+      {CallingConv::AMDGPU_VS, CallingConv::AMDGPU_LS, CallingConv::AMDGPU_HS,
+       CallingConv::AMDGPU_ES, CallingConv::AMDGPU_GS, CallingConv::AMDGPU_PS},
+      Convention);
   const unsigned GroupWaves = divideCeil(
       attributeMaximum(MF.getFunction(), "amdgpu-flat-work-group-size",
                        IsGraphics ? WaveSize : 1024),
@@ -71,7 +70,9 @@ static unsigned wavesForWorkGroups(const MachineFunction &MF, unsigned MaxWaves,
   unsigned Groups = MaxWaves * Simds / GroupWaves;
   if (GroupWaves > 1)
     Groups = std::min(Groups, PairedUnits ? 32U : 16U); // Barriers.
-  const unsigned LdsSize = Generation < 7 ? 32768 : PairedUnits ? 131072 : 65536;
+  const unsigned LdsSize = Generation < 7 ? 32768
+                           : PairedUnits  ? 131072
+                                          : 65536;
   Groups = std::min(Groups, LdsSize / std::max(ldsBytes(MF), 1U));
   return std::clamp<unsigned>(divideCeil(Groups * GroupWaves, Simds), 1,
                               MaxWaves);

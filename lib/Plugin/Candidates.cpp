@@ -24,17 +24,22 @@ static void extractGraph(const FunctionWork &Work, RegionWork &Part) {
   addTiming(Part.Code, Part.Site, Part.Dependences);
   const Config &C = Work.Shared.config();
   if (C.Model && C.usesMachineModel())
-    applyMachineModel(*C.Model, C.Values, Part.Site, Part.Code, Part.Dependences);
+    applyMachineModel(*C.Model, C.Values, Part.Site, Part.Code,
+                      Part.Dependences);
   addValueEdges(Part.Code, Part.Dependences);
 }
 
-static const FusedRegion &graphOf(const FunctionWork &Work, RegionWork &Part, GraphKind Kind) {
+static const FusedRegion &graphOf(const FunctionWork &Work, RegionWork &Part,
+                                  GraphKind Kind) {
   const auto [It, IsNew] = Part.Graphs.try_emplace(Kind);
   const ClusterPairs None;
-  const bool KeepsClusters = Kind != GraphKind::Unclustered && Work.Values.flag(Key::LlvmMutations);
+  const bool KeepsClusters =
+      Kind != GraphKind::Unclustered && Work.Values.flag(Key::LlvmMutations);
   if (IsNew)
-    It->second = buildSearchGraph(Part.Code, Part.Site, Part.Dependences, KeepsClusters ? Work.Clusters : None,
-                                  Kind != GraphKind::Strict && Work.Values.flag(Key::FreeFixedRegisters));
+    It->second = buildSearchGraph(
+        Part.Code, Part.Site, Part.Dependences,
+        KeepsClusters ? Work.Clusters : None,
+        Kind != GraphKind::Strict && Work.Values.flag(Key::FreeFixedRegisters));
   return It->second;
 }
 
@@ -43,12 +48,14 @@ static uint8_t addOrder(const FunctionWork &Work, RegionWork &Part,
                         const FusedRegion &Graph, const Order &Found) {
   Status Legal = checkOrder(Graph.Graph, Found);
   const Order Sequence = Legal ? Graph.expand(Found) : Order();
-  if (const auto Known = find(Part.Orders, Sequence); Known != Part.Orders.end())
+  if (const auto Known = find(Part.Orders, Sequence);
+      Known != Part.Orders.end())
     return Known - Part.Orders.begin();
   if (Legal)
     Legal = checkDataflow(Part.Site, Part.Dependences, Sequence);
   if (!Legal) {
-    Work.Shared.warn(concat("region ", Part.Name, " keeps LLVM's order: ", Legal.message()));
+    Work.Shared.warn(
+        concat("region ", Part.Name, " keeps LLVM's order: ", Legal.message()));
     Part.Ending = Outcome::CheckFailed;
     return 0;
   }
@@ -56,11 +63,13 @@ static uint8_t addOrder(const FunctionWork &Work, RegionWork &Part,
   return Part.Orders.size() - 1;
 }
 
-/// Whether LLVM's order leaves the job nothing to find. A few ticks are nothing.
+/// Whether LLVM's order leaves the job nothing to find. A few ticks are
+/// nothing.
 static bool isAtBound(const Job &J) {
   const Objective &Goal = J.goal();
   const uint64_t Bound = lowerBounds(J.Graph, Goal).cost(Goal);
-  return costOf(J.Graph, J.Graph.incumbent(), Goal) <= Bound + Goal.CycleWeight / 2;
+  return costOf(J.Graph, J.Graph.incumbent(), Goal) <=
+         Bound + Goal.CycleWeight / 2;
 }
 
 static void planAttempts(const FunctionWork &Work, EffortLevel Level,
@@ -83,7 +92,8 @@ static void planAttempts(const FunctionWork &Work, EffortLevel Level,
 
 /// Any change perturbs the allocator, so a negligible gain is not taken.
 static bool isImprovement(const Attempt &A) {
-  const uint64_t Before = costOf(A.Task.Graph, A.Task.Graph.incumbent(), A.Task.goal());
+  const uint64_t Before =
+      costOf(A.Task.Graph, A.Task.Graph.incumbent(), A.Task.goal());
   return A.Solved.Found.Passes.back().Cost + Before / 200 < Before;
 }
 

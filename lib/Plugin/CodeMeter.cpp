@@ -59,15 +59,16 @@ CodeMetrics CodeMeter::measure() const {
 
   CodeMetrics Whole;
   Whole.Blocks.resize(BlockCount);
-  
+
   for (const MachineBasicBlock &Block : MF) {
-    const BlockMetrics Part{countSpills(Block), estimateCycles(Block, Model),
-                      Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
+    const BlockMetrics Part{
+        countSpills(Block), estimateCycles(Block, Model),
+        Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
     Whole.Spills += Part.Spills;
     Whole.Cycles += Part.Cycles * Part.Frequency;
     if (Occupancy) {
       const PerBank Used = registersUsed(Block);
-      
+
       for (auto [Most, Here] : zip(Whole.Registers, Used))
         Most = std::max(Most, Here);
     }

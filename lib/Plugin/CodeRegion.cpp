@@ -60,7 +60,8 @@ static void findLiveOuts(const MachineSchedContext &Context,
                         LaneBitmask Lanes) {
     for (const LiveRange::Segment &Segment : Range)
       for (auto It = partition_point(
-               Ends, [&](const RegionEnd &E) { return E.first < Segment.start; });
+               Ends,
+               [&](const RegionEnd &E) { return E.first < Segment.start; });
            It != Ends.end() && It->first < Segment.end; ++It) {
         std::vector<LiveLanes> &LiveOut = It->second->LiveOut;
         if (LiveOut.empty() || LiveOut.back().Reg != Reg)

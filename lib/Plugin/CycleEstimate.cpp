@@ -89,7 +89,8 @@ double Pipeline::claimPorts(const MachineInstr &MI, double Ready) {
                                Model.getWriteProcResEnd(Class));
   const auto FreestUnit = [&](const MCWriteProcResEntry &Use) -> double & {
     SmallVectorImpl<double> &Units = Ports[Use.ProcResourceIdx];
-    Units.resize(std::max(Model.getProcResource(Use.ProcResourceIdx)->NumUnits, 1U));
+    Units.resize(
+        std::max(Model.getProcResource(Use.ProcResourceIdx)->NumUnits, 1U));
     return *std::ranges::min_element(Units);
   };
   double Start = Ready;

@@ -31,19 +31,23 @@ namespace optsched {
 /// LLVM's options cannot be asked for their values, so these come from the
 /// command line: every argument that names one, with its value.
 static std::string backendOptions() {
-  const Result<std::string> CommandLine = readFile("/proc/self/cmdline", 64 << 20);
-  const std::vector<std::string> Arguments = split(CommandLine ? *CommandLine : "", '\0');
+  const Result<std::string> CommandLine =
+      readFile("/proc/self/cmdline", 64 << 20);
+  const std::vector<std::string> Arguments =
+      split(CommandLine ? *CommandLine : "", '\0');
   const auto &Known = cl::getRegisteredOptions();
   std::string Options;
   for (const auto [I, Argument] : enumerate(Arguments)) {
     StringRef Name = Argument;
-    for (const StringRef Wrapper : {"--plugin-opt=", "-plugin-opt=", "--mllvm=", "-mllvm="})
+    for (const StringRef Wrapper :
+         {"--plugin-opt=", "-plugin-opt=", "--mllvm=", "-mllvm="})
       Name.consume_front(Wrapper);
     if (!Name.consume_front("-"))
       continue;
     Name = Name.ltrim('-').split('=').first;
     const cl::Option *Option = Known.lookup(Name);
-    if (!Option || Name == "o" || Name.starts_with("optsched") || Name.starts_with("pass-remarks"))
+    if (!Option || Name == "o" || Name.starts_with("optsched") ||
+        Name.starts_with("pass-remarks"))
       continue;
     Options += Argument + "\n";
     if (Option->getValueExpectedFlag() == cl::ValueRequired &&
@@ -63,7 +67,7 @@ static std::string backendOptions() {
 /// The size and date of the library that holds LLVM's code generator.
 static std::string compilerIdentity() {
   Dl_info Symbol{};
-  struct stat File {};
+  struct stat File{};
   if (dladdr(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &Symbol))
     stat(Symbol.dli_fname, &File);
   return concat(LLVM_VERSION_STRING, " ", File.st_size, " ", File.st_mtime);
@@ -72,8 +76,9 @@ static std::string compilerIdentity() {
 static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
   Out(Operand.getType(), Operand.getTargetFlags());
   if (Operand.isReg()) {
-    Out(Operand.getReg().id(), Operand.getSubReg(), Operand.isDef(), Operand.isImplicit(),
-        Operand.isDead(), Operand.isUndef(), Operand.isTied(), Operand.isEarlyClobber());
+    Out(Operand.getReg().id(), Operand.getSubReg(), Operand.isDef(),
+        Operand.isImplicit(), Operand.isDead(), Operand.isUndef(),
+        Operand.isTied(), Operand.isEarlyClobber());
   } else if (Operand.isImm()) {
     Out(Operand.getImm());
   } else if (Operand.isMBB()) {
@@ -81,10 +86,13 @@ static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
   } else if (Operand.isGlobal()) {
     Out(Operand.getGlobal()->getName().str(), Operand.getOffset());
   } else if (Operand.isRegMask()) {
-    const unsigned Registers =
-        Operand.getParent()->getMF()->getSubtarget().getRegisterInfo()->getNumRegs();
-    for (const uint32_t Word :
-         ArrayRef(Operand.getRegMask(), MachineOperand::getRegMaskSize(Registers)))
+    const unsigned Registers = Operand.getParent()
+                                   ->getMF()
+                                   ->getSubtarget()
+                                   .getRegisterInfo()
+                                   ->getNumRegs();
+    for (const uint32_t Word : ArrayRef(
+             Operand.getRegMask(), MachineOperand::getRegMaskSize(Registers)))
       Out(Word);
   } else if (!Operand.isMetadata()) {
     std::string Text;
@@ -100,8 +108,9 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
   };
   Out(Block.getNumber(), Block.isEHPad(), Block.succ_size());
   for (const MachineBasicBlock *Successor : Block.successors())
-    Out(Successor->getNumber(),
-        MachineBranchProbabilityInfo().getEdgeProbability(&Block, Successor).getNumerator());
+    Out(Successor->getNumber(), MachineBranchProbabilityInfo()
+                                    .getEdgeProbability(&Block, Successor)
+                                    .getNumerator());
   for (const MachineInstr &MI : Block.instrs()) {
     if (MI.isDebugInstr())
       continue;
@@ -111,7 +120,8 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
     for (const MachineMemOperand *Access : MI.memoperands())
       Out(Access->getFlags(), Access->getOffset(), Access->getSize().toRaw(),
           Access->getAlign().value(), NumberOf(Access->getOpaqueValue()),
-          NumberOf(Access->getAAInfo().TBAA), NumberOf(Access->getAAInfo().Scope));
+          NumberOf(Access->getAAInfo().TBAA),
+          NumberOf(Access->getAAInfo().Scope));
   }
 }
 
@@ -121,17 +131,21 @@ std::string functionKey(const MachineFunction &MF) {
   const Function &F = MF.getFunction();
   ArchiveWriter Out;
   Out(Compiler, TM.getTargetTriple().str(), MF.getSubtarget().getCPU().str(),
-      MF.getSubtarget().getTuneCPU().str(), MF.getSubtarget().getFeatureString().str(),
-      TM.getRelocationModel(), TM.getCodeModel(), TM.getOptLevel(), F.getCallingConv(),
+      MF.getSubtarget().getTuneCPU().str(),
+      MF.getSubtarget().getFeatureString().str(), TM.getRelocationModel(),
+      TM.getCodeModel(), TM.getOptLevel(), F.getCallingConv(),
       F.getAttributes().getFnAttrs().getAsString());
 
   const MachineFrameInfo &Frame = MF.getFrameInfo();
-  Out(Frame.hasVarSizedObjects(), Frame.isFrameAddressTaken(), Frame.getMaxAlign().value());
-  for (int Slot = Frame.getObjectIndexBegin(); Slot < Frame.getObjectIndexEnd(); ++Slot)
+  Out(Frame.hasVarSizedObjects(), Frame.isFrameAddressTaken(),
+      Frame.getMaxAlign().value());
+  for (int Slot = Frame.getObjectIndexBegin(); Slot < Frame.getObjectIndexEnd();
+       ++Slot)
     Out(Frame.getObjectSize(Slot), Frame.getObjectAlign(Slot).value());
   const MachineRegisterInfo &MRI = MF.getRegInfo();
   for (unsigned I = 0; I < MRI.getNumVirtRegs(); ++I)
-    if (const Register Reg = Register::index2VirtReg(I); !MRI.reg_nodbg_empty(Reg))
+    if (const Register Reg = Register::index2VirtReg(I);
+        !MRI.reg_nodbg_empty(Reg))
       Out(MRI.getRegClass(Reg)->getID(), MRI.getSimpleHint(Reg).id());
   DenseMap<const void *, uint32_t> Pointers;
   for (const MachineBasicBlock &Block : MF)

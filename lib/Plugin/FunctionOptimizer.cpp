@@ -101,8 +101,9 @@ Choice FunctionOptimizer::holdTournament() {
   Work.Before = Contest.Entries[0].Metrics;
   Work.After = Winner.Metrics;
   if (Work.FailedTrials)
-    Work.Shared.warn(concat("a trial allocation of ", std::string_view(Work.MF.getName()),
-                            " crashed or passed TRIAL_TIMEOUT, and was left out"));
+    Work.Shared.warn(
+        concat("a trial allocation of ", std::string_view(Work.MF.getName()),
+               " crashed or passed TRIAL_TIMEOUT, and was left out"));
   if (Work.FailedTrials && Contest.winner() == 0)
     Work.endAll(Outcome::TrialFailed);
   return Winner.Orders;
@@ -156,7 +157,8 @@ void FunctionOptimizer::settle(Choice &Orders) {
     }
     Part.Chosen = Number;
   }
-  Work.endAll(Work.DecidedBy == "model" ? Outcome::ModelDeclined : Outcome::LostTrial);
+  Work.endAll(Work.DecidedBy == "model" ? Outcome::ModelDeclined
+                                        : Outcome::LostTrial);
   if (all_of(Orders, std::logical_not()))
     Work.After = Work.Before;
 }

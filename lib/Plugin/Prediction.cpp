@@ -14,7 +14,8 @@ namespace {
 /// What the model expects of a whole candidate.
 struct Forecast {
   PerBank Peak{};
-  /// Summed over regions: how far each one's peak falls while that still counts.
+  /// Summed over regions: how far each one's peak falls while that still
+  /// counts.
   double RegistersSaved = 0;
   /// As a share of the function's cycles.
   double CyclesSaved = 0;
@@ -36,14 +37,17 @@ static Forecast forecast(const FunctionWork &Work, const Choice &Orders) {
       const Measures Old = measureOrder(Work, Part, 0);
       const Measures New = measureOrder(Work, Part, Number);
       Peak = New.Peak;
-      for (const auto [Registers, Was, Is] : zip(Part.Code.Banks, Old.Peak, New.Peak))
+      for (const auto [Registers, Was, Is] :
+           zip(Part.Code.Banks, Old.Peak, New.Peak))
         Expected.RegistersSaved += std::max<double>(Was, Registers.FreeLimit) -
                                    std::max<double>(Is, Registers.FreeLimit);
       // Where spills remain, each long gap closed is about one reload.
       if (Old.Excess > Part.Code.size() && New.Gaps < Old.Gaps)
-        Expected.RegistersSaved += static_cast<double>(Old.Gaps - New.Gaps) / 64;
+        Expected.RegistersSaved +=
+            static_cast<double>(Old.Gaps - New.Gaps) / 64;
       Expected.CyclesSaved +=
-          Part.Share * (1 - static_cast<double>(New.Ticks) / static_cast<double>(Old.Ticks + 1));
+          Part.Share * (1 - static_cast<double>(New.Ticks) /
+                                static_cast<double>(Old.Ticks + 1));
     }
     for (auto [Most, Here] : zip(Expected.Peak, Peak))
       Most = std::max(Most, Here);
@@ -55,7 +59,8 @@ void dropWeakCandidates(FunctionWork &Work) {
   double Size = 0;
   for (const RegionWork &Part : Work.Regions)
     Size += Part.Code.size();
-  const bool IsFast = Work.Level == EffortLevel::Fast && !usesNamedCost(Work.Values, Work.Core);
+  const bool IsFast =
+      Work.Level == EffortLevel::Fast && !usesNamedCost(Work.Values, Work.Core);
   std::erase_if(Work.Candidates, [&](const Choice &Orders) {
     if (!IsFast && !Work.Occupancy)
       return false;
@@ -65,7 +70,8 @@ void dropWeakCandidates(FunctionWork &Work) {
     if (!Work.Occupancy)
       return Expected.RegistersSaved < std::max(1.0, Size / 400);
     const bool Spills = Work.Before && Work.Before->weightedSpills() > 0;
-    return !Spills && (Work.Occupancy->waves(Expected.Peak) <= Work.Waves || llvm::all_of(Orders, std::logical_not()));
+    return !Spills && (Work.Occupancy->waves(Expected.Peak) <= Work.Waves ||
+                       llvm::all_of(Orders, std::logical_not()));
   });
 }
 
@@ -74,8 +80,9 @@ Choice chooseByModel(const FunctionWork &Work) {
   if (Work.Occupancy) {
     PerBank Peak = forecast(Work, Orders).Peak;
     Peak[VgprBank] += 2;
-    const bool Raises = Work.Occupancy->waves(Peak) > Work.Waves &&
-                        Peak[SgprBank] <= std::max<uint32_t>(Work.Peak[SgprBank], 64);
+    const bool Raises =
+        Work.Occupancy->waves(Peak) > Work.Waves &&
+        Peak[SgprBank] <= std::max<uint32_t>(Work.Peak[SgprBank], 64);
     return Raises ? Orders : Choice(Orders.size());
   }
   for (auto [Part, Number] : zip(Work.Regions, Orders)) {

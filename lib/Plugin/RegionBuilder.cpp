@@ -53,7 +53,8 @@ static void pinEnds(const CodeRegion &Site, const ClusterPairs &Clusters,
   }
 }
 
-static EdgeLists collectEdges(const Region &R, const DependenceGraph &Graph, bool KeepFixed) {
+static EdgeLists collectEdges(const Region &R, const DependenceGraph &Graph,
+                              bool KeepFixed) {
   EdgeLists Preds(R.size());
   for (const Dependence &D : Graph.Edges)
     if (KeepFixed || !D.ReusesFixedRegister)

@@ -24,8 +24,9 @@ static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
   const MCWriteProcResEntry *Busiest = nullptr;
   // A resource as wide as the issue width limits nothing.
   unsigned Most = Model.getMicroOpFactor();
-  for (const MCWriteProcResEntry &Use : make_range(
-           Model.getWriteProcResBegin(Class), Model.getWriteProcResEnd(Class))) {
+  for (const MCWriteProcResEntry &Use :
+       make_range(Model.getWriteProcResBegin(Class),
+                  Model.getWriteProcResEnd(Class))) {
     const unsigned Share =
         Use.ReleaseAtCycle * Model.getResourceFactor(Use.ProcResourceIdx);
     if (Share > Most) {
@@ -36,12 +37,14 @@ static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
   return Busiest;
 }
 
-void addTiming(Region &R, const CodeRegion &Site, const DependenceGraph &Graph) {
+void addTiming(Region &R, const CodeRegion &Site,
+               const DependenceGraph &Graph) {
   TargetSchedModel Model;
   Model.init(&Site.Block->getParent()->getSubtarget());
   R.Core.IssueWidth = std::clamp(Model.getIssueWidth(), 1U, MaxIssueWidth);
   if (!isInOrder(Model))
-    R.Core.ReorderWindow = std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
+    R.Core.ReorderWindow =
+        std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
 
   SmallVector<unsigned, MaxResources> Resources;
   for (auto [N, MI, Latency] : zip(R.Nodes, Site.Code, Graph.Latencies)) {
@@ -50,7 +53,8 @@ void addTiming(Region &R, const CodeRegion &Site, const DependenceGraph &Graph) 
     const MCWriteProcResEntry *Use = bottleneck(*MI, Model);
     if (!Use)
       continue;
-    const size_t Index = find(Resources, Use->ProcResourceIdx) - Resources.begin();
+    const size_t Index =
+        find(Resources, Use->ProcResourceIdx) - Resources.begin();
     if (Index == MaxResources)
       continue;
     if (Index == Resources.size()) {
@@ -64,16 +68,20 @@ void addTiming(Region &R, const CodeRegion &Site, const DependenceGraph &Graph) 
 }
 
 void applyMachineModel(const MachineModel &Model, const Settings &Values,
-                       const CodeRegion &Site, Region &R, DependenceGraph &Graph) {
-  const TargetInstrInfo &TII = *Site.Block->getParent()->getSubtarget().getInstrInfo();
+                       const CodeRegion &Site, Region &R,
+                       DependenceGraph &Graph) {
+  const TargetInstrInfo &TII =
+      *Site.Block->getParent()->getSubtarget().getInstrInfo();
   const bool ReplacesUnits = !Values.flag(Key::GenerateMachineModel);
   if (ReplacesUnits) {
-    R.Core = {.IssueWidth = saturateToByte(Model.IssueRate), .ResourceUnits = {}};
+    R.Core = {.IssueWidth = saturateToByte(Model.IssueRate),
+              .ResourceUnits = {}};
     for (const MachineModel::IssueType &Type : Model.IssueTypes)
       R.Core.ResourceUnits.push_back(saturateToByte(Type.Slots));
   }
   for (auto [N, MI, Latency] : zip(R.Nodes, Site.Code, Graph.Latencies)) {
-    const MachineModel::Instruction Entry = Model.lookup(TII.getName(MI->getOpcode()));
+    const MachineModel::Instruction Entry =
+        Model.lookup(TII.getName(MI->getOpcode()));
     Latency = N.Latency = saturateToByte(Entry.Latency);
     if (!ReplacesUnits)
       continue;

@@ -23,14 +23,18 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context);
 namespace {
 struct Registration {
   cl::OptionCategory Category{"OptSched options"};
-  cl::opt<std::string> Folder{"optsched-cfg", cl::cat(Category), cl::value_desc("dir"),
+  cl::opt<std::string> Folder{"optsched-cfg", cl::cat(Category),
+                              cl::value_desc("dir"),
                               cl::desc("The folder that holds sched.ini")};
-  cl::opt<std::string> SchedFile{"optsched-cfg-sched", cl::cat(Category),
-                                 cl::desc("Read this file instead of sched.ini")};
-  cl::opt<std::string> HotFile{"optsched-cfg-hotfuncs", cl::cat(Category),
-                               cl::desc("Read this file instead of hotfuncs.ini")};
-  cl::opt<std::string> ModelFile{"optsched-cfg-machine-model", cl::cat(Category),
-                                 cl::desc("Read this file instead of machine_model.cfg")};
+  cl::opt<std::string> SchedFile{
+      "optsched-cfg-sched", cl::cat(Category),
+      cl::desc("Read this file instead of sched.ini")};
+  cl::opt<std::string> HotFile{
+      "optsched-cfg-hotfuncs", cl::cat(Category),
+      cl::desc("Read this file instead of hotfuncs.ini")};
+  cl::opt<std::string> ModelFile{
+      "optsched-cfg-machine-model", cl::cat(Category),
+      cl::desc("Read this file instead of machine_model.cfg")};
   cl::opt<std::string> OccupancyFile{
       "optsched-cfg-occupancy-limits", cl::cat(Category),
       cl::desc("Read this file instead of occupancy_limits.ini")};
@@ -40,12 +44,14 @@ struct Registration {
   cl::opt<std::string> Fingerprint{
       "optsched-fingerprint", cl::cat(Category),
       cl::desc("Ignored; makes compiler caches notice a changed config")};
-  cl::opt<bool> LimitWithHints{"gcn-limit-occ-with-hints", cl::Hidden,
-                               cl::desc("Accepted for the original OptSched's users")};
+  cl::opt<bool> LimitWithHints{
+      "gcn-limit-occ-with-hints", cl::Hidden,
+      cl::desc("Accepted for the original OptSched's users")};
 
-  MachineSchedRegistry Generic{"optsched", "LLVM's scheduler, improved by search",
-                               createScheduler};
-  MachineSchedRegistry Amdgpu{"gcn-optsched", "The same as optsched", createScheduler};
+  MachineSchedRegistry Generic{
+      "optsched", "LLVM's scheduler, improved by search", createScheduler};
+  MachineSchedRegistry Amdgpu{"gcn-optsched", "The same as optsched",
+                              createScheduler};
 
   Registration() {
     // A -misched that was parsed already, or is parsed later, wins.
@@ -61,11 +67,13 @@ static bool hostMatches() {
   unsigned Major = 0;
   unsigned Minor = 0;
   unsigned Patch = 0;
-  if (auto *Query = reinterpret_cast<VersionQuery *>(dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
+  if (auto *Query = reinterpret_cast<VersionQuery *>(
+          dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
     Query(&Major, &Minor, &Patch);
   if (Major == LLVM_VERSION_MAJOR)
     return true;
-  const std::string Host = Major ? concat("LLVM ", Major) : "an LLVM before 16, or a static one";
+  const std::string Host =
+      Major ? concat("LLVM ", Major) : "an LLVM before 16, or a static one";
   std::fprintf(stderr,
                "optsched: warning: this plugin was built for LLVM %d but was "
                "loaded into %s; it stays off\n",
@@ -74,12 +82,17 @@ static bool hostMatches() {
 }
 
 // Never destroyed: LLVM's registries may go first when the process exits.
-static const Registration *const Options = hostMatches() ? new Registration : nullptr;
+static const Registration *const Options =
+    hostMatches() ? new Registration : nullptr;
 
 static Result<Session *> startSession() {
   Result<Config> Loaded =
-      loadConfig({Options->Folder, Options->SchedFile, Options->HotFile, Options->ModelFile,
-                  Options->OccupancyFile, {Options->Assignments.begin(), Options->Assignments.end()}});
+      loadConfig({Options->Folder,
+                  Options->SchedFile,
+                  Options->HotFile,
+                  Options->ModelFile,
+                  Options->OccupancyFile,
+                  {Options->Assignments.begin(), Options->Assignments.end()}});
   if (!Loaded)
     return Loaded.failure();
   return new Session(std::move(*Loaded));
@@ -89,7 +102,8 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
   static const Result<Session *> Started = startSession();
   if (!Started)
     reportError(Context->MF->getFunction().getContext(), Started.message());
-  if (!Started || !RegisterBanks::supports(Context->MF->getTarget().getTargetTriple()))
+  if (!Started ||
+      !RegisterBanks::supports(Context->MF->getTarget().getTargetTriple()))
     return createStockScheduler(Context);
   return wrapStockScheduler(Context, [Context](const ClusterPairs &Clusters) {
     optimizeFunction(**Started, *Context, Clusters);
@@ -99,7 +113,8 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 } // namespace optsched
 
 /// Lets -fpass-plugin and lld load the plugin. It adds no IR pass.
-extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo llvmGetPassPluginInfo() {
+extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
   PassPluginLibraryInfo Info{};
   Info.APIVersion = LLVM_PLUGIN_API_VERSION;
   Info.PluginName = "OptSched";

@@ -29,16 +29,19 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
                            Outcome Ending) {
   const OutcomeInfo &Info = describe(Ending);
   if (Ending != Outcome::Applied) {
-    MachineOptimizationRemarkMissed Remark(PassName, Info.Name, locationOf(Part.Site),
-                                           Part.Site.Block);
+    MachineOptimizationRemarkMissed Remark(
+        PassName, Info.Name, locationOf(Part.Site), Part.Site.Block);
     Remark << "kept LLVM's order of " << NV("Instructions", Part.Code.size())
-           << " instructions in region " << NV("Region", Part.Name) << ": " << Info.Reason;
+           << " instructions in region " << NV("Region", Part.Name) << ": "
+           << Info.Reason;
     Emitter.emit(Remark);
     return;
   }
   const PerBank Peak =
-      measurePressure(Part.Code, Part.Orders[Part.Chosen], plainObjective(Work)).Peak;
-  MachineOptimizationRemark Remark(PassName, Info.Name, locationOf(Part.Site), Part.Site.Block);
+      measurePressure(Part.Code, Part.Orders[Part.Chosen], plainObjective(Work))
+          .Peak;
+  MachineOptimizationRemark Remark(PassName, Info.Name, locationOf(Part.Site),
+                                   Part.Site.Block);
   Remark << "reordered " << NV("Instructions", Part.Code.size())
          << " instructions in region " << NV("Region", Part.Name);
   for (const auto [Registers, Was, Is] : zip(Part.Code.Banks, Part.Peak, Peak))
@@ -49,17 +52,18 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
 }
 
 static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
-                             const MachineFunction &MF, const CodeMetrics &Before,
+                             const MachineFunction &MF,
+                             const CodeMetrics &Before,
                              const CodeMetrics &After) {
-  MachineOptimizationRemark Remark(PassName, "allocated", MF.getFunction().getSubprogram(),
-                                   &MF.front());
+  MachineOptimizationRemark Remark(
+      PassName, "allocated", MF.getFunction().getSubprogram(), &MF.front());
   Remark << "spills and reloads " << NV("SpillsBefore", Before.Spills) << " -> "
          << NV("SpillsAfter", After.Spills) << "; estimated cycles "
          << NV("CyclesBefore", std::llround(Before.Cycles)) << " -> "
          << NV("CyclesAfter", std::llround(After.Cycles));
   if (Before.Occupancy)
-    Remark << "; occupancy " << NV("OccupancyBefore", Before.Occupancy) << " -> "
-           << NV("OccupancyAfter", After.Occupancy);
+    Remark << "; occupancy " << NV("OccupancyBefore", Before.Occupancy)
+           << " -> " << NV("OccupancyAfter", After.Occupancy);
   Emitter.emit(Remark);
 }
 
@@ -68,9 +72,11 @@ void emitRemarks(const FunctionWork &Work, Outcome Ending) {
   if (!Emitter.allowExtraAnalysis(PassName))
     return;
   // Most regions are tiny, and a remark on each would bury the rest.
-  const auto Noteworthy = static_cast<size_t>(Work.Values.integer(Key::RegionMinSize));
+  const auto Noteworthy =
+      static_cast<size_t>(Work.Values.integer(Key::RegionMinSize));
   for (const RegionWork &Part : Work.Regions)
-    if (Part.Chosen || !Part.Attempts.empty() || Part.Site.Code.size() >= Noteworthy)
+    if (Part.Chosen || !Part.Attempts.empty() ||
+        Part.Site.Code.size() >= Noteworthy)
       remarkOnRegion(Emitter, Work, Part, Part.Ending.value_or(Ending));
   if (Ending == Outcome::Applied && Work.Before && Work.After)
     remarkOnFunction(Emitter, Work.MF, *Work.Before, *Work.After);

@@ -75,7 +75,8 @@ static LaneBitmask lanesLiveAt(const LiveInterval &Interval, SlotIndex Index) {
 }
 
 /// A write to some lanes of a register is marked undef exactly when no other
-/// lane holds something still needed. Must run while intervals are the old ones.
+/// lane holds something still needed. Must run while intervals are the old
+/// ones.
 static void markUndefDefs(const CodeRegion &Site, const Order &Sequence,
                           const LiveIntervals &LIS) {
   const MachineRegisterInfo &MRI = Site.Block->getParent()->getRegInfo();

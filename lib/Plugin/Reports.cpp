@@ -41,16 +41,18 @@ static Status writeInto(const std::string &Folder, const RegionWork &Part,
     return Made;
   const auto [Function, Number] = StringRef(Part.Name).rsplit(':');
   return writeFileAtomically(
-      concat(Path, "/", safeFileName(Function), ".", Number.str(), Suffix), Text);
+      concat(Path, "/", safeFileName(Function), ".", Number.str(), Suffix),
+      Text);
 }
 
 static Status dumpRegion(const FunctionWork &Work, const RegionWork &Part) {
   const Attempt &First = Part.Attempts.front();
-  
-  const std::string Text = formatRegionFile(
-      {Part.Name,
-       Work.MF.getTarget().getTargetTriple().str() + " " + Work.MF.getSubtarget().getCPU().str(),
-       First.Around, Part.Graphs.at(First.Graph).Graph});
+
+  const std::string Text =
+      formatRegionFile({Part.Name,
+                        Work.MF.getTarget().getTargetTriple().str() + " " +
+                            Work.MF.getSubtarget().getCPU().str(),
+                        First.Around, Part.Graphs.at(First.Graph).Graph});
   // Static functions of different files may share a name.
   return writeInto(Work.Values.text(Key::DumpRegions), Part,
                    "." + digest(Text).substr(0, 8) + ".json", Text);
@@ -64,7 +66,8 @@ static void reportRegion(const FunctionWork &Work, const RegionWork &Part) {
   };
   if (Values.flag(Key::DumpDdgs) && Part.Ending != Outcome::NotSelected &&
       Part.Ending != Outcome::TooLarge)
-    Check(writeInto(Values.text(Key::DdgDumpPath), Part, ".ddg", formatDdg(Work, Part)));
+    Check(writeInto(Values.text(Key::DdgDumpPath), Part, ".ddg",
+                    formatDdg(Work, Part)));
   const Attempt *Shown = shownAttempt(Part);
   if (!Shown)
     return;
@@ -73,10 +76,13 @@ static void reportRegion(const FunctionWork &Work, const RegionWork &Part) {
   const Result<std::string> Trace = traceColony(Values, Part.Name, Shown->Task);
   Check(Trace);
   // A function's regions are searched together, so each gets an equal share.
-  const auto Searched = static_cast<double>(count_if(Work.Regions, shownAttempt));
-  Work.Shared.print((Trace ? *Trace : "") +
-                    formatSearchLog(Values, Part.Name, Shown->Task, Shown->Solved.Found,
-                                    static_cast<int64_t>(Work.SearchSeconds * 1000 / Searched)));
+  const auto Searched =
+      static_cast<double>(count_if(Work.Regions, shownAttempt));
+  Work.Shared.print(
+      (Trace ? *Trace : "") +
+      formatSearchLog(
+          Values, Part.Name, Shown->Task, Shown->Solved.Found,
+          static_cast<int64_t>(Work.SearchSeconds * 1000 / Searched)));
 }
 
 void report(const FunctionWork &Work, bool IsSelected, double Seconds) {
@@ -84,10 +90,12 @@ void report(const FunctionWork &Work, bool IsSelected, double Seconds) {
     reportRegion(Work, Part);
   const Outcome Ending = functionOutcome(Work, IsSelected);
   emitRemarks(Work, Ending);
-  if (Work.After && Work.Shared.config().selects(Key::PrintSpillCounts, Work.MF.getName()))
+  if (Work.After &&
+      Work.Shared.config().selects(Key::PrintSpillCounts, Work.MF.getName()))
     Work.Shared.print(formatSpillReport(Work.MF.getName(), *Work.After));
   if (const std::string &Path = Work.Values.text(Key::StatsFile); !Path.empty())
-    if (const Status Written = appendLines(expandHome(Path), formatStats(Work, Ending, Seconds));
+    if (const Status Written =
+            appendLines(expandHome(Path), formatStats(Work, Ending, Seconds));
         !Written)
       Work.Shared.warn(Written.message());
 }

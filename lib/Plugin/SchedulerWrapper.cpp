@@ -43,7 +43,9 @@ public:
   bool doMBBSchedRegionsTopDown() const override {
     return Stock->doMBBSchedRegionsTopDown();
   }
-  void startBlock(MachineBasicBlock *Block) override { Stock->startBlock(Block); }
+  void startBlock(MachineBasicBlock *Block) override {
+    Stock->startBlock(Block);
+  }
   void finishBlock() override { Stock->finishBlock(); }
   void enterRegion(MachineBasicBlock *Block, MachineBasicBlock::iterator Begin,
                    MachineBasicBlock::iterator End, unsigned Count) override {

@@ -23,18 +23,20 @@ static std::string text(StringRef Bytes) {
   return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
 }
 
-static void writeCommon(json::OStream &Out, const FunctionWork &Work, StringRef Type,
-                        Outcome Ending) {
+static void writeCommon(json::OStream &Out, const FunctionWork &Work,
+                        StringRef Type, Outcome Ending) {
   Out.attribute("version", StatsVersion);
   Out.attribute("type", Type);
-  Out.attribute("module", text(Work.MF.getFunction().getParent()->getSourceFileName()));
+  Out.attribute("module",
+                text(Work.MF.getFunction().getParent()->getSourceFileName()));
   Out.attribute("function", text(Work.MF.getName()));
   Out.attribute("outcome", StringRef(describe(Ending).Name));
 }
 
 /// Each point is the peak of an equal stretch of the order.
-static json::Array pressureCurve(const FunctionWork &Work, const RegionWork &Part,
-                                 uint8_t Number, size_t BankId) {
+static json::Array pressureCurve(const FunctionWork &Work,
+                                 const RegionWork &Part, uint8_t Number,
+                                 size_t BankId) {
   const std::vector<PerBank> Profile =
       pressureProfile(Part.Code, Part.Orders[Number], plainObjective(Work));
   std::vector<uint32_t> Points(std::min(Profile.size(), MaxCurvePoints));
@@ -55,25 +57,31 @@ static void writePressure(json::OStream &Out, const FunctionWork &Work,
   Out.attribute("limit", Work.Occupancy ? Shown.Around.Budget[Tightest]
                                         : Part.Code.Banks[Tightest].Limit);
   Out.attribute("pressure_before", pressureCurve(Work, Part, 0, Tightest));
-  Out.attribute("pressure_after", pressureCurve(Work, Part, Shown.OrderNumber, Tightest));
+  Out.attribute("pressure_after",
+                pressureCurve(Work, Part, Shown.OrderNumber, Tightest));
   const unsigned Block = Part.Site.Block->getNumber();
-  for (const auto &[When, Number, Real] : {std::tuple("before", uint8_t{0}, &Work.Before),
-                                           std::tuple("after", Part.Chosen, &Work.After)}) {
-    const Measures Model = measure(Part.Code, Part.Orders[Number], plainObjective(Work));
+  for (const auto &[When, Number, Real] :
+       {std::tuple("before", uint8_t{0}, &Work.Before),
+        std::tuple("after", Part.Chosen, &Work.After)}) {
+    const Measures Model =
+        measure(Part.Code, Part.Orders[Number], plainObjective(Work));
     Out.attribute(concat("cycles_", When), Model.cycles());
     Out.attribute(concat("peak_excess_", When), Model.BankPeaks);
     if (*Real)
-      Out.attribute(concat("block_spills_", When), (*Real)->Blocks[Block].Spills);
+      Out.attribute(concat("block_spills_", When),
+                    (*Real)->Blocks[Block].Spills);
   }
 }
 
-static void writeSearch(json::OStream &Out, const RegionWork &Part, const Attempt &Shown) {
+static void writeSearch(json::OStream &Out, const RegionWork &Part,
+                        const Attempt &Shown) {
   const Job &Task = Shown.Task;
   const PassRecord &Last = Shown.Solved.Found.Passes.back();
   Out.attribute("device", Shown.Solved.Device);
   Out.attribute("cached", Shown.Solved.Cached);
   Out.attribute("recipe", Shown.RecipeNumber);
-  Out.attribute("cost_before", costOf(Task.Graph, Task.Graph.incumbent(), Task.goal()));
+  Out.attribute("cost_before",
+                costOf(Task.Graph, Task.Graph.incumbent(), Task.goal()));
   Out.attribute("cost_after", Last.Cost);
   Out.attribute("bound", Last.Bound);
   Out.attribute("optimal", Last.Optimal);
@@ -86,7 +94,8 @@ static void writeSearch(json::OStream &Out, const RegionWork &Part, const Attemp
   Out.attribute("examined", Spent.Examined);
 }
 
-static void writeFunction(json::OStream &Out, const FunctionWork &Work, double Seconds) {
+static void writeFunction(json::OStream &Out, const FunctionWork &Work,
+                          double Seconds) {
   Out.attribute("target", Work.MF.getTarget().getTargetTriple().str());
   if (Work.Level)
     Out.attribute("effort", effortName(*Work.Level));
@@ -107,14 +116,16 @@ static void writeFunction(json::OStream &Out, const FunctionWork &Work, double S
   }
   Out.attributeArray("candidates", [&] {
     for (const CodeMetrics &Code : Work.Tried)
-      Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles, Code.Occupancy, Code.Registers[VgprBank]});
+      Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles,
+                            Code.Occupancy, Code.Registers[VgprBank]});
   });
   Out.attribute("seconds", Seconds);
   Out.attribute("search_seconds", Work.SearchSeconds);
   Out.attribute("trial_seconds", Work.TrialSeconds);
 }
 
-std::string formatStats(const FunctionWork &Work, Outcome Ending, double Seconds) {
+std::string formatStats(const FunctionWork &Work, Outcome Ending,
+                        double Seconds) {
   std::string Lines;
   raw_string_ostream Stream(Lines);
   for (const RegionWork &Part : Work.Regions) {

@@ -38,13 +38,15 @@ static Thresholds thresholdsFor(EffortLevel Level, CoreKind Core) {
   return {Level == EffortLevel::Deep ? 0.01 : 0.002, Stalls ? 8U : 24U, 4, 0};
 }
 
-static std::optional<Outcome> reasonToSkip(const FunctionWork &Work,
-                                           const RegionWork &Part,
-                                           const std::vector<std::string> &Listed) {
+static std::optional<Outcome>
+reasonToSkip(const FunctionWork &Work, const RegionWork &Part,
+             const std::vector<std::string> &Listed) {
   const auto Size = static_cast<int64_t>(Part.Site.Code.size());
-  if (Work.Values.flag(Key::ScheduleSpecificRegions) && !is_contained(Listed, Part.Name))
+  if (Work.Values.flag(Key::ScheduleSpecificRegions) &&
+      !is_contained(Listed, Part.Name))
     return Outcome::NotSelected;
-  if (Size > std::min<int64_t>(Work.Values.integer(Key::MaxRegionLength), MaxRegionNodes))
+  if (Size > std::min<int64_t>(Work.Values.integer(Key::MaxRegionLength),
+                               MaxRegionNodes))
     return Outcome::TooLarge;
   if (mustKeepOrder(Part.Site))
     return Outcome::Pinned;
@@ -67,13 +69,16 @@ void surveyRegions(FunctionWork &Work) {
                   return !MI.isDebugOrPseudoInstr();
                 }));
 
-  const std::vector<std::string> Listed = split(Work.Values.text(Key::RegionsToSchedule), ',');
+  const std::vector<std::string> Listed =
+      split(Work.Values.text(Key::RegionsToSchedule), ',');
   const Objective Goal = plainObjective(Work);
   for (CodeRegion &Site : findRegions(Work.Context)) {
     RegionWork &Part = Work.Regions.emplace_back();
     Part.Site = std::move(Site);
-    Part.Name = (Work.MF.getName() + ":" + Twine(Work.Regions.size() - 1)).str();
-    Part.Frequency = Frequencies.getBlockFreqRelativeToEntryBlock(Part.Site.Block);
+    Part.Name =
+        (Work.MF.getName() + ":" + Twine(Work.Regions.size() - 1)).str();
+    Part.Frequency =
+        Frequencies.getBlockFreqRelativeToEntryBlock(Part.Site.Block);
     Part.Ending = reasonToSkip(Work, Part, Listed);
     Part.Code = extractValues(Part.Site, Work.Banks);
     Part.Share = Part.Frequency * Part.Code.size() / Executed;
@@ -109,15 +114,19 @@ static PerBank budgetOf(const FunctionWork &Work, unsigned ExtraWaves) {
   PerBank Budget = Work.Peak;
   if (Work.Occupancy)
     Budget = Work.Occupancy->limits(
-        std::max(Work.Waves, std::min(Work.Waves + ExtraWaves, occupancyCap(Work))),
+        std::max(Work.Waves,
+                 std::min(Work.Waves + ExtraWaves, occupancyCap(Work))),
         Work.Peak[AgprBank]);
-  // Allocation takes more registers than are live: tuples fragment the file, and
-  // memory clauses keep operands alive. Half of LLVM's overhead is likely to stay.
+  // Allocation takes more registers than are live: tuples fragment the file,
+  // and memory clauses keep operands alive. Half of LLVM's overhead is likely
+  // to stay.
   if (Work.Occupancy && Work.Before)
-    for (auto [Registers, Used, Live] : zip(Budget, Work.Before->Registers, Work.Peak))
+    for (auto [Registers, Used, Live] :
+         zip(Budget, Work.Before->Registers, Work.Peak))
       Registers -= std::min(Registers / 4, (Used - std::min(Used, Live)) / 2);
   for (auto [Registers, Info] : zip(Budget, Work.Banks.banks()))
-    Registers = std::clamp<uint32_t>(Registers, Work.Occupancy ? 0 : Info.FreeLimit, Info.Limit);
+    Registers = std::clamp<uint32_t>(
+        Registers, Work.Occupancy ? 0 : Info.FreeLimit, Info.Limit);
   return Budget;
 }
 
@@ -127,7 +136,8 @@ Surroundings surroundingsOf(const FunctionWork &Work, const RegionWork &Part,
           Work.Context.MLI->getLoopDepth(Part.Site.Block), Part.Share >= 0.01};
 }
 
-/// Whether the peak is near the budget, and above what the two ends need anyway.
+/// Whether the peak is near the budget, and above what the two ends need
+/// anyway.
 static bool isTight(const FunctionWork &Work, const RegionWork &Part,
                     const PerBank &Budget) {
   const bool AimsHigher = Work.Waves < occupancyCap(Work);
@@ -137,21 +147,24 @@ static bool isTight(const FunctionWork &Work, const RegionWork &Part,
   return any_of(seq<uint32_t>(0, MaxBanks), [&](uint32_t B) {
     const Bank &Registers = Part.Code.Banks[B];
     const uint32_t Peak = Part.Peak[B];
-    const bool Costs = AimsHigher || Peak > Registers.FreeLimit || Peak + 1 >= Registers.Limit;
+    const bool Costs =
+        AimsHigher || Peak > Registers.FreeLimit || Peak + 1 >= Registers.Limit;
     return Costs && Peak + Nearness > Budget[B] &&
            (Peak > std::max(Profile.front()[B], Profile.back()[B]) ||
             Peak > uint32_t{Registers.Limit} + Registers.LiveThrough);
   });
 }
 
-static bool isWanted(const FunctionWork &Work, const RegionWork &Part, EffortLevel Level) {
+static bool isWanted(const FunctionWork &Work, const RegionWork &Part,
+                     EffortLevel Level) {
   const Thresholds Least = thresholdsFor(Level, Work.Core);
   // One small region can cap a whole kernel's occupancy.
   if (Part.IsTight && (Work.Occupancy || Part.Code.size() >= Least.TightSize))
     return true;
   const Function &F = Work.MF.getFunction();
   const auto Calls = F.getEntryCount();
-  const bool IsCold = F.hasFnAttribute(Attribute::Cold) || (Calls && Calls->getCount() == 0);
+  const bool IsCold =
+      F.hasFnAttribute(Attribute::Cold) || (Calls && Calls->getCount() == 0);
   // AMDGPU's own scheduler works hard at latency, so FAST leaves that to it.
   if (IsCold || (Work.Occupancy && Level == EffortLevel::Fast))
     return false;
@@ -159,15 +172,18 @@ static bool isWanted(const FunctionWork &Work, const RegionWork &Part, EffortLev
 }
 
 static bool exceedsNoLimit(const FunctionWork &Work, const RegionWork &Part) {
-  return std::ranges::equal(Part.Peak, plainObjective(Work).Limits, std::less_equal());
+  return std::ranges::equal(Part.Peak, plainObjective(Work).Limits,
+                            std::less_equal());
 }
 
 void selectRegions(FunctionWork &Work) {
   const Settings &Values = Work.Values;
-  // Who names regions or a cost function wants them searched, not second-guessed.
+  // Who names regions or a cost function wants them searched, not
+  // second-guessed.
   const bool TakesAll = Values.flag(Key::ScheduleSpecificRegions) ||
                         usesNamedCost(Values, Work.Core);
-  const bool NeedsExcess = Values.is(Key::SpillCostFunction, "SLIL") && Values.flag(Key::FilterByPerp);
+  const bool NeedsExcess = Values.is(Key::SpillCostFunction, "SLIL") &&
+                           Values.flag(Key::FilterByPerp);
   const PerBank Budget = budgetOf(Work, 1);
   for (RegionWork &Part : Work.Regions) {
     if (Part.Ending)
@@ -191,7 +207,8 @@ void selectRegions(FunctionWork &Work) {
     Total += Part.Code.size();
     Covered += Part.Ending ? 0 : Part.Code.size();
   }
-  if (!Work.Occupancy && Covered < Total * thresholdsFor(Level, Work.Core).Coverage)
+  if (!Work.Occupancy &&
+      Covered < Total * thresholdsFor(Level, Work.Core).Coverage)
     Work.endAll(Outcome::GainTooSmall);
 }
 

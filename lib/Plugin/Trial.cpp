@@ -42,24 +42,28 @@ public:
       _exit(1);
     if (Info.getKind() != DK_MachineOptimizationRemarkMissed)
       return true;
-    const auto &Remark = static_cast<const DiagnosticInfoOptimizationBase &>(Info);
+    const auto &Remark =
+        static_cast<const DiagnosticInfoOptimizationBase &>(Info);
     if (Remark.getRemarkName() != "SpillReloadCopies")
       return true;
     for (const auto &Argument : Remark.getArgs()) {
       const StringRef Key = Argument.Key;
       double Number = 0;
-      if (Key.contains("ZeroCost") || StringRef(Argument.Val).getAsDouble(Number))
+      if (Key.contains("ZeroCost") ||
+          StringRef(Argument.Val).getAsDouble(Number))
         continue;
-      Report.Stores += Key.ends_with("Spills") ? static_cast<uint32_t>(Number) : 0;
-      Report.Reloads += Key.ends_with("Reloads") ? static_cast<uint32_t>(Number) : 0;
+      Report.Stores +=
+          Key.ends_with("Spills") ? static_cast<uint32_t>(Number) : 0;
+      Report.Reloads +=
+          Key.ends_with("Reloads") ? static_cast<uint32_t>(Number) : 0;
       Report.StoreCost += Key.ends_with("SpillsCost") ? Number : 0;
       Report.ReloadCost += Key.ends_with("ReloadsCost") ? Number : 0;
     }
     // Until slots are shared, each spilled register has its own.
     const MachineFrameInfo &Frame = MF.getFrameInfo();
-    Report.SpilledRanges = count_if(seq(0, Frame.getObjectIndexEnd()), [&](int Slot) {
-      return Frame.isSpillSlotObjectIndex(Slot);
-    });
+    Report.SpilledRanges =
+        count_if(seq(0, Frame.getObjectIndexEnd()),
+                 [&](int Slot) { return Frame.isSpillSlotObjectIndex(Slot); });
     return true;
   }
 
@@ -72,7 +76,8 @@ private:
 /// post-RA scheduling, and precedes all passes over the whole module.
 class FinishLine : public OptPassGate {
 public:
-  FinishLine(int Channel, CodeMeter Meter, const RemarkReader &Remarks, StringRef Function)
+  FinishLine(int Channel, CodeMeter Meter, const RemarkReader &Remarks,
+             StringRef Function)
       : Channel(Channel), Meter(std::move(Meter)), Remarks(Remarks),
         Description(("function (" + Function + ")").str()) {}
 
@@ -111,7 +116,8 @@ static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
   // Copies of the parent's objects will yet close their old descriptors, so the
   // channel moves to standard input, which none of them owns.
   dup2(ChildChannel, STDIN_FILENO);
-  Context.setOptPassGate(Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF.getName()));
+  Context.setOptPassGate(
+      Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF.getName()));
   Context.setDiagnosticsHotnessRequested(false);
   Context.setDiagnosticsHotnessThreshold(0);
   Context.setDiagnosticHandler(std::move(Remarks));

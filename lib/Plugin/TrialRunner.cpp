@@ -86,12 +86,13 @@ TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
       Started = Start();
     }
     if (!Started) {
-      Work.Shared.warn(Started.message() + "; a model judges schedules instead of trials");
+      Work.Shared.warn(Started.message() +
+                       "; a model judges schedules instead of trials");
       return Ending::CannotFork;
     }
     if (Started->isChild()) {
       applyChoice(Work, Subject.Orders);
-      
+
       return Ending::InTrial;
     }
     ++Work.Trials;

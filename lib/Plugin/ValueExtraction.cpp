@@ -93,7 +93,10 @@ bool LifeTracker::isRematerializable(Register Reg) const {
   if (!Reg.isVirtual() || !MRI.hasOneDef(Reg))
     return false;
   const MachineInstr &Def = *MRI.def_instr_begin(Reg);
-  return Def.getMF()->getSubtarget().getInstrInfo()->isTriviallyReMaterializable(Def);
+  return Def.getMF()
+      ->getSubtarget()
+      .getInstrInfo()
+      ->isTriviallyReMaterializable(Def);
 }
 
 void LifeTracker::seedLiveOuts() {
@@ -127,11 +130,11 @@ void LifeTracker::seedLiveOuts() {
 Life &LifeTracker::open(Cell Where, uint8_t BankId) {
   const auto [It, IsNew] = Open.try_emplace(Where, Lives.size());
   if (IsNew)
-    Lives.push_back({Where,
-                     {.Bank = BankId,
-                      .Rematerializable = isRematerializable(Where.first)},
-                     NoNode,
-                     {}});
+    Lives.push_back(
+        {Where,
+         {.Bank = BankId, .Rematerializable = isRematerializable(Where.first)},
+         NoNode,
+         {}});
   return Lives[It->second];
 }
 

@@ -10,7 +10,8 @@
 
 namespace optsched {
 
-[[gnu::always_inline]] static inline void runColony(Window &W, const ColonyTracer &Trace) {
+[[gnu::always_inline]] static inline void runColony(Window &W,
+                                                    const ColonyTracer &Trace) {
   W.Output.resize(W.outputWords());
   std::vector<uint32_t> Workspace(W.workspaceWords());
   std::vector<uint64_t> Shared(W.sharedBytes(1) / 8 + 1);
@@ -30,7 +31,8 @@ namespace optsched {
 }
 
 #if defined(__x86_64__)
-[[gnu::target("avx2,bmi,bmi2")]] static void runColonyAvx2(Window &W, const ColonyTracer &Trace) {
+[[gnu::target("avx2,bmi,bmi2")]] static void
+runColonyAvx2(Window &W, const ColonyTracer &Trace) {
   runColony(W, Trace);
 }
 #endif
@@ -48,14 +50,16 @@ static void runColonyOnThisCpu(Window &W, const ColonyTracer &Trace) {
 namespace {
 class CpuDevice : public Device {
 public:
-  CpuDevice(unsigned Threads, ColonyTracer Trace) : Threads(Threads), Trace(std::move(Trace)) {}
+  CpuDevice(unsigned Threads, ColonyTracer Trace)
+      : Threads(Threads), Trace(std::move(Trace)) {}
 
   std::string kind() const override { return "CPU"; }
   std::string name() const override { return concat(Threads, " CPU threads"); }
   bool isGpu() const override { return false; }
 
   Status run(std::span<Window *const> Windows) override {
-    parallelFor(Windows.size(), Threads, [&](size_t I) { runColonyOnThisCpu(*Windows[I], Trace); });
+    parallelFor(Windows.size(), Threads,
+                [&](size_t I) { runColonyOnThisCpu(*Windows[I], Trace); });
     return {};
   }
 
@@ -66,7 +70,7 @@ private:
 } // namespace
 
 std::unique_ptr<Device> makeCpuDevice(unsigned Threads, ColonyTracer Trace) {
- return std::make_unique<CpuDevice>(Threads, std::move(Trace));
+  return std::make_unique<CpuDevice>(Threads, std::move(Trace));
 }
 
 } // namespace optsched

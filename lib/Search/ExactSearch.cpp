@@ -70,7 +70,8 @@ private:
 } // namespace
 
 BranchAndBound::BranchAndBound(const Region &R, const Objective &Goal,
-                               const ExactSettings &Settings, const Order &Start)
+                               const ExactSettings &Settings,
+                               const Order &Start)
     : R(R), Goal(Goal), Settings(Settings), SuccessorMasks(R.size()),
       Branches(R.incumbent()), Stack(R.size() + 1), Path(R.size()), Best{Start},
       BestCost(costOf(R, Start, Goal)) {
@@ -141,7 +142,8 @@ void BranchAndBound::place(Partial &P, NodeId N, uint32_t Step) const {
   const uint64_t Start =
       P.Core.issue(Demands[N], P.ReadyAt[N], windowTicks(R.Core, Goal));
   for (const Edge &E : R.Preds[N])
-    P.ReadyAt[E.Other] = std::max(P.ReadyAt[E.Other], Start + edgeTicks(E, Goal));
+    P.ReadyAt[E.Other] =
+        std::max(P.ReadyAt[E.Other], Start + edgeTicks(E, Goal));
   P.SlotsLeft -= Demands[N].Slots;
   P.Placed |= uint64_t{1} << N;
 }
@@ -158,7 +160,8 @@ Measures BranchAndBound::bound(const Partial &P, uint32_t Step) const {
         M.Gaps += std::min(Step + 1 - P.Touched[V], Cap) - 1;
   }
   if (Settings.PruneByLength && Goal.CycleWeight) {
-    M.Ticks = std::max({Floor.Ticks, P.Core.length(), P.Core.Clock + P.SlotsLeft});
+    M.Ticks =
+        std::max({Floor.Ticks, P.Core.length(), P.Core.Clock + P.SlotsLeft});
     const uint64_t Cycle = P.Core.Clock - P.Core.Clock % TicksPerCycle;
     for (NodeId N = 0; N < R.size(); ++N)
       if (!(P.Placed >> N & 1))
@@ -177,7 +180,8 @@ bool BranchAndBound::isDominated(const Partial &P, uint32_t Step) {
     Summary.insert(Summary.end(), P.Sums.Peak.begin(), P.Sums.Peak.end());
   for (ValueId V = 0; Goal.GapWeight && V < R.Values.size(); ++V)
     if (P.Touched[V])
-      Summary.push_back(std::min(Step - P.Touched[V], Goal.gapCapOf(R.Values[V])));
+      Summary.push_back(
+          std::min(Step - P.Touched[V], Goal.gapCapOf(R.Values[V])));
   if (Goal.CycleWeight) {
     Summary.insert(Summary.end(), {P.Core.Clock, P.Core.length()});
     for (size_t I = 0; I < R.Core.ResourceUnits.size(); ++I)
@@ -211,7 +215,8 @@ bool BranchAndBound::extend(uint32_t Depth) {
     M.Ticks = P.Core.length();
     for (ValueId V = 0; V < R.Values.size(); ++V)
       if (P.Touched[V])
-        M.Gaps += std::min(Depth + 2 - P.Touched[V], Goal.gapCapOf(R.Values[V]));
+        M.Gaps +=
+            std::min(Depth + 2 - P.Touched[V], Goal.gapCapOf(R.Values[V]));
     if (M.cost(Goal) < BestCost) {
       BestCost = M.cost(Goal);
       Best.Sequence = Path;

@@ -15,9 +15,8 @@ constexpr size_t MaxListLength = 16;
 
 static bool areValid(const Priorities &Keys) {
   return Keys.size() <= MaxListLength &&
-         std::ranges::all_of(Keys, [](Priority Key) {
-           return Key <= Priority::Position;
-         });
+         std::ranges::all_of(
+             Keys, [](Priority Key) { return Key <= Priority::Position; });
 }
 
 static bool isValid(const Stage &S) {
@@ -38,7 +37,8 @@ static Status validate(const Pass &P) {
     return fail("a pass has an invalid priority list");
   if (P.Ants.Evaporation > 256 || P.Ants.Exploration > 65536)
     return fail("a pass has invalid ant settings");
-  if (P.Stages.size() > MaxListLength || !std::ranges::all_of(P.Stages, isValid))
+  if (P.Stages.size() > MaxListLength ||
+      !std::ranges::all_of(P.Stages, isValid))
     return fail("a pass has an invalid stage");
   return validate(P.Goal);
 }

@@ -22,7 +22,8 @@ static std::vector<uint64_t> scoreNodes(const Region &R, const Objective &Goal,
     if (Key == Priority::Uses)
       Scores[N] = R.Uses[N].size();
     if (Key == Priority::CriticalPath)
-      Scores[N] = std::max<uint64_t>(Scores[N], Goal.latency(R.Nodes[N].Latency));
+      Scores[N] =
+          std::max<uint64_t>(Scores[N], Goal.latency(R.Nodes[N].Latency));
     for (const Edge &E : R.Preds[N]) {
       uint64_t &Score = Scores[E.Other];
       if (Key == Priority::CriticalPath)
@@ -36,7 +37,8 @@ static std::vector<uint64_t> scoreNodes(const Region &R, const Objective &Goal,
   return Scores;
 }
 
-NodeRanking::NodeRanking(const Region &R, const Objective &Goal, Priorities Keys)
+NodeRanking::NodeRanking(const Region &R, const Objective &Goal,
+                         Priorities Keys)
     : Keys(std::move(Keys)) {
   for (const Priority Key : this->Keys)
     Scores.push_back(scoreNodes(R, Goal, Key));
@@ -116,9 +118,10 @@ Order listSchedule(const Region &R, const Objective &Goal,
   };
   Order Sequence;
   while (!Ready.empty()) {
-    const auto Count = static_cast<ptrdiff_t>(std::min(Ready.size(), MaxCandidates));
-    const auto Best =
-        std::min_element(Ready.end() - Count, Ready.end(), [&](NodeId A, NodeId B) {
+    const auto Count =
+        static_cast<ptrdiff_t>(std::min(Ready.size(), MaxCandidates));
+    const auto Best = std::min_element(
+        Ready.end() - Count, Ready.end(), [&](NodeId A, NodeId B) {
           return Stall(A) != Stall(B) ? Stall(A) < Stall(B)
                                       : Ranking.outranks(A, B, LastUses.Counts);
         });
@@ -147,7 +150,9 @@ Order randomOrder(const Region &R, uint32_t Seed) {
       Sequence.push_back(N);
   }
   for (size_t Placed = 0; Placed < Sequence.size(); ++Placed) {
-    std::swap(Sequence[Placed], Sequence[Placed + kernel::nextRandom(&Seed) % (Sequence.size() - Placed)]);
+    std::swap(Sequence[Placed],
+              Sequence[Placed +
+                       kernel::nextRandom(&Seed) % (Sequence.size() - Placed)]);
     for (const Edge &E : Succs[Sequence[Placed]])
       if (--Waiting[E.Other] == 0)
         Sequence.push_back(E.Other);

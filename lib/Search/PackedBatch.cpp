@@ -24,7 +24,8 @@ PackedBatch::PackedBatch(std::span<Window *const> Windows) : Windows(Windows) {
     WorkspaceWords += W->workspaceWords();
     const kernel::WindowHeader Header = W->header();
     MaxIterations = std::max(MaxIterations, Header.Iterations);
-    Work.push_back(uint64_t{Header.Nodes} * (4 + Header.Steps * Header.MovesPerStep));
+    Work.push_back(uint64_t{Header.Nodes} *
+                   (4 + Header.Steps * Header.MovesPerStep));
   }
   Images.reserve(ImageWords);
   for (const Window *W : Windows)
@@ -33,7 +34,8 @@ PackedBatch::PackedBatch(std::span<Window *const> Windows) : Windows(Windows) {
 
   std::vector<uint32_t> LongestFirst(Windows.size());
   std::iota(LongestFirst.begin(), LongestFirst.end(), 0);
-  std::ranges::sort(LongestFirst, std::greater(), [&](uint32_t I) { return Work[I]; });
+  std::ranges::sort(LongestFirst, std::greater(),
+                    [&](uint32_t I) { return Work[I]; });
   for (const uint32_t I : LongestFirst)
     for (uint32_t Group = Windows[I]->header().Groups; Group-- > 0;)
       Tasks.push_back({I, Group});
@@ -62,8 +64,9 @@ void PackedBatch::unpack() const {
 
 Status runInParts(std::span<Window *const> Given, size_t MaxBytes,
                   const std::function<Status(PackedBatch &)> &Launch) {
-  // A launch reserves its largest window's memory for every group. Once there is
-  // enough work to fill a GPU, small windows do better in a launch of their own.
+  // A launch reserves its largest window's memory for every group. Once there
+  // is enough work to fill a GPU, small windows do better in a launch of their
+  // own.
   constexpr size_t TasksThatFill = 400;
   const auto Footprint = [](const Window *W) { return W->sharedBytes(32); };
   std::vector<Window *> Sorted(Given.begin(), Given.end());
@@ -78,7 +81,8 @@ Status runInParts(std::span<Window *const> Given, size_t MaxBytes,
     for (size_t Bytes = 0; Count < Windows.size(); ++Count) {
       const Window &W = *Windows[Count];
       Bytes += 4 * (W.Image.size() + W.outputWords() + W.workspaceWords());
-      const bool MuchSmaller = 2 * Footprint(&W) < Footprint(Windows[0]) && Tasks - Taken > TasksThatFill;
+      const bool MuchSmaller = 2 * Footprint(&W) < Footprint(Windows[0]) &&
+                               Tasks - Taken > TasksThatFill;
       if (Count > 0 && (Bytes > MaxBytes || MuchSmaller))
         break;
       Taken += W.header().Groups;

@@ -40,7 +40,6 @@ private:
   void startPass();
   bool cutNextRound();
   void runExactSearch();
-  
 
   const Job &J;
   RegionIndex Index;
@@ -119,8 +118,6 @@ void JobRun::runExactSearch() {
   record().Spent.Examined += Exact.Examined;
 }
 
-
-
 Status JobRun::advance() {
   if (Best.Passes.empty())
     startPass();
@@ -146,8 +143,8 @@ Status JobRun::advance() {
   return {};
 }
 
-Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs, Device &On,
-                                    const SolverOptions &Options) {
+Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs,
+                                    Device &On, const SolverOptions &Options) {
   std::vector<std::optional<JobRun>> Runs(Jobs.size());
   std::vector<Status> Outcomes(Jobs.size());
   std::vector<size_t> Active;
@@ -179,7 +176,6 @@ Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs, Device &On
       return fail("the search was abandoned");
     if (const Status Ran = On.run(Windows); !Ran)
       return Ran.failure();
-    
   }
 
   std::vector<Solution> Solutions;

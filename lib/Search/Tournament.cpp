@@ -26,10 +26,12 @@ static double timeOf(const CodeMetrics &M) {
 bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
            const Tolerance &Trade) {
   const double Weighted = Candidate.weightedSpills();
-  const bool Faster = timeOf(Candidate) < timeOf(Stock) * (1 - WorthwhileCycles);
-  const bool Leaner = Candidate.Spills < Stock.Spills ||
-                      Weighted < Stock.weightedSpills() * (1 - WorthwhileCycles) ||
-                      Candidate.Occupancy > Stock.Occupancy;
+  const bool Faster =
+      timeOf(Candidate) < timeOf(Stock) * (1 - WorthwhileCycles);
+  const bool Leaner =
+      Candidate.Spills < Stock.Spills ||
+      Weighted < Stock.weightedSpills() * (1 - WorthwhileCycles) ||
+      Candidate.Occupancy > Stock.Occupancy;
   const double MostSpills = 1 + (Faster ? Trade.Spills : 0);
   const double MostTime = 1 + CycleResolution + (Leaner ? Trade.Cycles : 0);
   return (Faster || Leaner) && Candidate.Occupancy >= Stock.Occupancy &&
@@ -39,7 +41,8 @@ bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
 }
 
 Tournament::Tournament(std::vector<uint32_t> BlockOfRegion,
-                       const std::vector<Choice> &Candidates, const Rules &Setup)
+                       const std::vector<Choice> &Candidates,
+                       const Rules &Setup)
     : BlockOfRegion(std::move(BlockOfRegion)), Setup(Setup) {
   enter(Choice(this->BlockOfRegion.size(), 0));
   for (const Choice &Orders : Candidates)
@@ -51,8 +54,8 @@ void Tournament::enter(Choice Orders) {
     Entries.push_back({std::move(Orders), std::nullopt});
 }
 
-/// Smaller is better, and stock scores zero. Occupancy comes first. The offsets keep a function with a
-/// handful of spills from paying much for each.
+/// Smaller is better, and stock scores zero. Occupancy comes first. The offsets
+/// keep a function with a handful of spills from paying much for each.
 double Tournament::score(const CodeMetrics &M) const {
   const CodeMetrics &Stock = *Entries[0].Metrics;
   const auto Change = [](double Now, double Before, double Offset) {
@@ -60,9 +63,12 @@ double Tournament::score(const CodeMetrics &M) const {
   };
   // A trade says which of the two counts the user cares less about.
   return Change(timeOf(M), timeOf(Stock), 1) / (1 + 20 * Setup.Trade.Cycles) +
-         (Change(M.Spills, Stock.Spills, 10) +
-          Change(M.weightedSpills(), Stock.weightedSpills(), 10 + Stock.Cycles / 50) / 4) /
-             (1 + 100 * Setup.Trade.Spills) - 100 * Change(M.Occupancy, Stock.Occupancy, 1);
+         (Change(M.Spills, Stock.Spills, 10) + Change(M.weightedSpills(),
+                                                      Stock.weightedSpills(),
+                                                      10 + Stock.Cycles / 50) /
+                                                   4) /
+             (1 + 100 * Setup.Trade.Spills) -
+         100 * Change(M.Occupancy, Stock.Occupancy, 1);
 }
 
 size_t Tournament::winner() const {
@@ -80,14 +86,15 @@ size_t Tournament::winner() const {
 size_t Tournament::bestScored() const {
   size_t Best = 0;
   for (size_t I = 1; I < Entries.size(); ++I)
-    if (Entries[I].Metrics && score(*Entries[I].Metrics) < score(*Entries[Best].Metrics))
+    if (Entries[I].Metrics &&
+        score(*Entries[I].Metrics) < score(*Entries[Best].Metrics))
       Best = I;
   return Best;
 }
 
-/// Starts from \p Base and takes each block from the entry where it did best, if
-/// that gains more than \p Inertia. A block's orders also cause spills in other
-/// blocks, which this cannot see; inertia keeps what made Base good.
+/// Starts from \p Base and takes each block from the entry where it did best,
+/// if that gains more than \p Inertia. A block's orders also cause spills in
+/// other blocks, which this cannot see; inertia keeps what made Base good.
 Choice Tournament::mix(size_t Base, double SpillWeight, double Inertia) const {
   const CodeMetrics &Stock = *Entries[0].Metrics;
   const auto Price = [&](size_t I, uint32_t Block) {
@@ -98,7 +105,8 @@ Choice Tournament::mix(size_t Base, double SpillWeight, double Inertia) const {
       return I == Base ? -1e9 : 1e9;
     return Frequency * Part.Cycles / (Stock.Cycles + 1) +
            SpillWeight * Part.Spills *
-               (1 / (Stock.Spills + 10.0) + Frequency / (Stock.weightedSpills() + 10));
+               (1 / (Stock.Spills + 10.0) +
+                Frequency / (Stock.weightedSpills() + 10));
   };
   Choice Orders(BlockOfRegion.size());
   for (size_t R = 0; R < Orders.size(); ++R) {
@@ -118,7 +126,8 @@ Choice Tournament::mix(size_t Base, double SpillWeight, double Inertia) const {
 /// blocks, and those among the regions of one block.
 Choice Tournament::mutate(size_t Base, uint32_t Stream) const {
   Choice Orders = Entries[Base].Orders;
-  const Choice &Other = Entries[kernel::nextRandom(&Stream) % Entries.size()].Orders;
+  const Choice &Other =
+      Entries[kernel::nextRandom(&Stream) % Entries.size()].Orders;
   for (size_t R = 0; R < Orders.size(); ++R)
     if (kernel::nextRandom(&Stream) % 3 == 0)
       Orders[R] = Other[R];
@@ -132,9 +141,12 @@ bool Tournament::addRound() {
   const size_t Winner = winner();
   const size_t Promising = bestScored();
   std::vector<Choice> Proposals{mix(Promising, 0.1, 0.002), mix(Winner, 0.5, 0),
-                                mix(Promising, 0.01, 0.0005), mix(0, 0.1, 0.002)};
-  for (uint32_t I = 0; Setup.TrialsPerRematch > 1 && I < 4 * Setup.TrialsPerRematch; ++I)
-    Proposals.push_back(mutate(I % 2 ? Promising : Winner, kernel::substream(Round, I)));
+                                mix(Promising, 0.01, 0.0005),
+                                mix(0, 0.1, 0.002)};
+  for (uint32_t I = 0;
+       Setup.TrialsPerRematch > 1 && I < 4 * Setup.TrialsPerRematch; ++I)
+    Proposals.push_back(
+        mutate(I % 2 ? Promising : Winner, kernel::substream(Round, I)));
   for (Choice &Orders : Proposals)
     if (Entries.size() < Before + Setup.TrialsPerRematch)
       enter(std::move(Orders));

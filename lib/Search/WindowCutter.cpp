@@ -117,9 +117,8 @@ bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
     if (!std::ranges::equal(Profile[I], Goal.Limits, std::less_equal()))
       return true;
   }
-  return Goal.CycleWeight &&
-         (First ? Upward.Clock[First - 1] : Upward.Length) >
-             Upward.Clock[Last - 1] + Slots;
+  return Goal.CycleWeight && (First ? Upward.Clock[First - 1] : Upward.Length) >
+                                 Upward.Clock[Last - 1] + Slots;
 }
 
 /// Gives a value its number in the window, and notes its nearest touches above
@@ -145,7 +144,8 @@ uint32_t WindowCutter::admit(ValueId V) {
   Stamps.push_back(LiveBelow ? FirstStamp - 1 - std::min(Below, MaxGapCap)
                              : priceOf(V));
   ExitPressure += LiveBelow ? packed(V) : 0;
-  if ((Def == NoNode || !isInside(Def)) && Goal.GapWeight && Goal.gapCapOf(Info))
+  if ((Def == NoNode || !isInside(Def)) && Goal.GapWeight &&
+      Goal.gapCapOf(Info))
     Entering.push_back(operand(V, std::min(Above, MaxGapCap)));
   return LocalValue[V];
 }
@@ -219,15 +219,18 @@ void WindowCutter::setBoundaries(WindowHeader &Header) const {
     if (!R.Values[V].LiveOut && Index.Readers[V].empty())
       Exit[R.Values[V].Bank] -= Goal.weightOf(R.Values[V]);
   for (uint32_t B = 0; B < MaxBanks; ++B) {
-    const uint32_t Untouched = Exit[B] - (ExitPressure >> (B * BankBits) & BankMask);
-    Header.Limits[B] = static_cast<int32_t>(Goal.Limits[B] - std::min(Untouched, 1U << 16));
+    const uint32_t Untouched =
+        Exit[B] - (ExitPressure >> (B * BankBits) & BankMask);
+    Header.Limits[B] =
+        static_cast<int32_t>(Goal.Limits[B] - std::min(Untouched, 1U << 16));
     Header.BankPeakFloors[B] =
         FloorOf(Whole.Peak[B] - std::min(Whole.Peak[B], Goal.Limits[B]));
   }
   Header.PeakFloor = FloorOf(Whole.PeakExcess);
   Header.ExitPressure = ExitPressure;
   if (Goal.CycleWeight)
-    Header.StartClock = static_cast<int32_t>(Upward.Clock[End - 1] % TicksPerCycle);
+    Header.StartClock =
+        static_cast<int32_t>(Upward.Clock[End - 1] % TicksPerCycle);
 }
 
 std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
@@ -245,7 +248,8 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
     addOperands(Sequence[End - 1 - Local], Record);
     addEdges(Sequence[End - 1 - Local], Record);
     Slots += Record.Ticks & UINT16_MAX;
-    std::memcpy(&Image[HeaderWords + NodeWords * Local], &Record, sizeof(Record));
+    std::memcpy(&Image[HeaderWords + NodeWords * Local], &Record,
+                sizeof(Record));
   }
   for (const ValueId V : std::exchange(Admitted, {}))
     LocalValue[V] = 0;
@@ -287,9 +291,8 @@ static WindowHeader searchSettings(const Region &R, const Pass &P,
   // A short window gets as many moves for each node as a full one.
   Header.MovesPerStep = (S.MovesPerStep * Size + S.Window - 1) / S.Window;
   Header.Temperature = S.Temperature;
-  Header.Exploration = P.Ants.RandomPicks
-                           ? P.Ants.RandomPicks * 65536U / Size
-                           : P.Ants.Exploration;
+  Header.Exploration = P.Ants.RandomPicks ? P.Ants.RandomPicks * 65536U / Size
+                                          : P.Ants.Exploration;
   Header.Tournament = P.Ants.Tournament;
   Header.UseHeuristic = P.Ants.UseHeuristic;
   Header.Evaporation = P.Ants.Evaporation;

@@ -58,7 +58,8 @@ void BatchingDevice::feed(Device &Target) {
     while (!Queue.empty() && Launch.size() < WindowsPerLaunch) {
       Request *Next = Queue.front();
       Queue.pop_front();
-      const auto Taken = Next->Unstarted.first(std::min(WindowsPerTurn, Next->Unstarted.size()));
+      const auto Taken = Next->Unstarted.first(
+          std::min(WindowsPerTurn, Next->Unstarted.size()));
       Launch.insert(Launch.end(), Taken.begin(), Taken.end());
       Shares.emplace_back(Next, Taken.size());
       Next->Unstarted = Next->Unstarted.subspan(Taken.size());

@@ -38,7 +38,7 @@ std::optional<std::string> Cache::load(const std::string &Key) const {
     return std::nullopt;
   const std::string Path = shardOf(Key) + "/" + Key;
   // Opening a FIFO that was left in an entry's place would never return.
-  struct stat Info {};
+  struct stat Info{};
   if (stat(Path.c_str(), &Info) != 0 || !S_ISREG(Info.st_mode))
     return std::nullopt;
   const Result<std::string> Entry = readFile(Path, MaxEntryBytes);
@@ -69,9 +69,11 @@ void Cache::trim(const std::string &Shard) const {
   std::vector<File> Files;
   for (std::string &Path : listFolder(Shard)) {
     // Only entries and their abandoned drafts are ours to delete.
-    const std::string_view Name = std::string_view(Path).substr(Shard.size() + 1);
-    struct stat Info {};
-    if (std::min(Name.find_first_not_of("0123456789abcdef"), Name.size()) == KeyLength &&
+    const std::string_view Name =
+        std::string_view(Path).substr(Shard.size() + 1);
+    struct stat Info{};
+    if (std::min(Name.find_first_not_of("0123456789abcdef"), Name.size()) ==
+            KeyLength &&
         lstat(Path.c_str(), &Info) == 0)
       Files.push_back({{Info.st_mtim.tv_sec, Info.st_mtim.tv_nsec},
                        bytesOnDisk(Info.st_size),

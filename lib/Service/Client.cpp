@@ -20,35 +20,40 @@ constexpr size_t PreferredBatchBytes = 8 << 20;
 
 Result<std::string> findServerProgram() {
   const std::string Named = environmentVariable("OPTSCHED_SERVER");
-  
+
   std::vector<std::string> Places{Named};
   if (Named.empty())
-    Places = {installationFolder() + "/bin/optsched", parentFolder(ownModulePath()) + "/optsched"};
+    Places = {installationFolder() + "/bin/optsched",
+              parentFolder(ownModulePath()) + "/optsched"};
   for (const std::string &Place : Places)
     if (access(Place.c_str(), X_OK) == 0)
       return Place;
   return fail("the server program ", Places[0], " is missing");
 }
 
-static Result<Fork> spawnServer(const char *Mode, const ClientOptions &Options) {
+static Result<Fork> spawnServer(const char *Mode,
+                                const ClientOptions &Options) {
   const Result<std::string> Program = findServerProgram();
   if (!Program)
     return Program.failure();
   const std::string Idle = concat("--idle=", Options.IdleSeconds);
   Result<Fork> Server = forkIsolated(/*DieWithParent=*/false);
   if (Server && Server->IsChild) {
-    execl(Program->c_str(), Program->c_str(), "serve", Mode, Idle.c_str(), nullptr);
+    execl(Program->c_str(), Program->c_str(), "serve", Mode, Idle.c_str(),
+          nullptr);
     _exit(127);
   }
   return Server;
 }
 
 /// The server reports an empty line once it, or a rival, holds the lock.
-static Status startSharedServer(const ClientOptions &Options, const Deadline &Limit) {
+static Status startSharedServer(const ClientOptions &Options,
+                                const Deadline &Limit) {
   Result<Fork> Server = spawnServer("--detach", Options);
   if (!Server)
     return Server.failure();
-  const Result<std::string> Report = receiveFrame(Server->Channel.get(), MaxHelloBytes, Limit);
+  const Result<std::string> Report =
+      receiveFrame(Server->Channel.get(), MaxHelloBytes, Limit);
   const std::string Ending = Server->Child.stop(Limit);
   if (!Report)
     return fail("the server ", Ending, " before it was ready");
@@ -68,7 +73,8 @@ static Result<Descriptor> reachSharedServer(const Endpoint &Place,
       usleep(2000);
       continue;
     }
-    // The lock's holder may be on its way out, so one start is not always enough.
+    // The lock's holder may be on its way out, so one start is not always
+    // enough.
     if (const Status Started = startSharedServer(Options, Limit); !Started)
       return Started.failure();
     NextStart = Deadline(200);
@@ -83,7 +89,8 @@ Result<Client> Client::connect(const ClientOptions &Options) {
     Result<Fork> Server = spawnServer("--private", Options);
     if (!Server)
       return Server.failure();
-    Result<Client> Connected = greet(std::move(Server->Channel), Greeting, Options.TimeoutMs);
+    Result<Client> Connected =
+        greet(std::move(Server->Channel), Greeting, Options.TimeoutMs);
     if (Connected)
       Connected->PrivateServer = std::move(Server->Child);
     return Connected;
@@ -94,7 +101,8 @@ Result<Client> Client::connect(const ClientOptions &Options) {
     Result<Descriptor> Socket = reachSharedServer(*Place, Options);
     if (!Socket)
       return Socket.failure();
-    Result<Client> Connected = greet(std::move(*Socket), Greeting, Options.TimeoutMs);
+    Result<Client> Connected =
+        greet(std::move(*Socket), Greeting, Options.TimeoutMs);
     if (Connected || Attempt == 1 || Limit.expired())
       return Connected;
   }
@@ -111,9 +119,11 @@ Result<Client> Client::greet(Descriptor Socket, const Hello &Greeting,
 }
 
 Result<Reply> Client::exchange(std::string_view Request) {
-  if (const Status Sent = sendFrame(Socket.get(), Request, Deadline(TimeoutMs)); !Sent)
+  if (const Status Sent = sendFrame(Socket.get(), Request, Deadline(TimeoutMs));
+      !Sent)
     return fail("lost the server: ", Sent.message());
-  for (const Deadline Overall(TimeoutMs * PatienceFactor); !Overall.expired();) {
+  for (const Deadline Overall(TimeoutMs * PatienceFactor);
+       !Overall.expired();) {
     const Result<std::string> Frame =
         receiveFrame(Socket.get(), MaxMessageBytes, Deadline(TimeoutMs));
     if (!Frame)
@@ -143,7 +153,8 @@ Result<std::vector<Solution>> Client::solve(std::span<const Job *const> Jobs) {
     if (Answer->Solutions.size() != Count)
       return fail("the server sent a damaged reply");
     for (uint32_t I = 0; I < Count; ++I) {
-      if (const Status Legal = checkSolution(*Jobs[I], Answer->Solutions[I]); !Legal)
+      if (const Status Legal = checkSolution(*Jobs[I], Answer->Solutions[I]);
+          !Legal)
         return fail("the server sent an illegal order: ", Legal.message());
       Solutions.push_back(std::move(Answer->Solutions[I]));
     }

@@ -24,17 +24,20 @@ static std::string formatTrails(const ColonySnapshot &Colony, const char *Arrow,
   std::string Text;
   for (uint32_t I = 0; I < Colony.Trails.size(); ++I)
     if (const uint32_t Strength = Colony.Trails[I] >> 8)
-      Text += concat("  ", nodeName(Colony.Searched, Colony.Trails[I] & 255), Arrow,
-                     nodeName(Colony.Searched, I / kernel::TrailsPerNode), Open,
-                     Strength, Close);
+      Text +=
+          concat("  ", nodeName(Colony.Searched, Colony.Trails[I] & 255), Arrow,
+                 nodeName(Colony.Searched, I / kernel::TrailsPerNode), Open,
+                 Strength, Close);
   return Text;
 }
 
-static std::string formatIteration(const std::string &Name, const ColonySnapshot &Colony) {
+static std::string formatIteration(const std::string &Name,
+                                   const ColonySnapshot &Colony) {
   const Window &W = Colony.Searched;
   const uint32_t Size = W.header().Nodes;
-  std::string Text = concat("ACO ", Name, " window ", W.Begin, "+", Size, " iteration ",
-                            W.state().Iterations, " best cost ", W.cost(), "\n");
+  std::string Text =
+      concat("ACO ", Name, " window ", W.Begin, "+", Size, " iteration ",
+             W.state().Iterations, " best cost ", W.cost(), "\n");
   for (size_t At = 0; At < Colony.GroupResults.size(); At += Size + 2) {
     const std::span<const uint32_t> Result = Colony.GroupResults.subspan(At);
     Text += concat("  cost ", uint64_t{Result[1]} << 32 | Result[0], " order");
@@ -45,11 +48,11 @@ static std::string formatIteration(const std::string &Name, const ColonySnapshot
   return Text + "  pheromone" + formatTrails(Colony, ">", "=", "") + "\n";
 }
 
-Result<std::string> traceColony(const Settings &Values, const std::string &RegionName,
-                                const Job &J) {
+Result<std::string> traceColony(const Settings &Values,
+                                const std::string &RegionName, const Job &J) {
   const bool Prints = Values.flag(Key::AcoTrace);
-  const bool Draws =
-      std::ranges::count(split(Values.text(Key::AcoDbgRegions), '|'), RegionName);
+  const bool Draws = std::ranges::count(
+      split(Values.text(Key::AcoDbgRegions), '|'), RegionName);
   std::string Text;
   if (!Prints && !Draws)
     return Text;
@@ -57,8 +60,9 @@ Result<std::string> traceColony(const Settings &Values, const std::string &Regio
   const std::string Folder = expandHome(Values.text(Key::AcoDbgPath));
   Status Written = Draws ? makeFolders(Folder) : Status();
   const size_t Colon = RegionName.rfind(':');
-  const std::string Stem =
-      Folder + "/" + safeFileName(RegionName.substr(0, Colon)) + RegionName.substr(Colon);
+  const std::string Stem = Folder + "/" +
+                           safeFileName(RegionName.substr(0, Colon)) +
+                           RegionName.substr(Colon);
   uint32_t Drawn = 0;
   solveOnCpu(J, 1, [&](const ColonySnapshot &Colony) {
     if (Prints)
@@ -69,7 +73,8 @@ Result<std::string> traceColony(const Settings &Values, const std::string &Regio
     ++Drawn;
     Written = writeFileAtomically(
         Stem + Suffix + ".dot",
-        "digraph pheromone {\n" + formatTrails(Colony, " -> ", " [label=", "];\n") + "}\n");
+        "digraph pheromone {\n" +
+            formatTrails(Colony, " -> ", " [label=", "];\n") + "}\n");
   });
   if (!Written)
     return Written.failure();

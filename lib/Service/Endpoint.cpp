@@ -22,11 +22,12 @@ Result<Endpoint> Endpoint::open() {
   std::string Path = environmentVariable("OPTSCHED_RUNTIME_DIR");
   if (Path.empty()) {
     const std::string Xdg = environmentVariable("XDG_RUNTIME_DIR");
-    Path = isFolder(Xdg) ? Xdg + "/optsched" : concat("/tmp/optsched-", geteuid());
+    Path =
+        isFolder(Xdg) ? Xdg + "/optsched" : concat("/tmp/optsched-", geteuid());
   }
   mkdir(Path.c_str(), 0700);
   Descriptor Folder(::open(Path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  struct stat Info {};
+  struct stat Info{};
   if (!Folder || fstat(Folder.get(), &Info) != 0)
     return fail("cannot open ", Path, ": ", systemError());
   if (Info.st_uid != geteuid() || (Info.st_mode & 077))
@@ -36,9 +37,9 @@ Result<Endpoint> Endpoint::open() {
 
 std::string Endpoint::ownName() {
   std::string Identity = buildIdentity();
-  for (const char *Variable : {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-                               "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
-                               "OPENCL_VENDOR_PATH"})
+  for (const char *Variable :
+       {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "OCL_ICD_VENDORS",
+        "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"})
     if (const char *Value = std::getenv(Variable))
       Identity += concat("\n", Variable, "=", Value);
   return digest(Identity).substr(0, 16) + ".socket";
@@ -60,9 +61,11 @@ Result<Descriptor> Endpoint::attach(const std::string &Name, bool Bind) const {
   if (Full.size() >= sizeof(Address.sun_path))
     Full = concat("/proc/self/fd/", Folder.get(), "/", Name);
   Full.copy(Address.sun_path, sizeof(Address.sun_path) - 1);
-  Descriptor Socket(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  Descriptor Socket(
+      socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   const auto *Generic = reinterpret_cast<const sockaddr *>(&Address);
-  if (!Socket || (Bind ? bind : ::connect)(Socket.get(), Generic, sizeof(Address)) != 0)
+  if (!Socket ||
+      (Bind ? bind : ::connect)(Socket.get(), Generic, sizeof(Address)) != 0)
     return fail("cannot use ", Path, "/", Name, ": ", systemError());
   return Socket;
 }

@@ -25,14 +25,16 @@ public:
       line(concat(Parts...));
   }
 
-  void event(const char *Id,
-             std::initializer_list<std::pair<const char *, nlohmann::json>> Fields) {
+  void
+  event(const char *Id,
+        std::initializer_list<std::pair<const char *, nlohmann::json>> Fields) {
     if (!WantsEvents)
       return;
     Text += concat(R"(EVENT: {"event_id": ")", Id, "\"");
     for (const auto &[Name, Item] : Fields)
-      Text += concat(", \"", Name, "\": ",
-                     Item.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+      Text += concat(
+          ", \"", Name, "\": ",
+          Item.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     Text += concat(", \"time\": ", Milliseconds, "}\n");
   }
 
@@ -61,26 +63,31 @@ static void logPass(LogWriter &Log, const std::string &Name, const Region &R,
   const uint64_t Cost = Record.Cost - Record.Bound;
 
   Log.banner();
-  Log.info("Processing DAG ", Name, " with ", Size, " insts and max latency ", MaxLatency, ".");
-  Log.event("ProcessDag", {{"name", Name}, {"num_instructions", Size}, {"max_latency", MaxLatency}});
+  Log.info("Processing DAG ", Name, " with ", Size, " insts and max latency ",
+           MaxLatency, ".");
+  Log.event("ProcessDag", {{"name", Name},
+                           {"num_instructions", Size},
+                           {"max_latency", MaxLatency}});
   Log.info("Lower bound of cost before scheduling: ", Record.Bound);
   Log.event("CostLowerBound", {{"cost", Record.Bound}, {"elapsed", 0}});
-  Log.info("The list schedule is of length ", Record.ListCycles, " and spill cost ",
-           Record.ListSpillCost, ". Tot cost = ", ListCost);
+  Log.info("The list schedule is of length ", Record.ListCycles,
+           " and spill cost ", Record.ListSpillCost, ". Tot cost = ", ListCost);
   Log.event("HeuristicResult", {{"length", Record.ListCycles},
                                 {"spill_cost", Record.ListSpillCost},
                                 {"cost", ListCost},
                                 {"elapsed", 0}});
   if (Record.Spent.Iterations)
-    Log.event("ACOSchedComplete", {{"cost", Record.Costs.back() - Record.Bound},
-                                   {"iterations", Record.Spent.Iterations},
-                                   {"improvement", Record.Costs[1] - Record.Costs.back()}});
+    Log.event("ACOSchedComplete",
+              {{"cost", Record.Costs.back() - Record.Bound},
+               {"iterations", Record.Spent.Iterations},
+               {"improvement", Record.Costs[1] - Record.Costs.back()}});
   if (Record.Spent.Examined) {
     Log.event("Enumerating", {{"target_length", Record.Cycles}});
     Log.event("NodeExamineCount", {{"num_nodes", Record.Spent.Examined}});
     if (Record.Optimal)
-      Log.info("DAG solved optimally with length=", Record.Cycles, ", spill cost = ",
-               Record.SpillCost, ", tot cost = ", Cost, ", cost imp=", ListCost - Cost, ".");
+      Log.info("DAG solved optimally with length=", Record.Cycles,
+               ", spill cost = ", Record.SpillCost, ", tot cost = ", Cost,
+               ", cost imp=", ListCost - Cost, ".");
     Log.event(Record.Optimal ? "DagSolvedOptimally" : "DagTimedOut",
               {{"solution_time", 0},
                {"length", Record.Cycles},
@@ -88,11 +95,15 @@ static void logPass(LogWriter &Log, const std::string &Name, const Region &R,
                {"total_cost", Cost},
                {"cost_improvement", ListCost - Cost}});
   } else if (ListCost == 0) {
-    Log.event("HeuristicScheduleOptimal", {{"length", Record.Cycles}, {"cost", Cost}});
+    Log.event("HeuristicScheduleOptimal",
+              {{"length", Record.Cycles}, {"cost", Cost}});
   }
-  Log.info("Best schedule for DAG ", Name, " has cost ", Cost, " and length ", Record.Cycles,
-           ". The schedule is ", Record.Optimal ? "optimal" : "not optimal");
-  Log.event("BestResult", {{"name", Name}, {"cost", Cost}, {"length", Record.Cycles},
+  Log.info("Best schedule for DAG ", Name, " has cost ", Cost, " and length ",
+           Record.Cycles, ". The schedule is ",
+           Record.Optimal ? "optimal" : "not optimal");
+  Log.event("BestResult", {{"name", Name},
+                           {"cost", Cost},
+                           {"length", Record.Cycles},
                            {"optimal", Record.Optimal}});
   Log.info("Schedule verified successfully");
   Log.event("ScheduleVerifiedSuccessfully", {});
@@ -107,8 +118,9 @@ static int passNumber(const Pass &P) {
   return P.Goal.LatencyThreshold == UINT8_MAX ? 2 : 3;
 }
 
-std::string formatSearchLog(const Settings &Values, const std::string &RegionName,
-                            const Job &J, const Solution &S, int64_t Milliseconds) {
+std::string formatSearchLog(const Settings &Values,
+                            const std::string &RegionName, const Job &J,
+                            const Solution &S, int64_t Milliseconds) {
   if (Values.is(Key::Log, "NONE"))
     return "";
   LogWriter Log(Values, Milliseconds);
@@ -123,21 +135,26 @@ std::string formatSearchLog(const Settings &Values, const std::string &RegionNam
   return Log.Text;
 }
 
-std::string formatSpillReport(std::string_view Function, const CodeMetrics &Code) {
+std::string formatSpillReport(std::string_view Function,
+                              const CodeMetrics &Code) {
   const AllocatorReport &A = Code.Allocator;
   const std::string Rule(37, '*');
   const auto Cost = static_cast<int64_t>(Code.weightedSpills());
   // Stock LLVM does not count what its clean-up removes, so both lines agree.
   std::string Text = concat(
-      Rule, "\nFunction: ", Function, "\nGREEDY RA: Number of spilled live ranges: ",
-      A.SpilledRanges, "\nStores: ", A.Stores, " Reloads: ", A.Reloads,
-      " Spill Count: ", A.Stores + A.Reloads, "\nStores without cleanup: ", A.Stores,
-      " Reloads without cleanup: ", A.Reloads, " Spill Count without cleanup: ",
-      A.Stores + A.Reloads, "\nStore Cost: ", static_cast<int64_t>(A.StoreCost),
+      Rule, "\nFunction: ", Function,
+      "\nGREEDY RA: Number of spilled live ranges: ", A.SpilledRanges,
+      "\nStores: ", A.Stores, " Reloads: ", A.Reloads,
+      " Spill Count: ", A.Stores + A.Reloads,
+      "\nStores without cleanup: ", A.Stores,
+      " Reloads without cleanup: ", A.Reloads,
+      " Spill Count without cleanup: ", A.Stores + A.Reloads,
+      "\nStore Cost: ", static_cast<int64_t>(A.StoreCost),
       " Load Cost: ", static_cast<int64_t>(A.ReloadCost), " Spill Cost: ", Cost,
       "\n SC in Function ", Function, " ", Cost, "\n", Rule, "\n");
   if (Code.Occupancy)
-    Text += concat("Final occupancy for function ", Function, ":", Code.Occupancy, "\n");
+    Text += concat("Final occupancy for function ", Function, ":",
+                   Code.Occupancy, "\n");
   return Text;
 }
 

@@ -52,7 +52,8 @@ constexpr Recipe AmdgpuRecipes[] = {
 EffortLevel effortLevel(const Settings &Values, bool HasGpu) {
   if (Values.is(Key::Effort, "MAX"))
     return EffortLevel::Max;
-  return Values.is(Key::Effort, "DEEP") || (Values.isAuto(Key::Effort) && HasGpu)
+  return Values.is(Key::Effort, "DEEP") ||
+                 (Values.isAuto(Key::Effort) && HasGpu)
              ? EffortLevel::Deep
              : EffortLevel::Fast;
 }
@@ -74,9 +75,10 @@ bool usesNamedCost(const Settings &Values, CoreKind Core) {
 
 std::vector<Recipe> recipesFor(const Settings &Values, EffortLevel Level,
                                CoreKind Core) {
-  const std::span<const Recipe> Table = Core == CoreKind::Amdgpu    ? AmdgpuRecipes
-                                        : Core == CoreKind::InOrder ? InOrderRecipes
-                                                                    : OutOfOrderRecipes;
+  const std::span<const Recipe> Table = Core == CoreKind::Amdgpu ? AmdgpuRecipes
+                                        : Core == CoreKind::InOrder
+                                            ? InOrderRecipes
+                                            : OutOfOrderRecipes;
   size_t Count = Level == EffortLevel::Fast ? 2 + (Core != CoreKind::OutOfOrder)
                  : Level == EffortLevel::Deep ? Table.size()
                                               : 2 * Table.size();
@@ -87,23 +89,27 @@ std::vector<Recipe> recipesFor(const Settings &Values, EffortLevel Level,
   for (size_t I = 0; I < Count; ++I) {
     Recipe &How = Recipes.emplace_back(Table[I % Table.size()]);
     How.Margin += I / Table.size();
-    
+
     if (!Values.isAuto(Key::TwoPass))
       How.PressureFirst = Values.flag(Key::TwoPass);
   }
   return Recipes;
 }
 
-static PerBank targetLimits(const Region &R, const Surroundings &Around, const Recipe &How) {
+static PerBank targetLimits(const Region &R, const Surroundings &Around,
+                            const Recipe &How) {
   PerBank Limits{};
   for (size_t B = 0; B < R.Banks.size(); ++B) {
     const uint32_t Budget = Around.Budget[B];
-    // Going below the free registers saves nothing, unless they are all there is.
+    // Going below the free registers saves nothing, unless they are all there
+    // is.
     const Bank &Registers = R.Banks[B];
-    const uint32_t Floor = Around.Core != CoreKind::Amdgpu && Registers.FreeLimit < Registers.Limit
-                               ? std::min<uint32_t>(Registers.FreeLimit, Budget)
-                               : Budget / 2;
-    Limits[B] = std::max(Floor, Budget - std::min<uint32_t>(Budget, How.Margin));
+    const uint32_t Floor =
+        Around.Core != CoreKind::Amdgpu && Registers.FreeLimit < Registers.Limit
+            ? std::min<uint32_t>(Registers.FreeLimit, Budget)
+            : Budget / 2;
+    Limits[B] =
+        std::max(Floor, Budget - std::min<uint32_t>(Budget, How.Margin));
     if (Around.Core != CoreKind::Amdgpu)
       Limits[B] += Registers.LiveThrough * How.EvictedQuarters / 4;
     Limits[B] = std::min(Limits[B], MaxBankRegisters);
@@ -167,32 +173,35 @@ static Objective namedObjective(const Settings &Values, const Region &R,
                                 const Surroundings &Around, PassRole Role,
                                 uint32_t Weight) {
   const bool Later = Role == PassRole::Later;
-  const std::string &Function =
-      Values.text(Later && !Values.is(Key::SecondPassScf, "SAME")
-                      ? Key::SecondPassScf
-                      : Key::SpillCostFunction);
+  const std::string &Function = Values.text(
+      Later && !Values.is(Key::SecondPassScf, "SAME") ? Key::SecondPassScf
+                                                      : Key::SpillCostFunction);
   const bool OnGpu = Around.Core == CoreKind::Amdgpu;
   const bool CountsAll = Function == "PRP" || (meansTarget(Function) && !OnGpu);
   Objective Goal{.CycleWeight = CyclePrice};
   const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
   for (size_t B = 0; B < R.Banks.size(); ++B) {
     const uint32_t Limit = OnGpu ? Around.Budget[B] : R.Banks[B].Limit;
-    const bool Ignored = Values.flag(Key::FilterLowPressure) && Peak[B] * 10 < Limit * 7;
+    const bool Ignored =
+        Values.flag(Key::FilterLowPressure) && Peak[B] * 10 < Limit * 7;
     Goal.Limits[B] = Ignored ? MaxBankRegisters : CountsAll ? 0 : Limit;
     Goal.ScarceBanks |= !Ignored << B;
   }
   addNamedCost(Goal, Function, Weight, R.size());
   if (!Values.is(Key::DualCostEnable, "OFF"))
-    addNamedCost(Goal, Values.text(Later ? Key::DualCost2 : Key::DualCost), 1, R.size());
+    addNamedCost(Goal, Values.text(Later ? Key::DualCost2 : Key::DualCost), 1,
+                 R.size());
   return Goal;
 }
 
-static std::vector<PlannedPass> namedPasses(const Settings &Values, const Region &R,
+static std::vector<PlannedPass> namedPasses(const Settings &Values,
+                                            const Region &R,
                                             const Surroundings &Around) {
   const auto Weight = static_cast<uint32_t>(
       std::min<int64_t>(Values.integer(Key::SpillCostWeight), MaxCostWeight));
   if (!Values.flag(Key::TwoPass))
-    return {{namedObjective(Values, R, Around, PassRole::Only, Weight), PassRole::Only}};
+    return {{namedObjective(Values, R, Around, PassRole::Only, Weight),
+             PassRole::Only}};
 
   std::vector<PlannedPass> Passes;
   for (const std::string &Name : split(Values.text(Key::PassOrder), ',')) {
@@ -213,7 +222,8 @@ static std::vector<PlannedPass> namedPasses(const Settings &Values, const Region
 }
 
 static void transformGraph(Region &R, const Settings &Values) {
-  if (Values.flag(Key::SimpleRegisterTypes) || Values.is(Key::SpillCostFunction, "SLIL"))
+  if (Values.flag(Key::SimpleRegisterTypes) ||
+      Values.is(Key::SpillCostFunction, "SLIL"))
     for (Value &V : R.Values)
       V.Weight = 1;
   const bool Repeat = Values.flag(Key::SuperiorityRepeat);
@@ -225,8 +235,8 @@ static void transformGraph(Region &R, const Settings &Values) {
     addSuperiorityEdges(R, {false, true, Repeat});
 }
 
-Job planJob(const Settings &Values, EffortLevel Level, const Recipe &How, Region R,
-            const Surroundings &Around) {
+Job planJob(const Settings &Values, EffortLevel Level, const Recipe &How,
+            Region R, const Surroundings &Around) {
   transformGraph(R, Values);
   const bool Named = usesNamedCost(Values, Around.Core);
   Job J;

@@ -100,15 +100,16 @@ void SearchPlanner::planLists() {
 void SearchPlanner::planAnts() {
   P.Ants.RandomPicks = 0;
   if (Values.flag(Key::UseFixedBias))
-    P.Ants.RandomPicks = Values.integer(forPass(Key::FixedBias, Key::FixedBias2));
+    P.Ants.RandomPicks =
+        Values.integer(forPass(Key::FixedBias, Key::FixedBias2));
   else
     P.Ants.Exploration =
         static_cast<uint32_t>((1 - Values.number(Key::BiasRatio)) * 65536);
   P.Ants.Tournament = Values.flag(Key::Tournament);
   P.Ants.UseHeuristic = Values.integer(forPass(Key::HeuristicImportance,
                                                Key::HeuristicImportance2)) != 0;
-  P.Ants.Evaporation =
-      static_cast<uint16_t>(Values.number(forPass(Key::Decay, Key::Decay2)) * 256);
+  P.Ants.Evaporation = static_cast<uint16_t>(
+      Values.number(forPass(Key::Decay, Key::Decay2)) * 256);
 }
 
 bool SearchPlanner::skipsColony(const Surroundings &Around) const {
@@ -139,7 +140,8 @@ void SearchPlanner::applyAntKeys(Stage &S) const {
   };
   Key Stop = Values.orElse(InRange(Key::StopRange1), Key::Stop);
   if (Role == PassRole::Later)
-    Stop = Values.orElse(InRange(Key::Stop2Range1), Values.orElse(Key::Stop2, Stop));
+    Stop = Values.orElse(InRange(Key::Stop2Range1),
+                         Values.orElse(Key::Stop2, Stop));
   if (!Values.isAuto(Stop)) {
     S.Patience = Values.integer(Stop);
     S.Iterations = std::min(8 * (S.Patience + 1), 1024);
@@ -150,8 +152,9 @@ void SearchPlanner::planStages(const Budget &Work, const Surroundings &Around) {
   if (skipsColony(Around))
     return;
   const bool Small = staysOnHost(Values, R);
-  const bool Ants = Values.flag(Key::AcoEnabled) &&
-                    (Values.flag(Key::AcoBeforeEnum) || Values.flag(Key::AcoAfterEnum));
+  const bool Ants =
+      Values.flag(Key::AcoEnabled) &&
+      (Values.flag(Key::AcoBeforeEnum) || Values.flag(Key::AcoAfterEnum));
   if (Ants && !Small) {
     Stage &Survey = P.Stages.emplace_back(Work.Survey);
     applyAntKeys(Survey);
@@ -172,24 +175,28 @@ void SearchPlanner::planExact(const Budget &Work) {
   if (!Values.flag(Key::EnumEnabled))
     return;
   const Key Timeout =
-      Role == PassRole::Only    ? Values.orElse(Key::RegionTimeout, Key::LengthTimeout)
-      : Role == PassRole::First ? Values.orElse(Key::RegionTimeout1, Key::LengthTimeout1)
-                                : Values.orElse(Key::RegionTimeout2, Key::LengthTimeout2);
+      Role == PassRole::Only
+          ? Values.orElse(Key::RegionTimeout, Key::LengthTimeout)
+      : Role == PassRole::First
+          ? Values.orElse(Key::RegionTimeout1, Key::LengthTimeout1)
+          : Values.orElse(Key::RegionTimeout2, Key::LengthTimeout2);
   int64_t Orders = int64_t{Work.ExactPerNode} * R.size();
   if (!Values.isAuto(Timeout))
     Orders = Values.integer(Timeout) * PartialOrdersPerMillisecond *
              (Values.is(Key::TimeoutPer, "INSTR") ? R.size() : 1);
-  P.Exact = {
-      .Budget = static_cast<uint32_t>(std::clamp<int64_t>(Orders, 0, UINT32_MAX)),
-      .Keys = prioritiesOf(Values.text(forPass(Key::EnumHeuristic, Key::EnumHeuristic2))),
-      .PruneByLength = Values.flag(Key::PruneByLength),
-      .PruneBySpillCost = Values.flag(Key::PruneBySpillCost),
-      .PruneByDominance = Values.flag(Key::PruneByDominance),
-      .BeforeColony = !Values.flag(Key::AcoBeforeEnum)};
+  P.Exact = {.Budget = static_cast<uint32_t>(
+                 std::clamp<int64_t>(Orders, 0, UINT32_MAX)),
+             .Keys = prioritiesOf(
+                 Values.text(forPass(Key::EnumHeuristic, Key::EnumHeuristic2))),
+             .PruneByLength = Values.flag(Key::PruneByLength),
+             .PruneBySpillCost = Values.flag(Key::PruneBySpillCost),
+             .PruneByDominance = Values.flag(Key::PruneByDominance),
+             .BeforeColony = !Values.flag(Key::AcoBeforeEnum)};
 }
 
 void planSearches(Pass &P, PassRole Role, const Settings &Values,
-                  EffortLevel Level, const Region &R, const Surroundings &Around) {
+                  EffortLevel Level, const Region &R,
+                  const Surroundings &Around) {
   const Budget &Work = Budgets[static_cast<int>(Level)];
   SearchPlanner Planner(P, Role, Values, R);
   Planner.planLists();

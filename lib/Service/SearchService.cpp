@@ -20,16 +20,16 @@ DeviceRequest deviceRequest(const Config &C) {
   const bool HostOnly = Values.isAuto(Key::Device) && !Values.flag(Key::DevAco);
   // The shared server has another working directory.
   std::error_code Ignored;
-  return {HostOnly ? "CPU" : Values.text(Key::Device), Values.text(Key::OpenClPlatform),
-          Values.text(Key::OpenClDevice),
+  return {HostOnly ? "CPU" : Values.text(Key::Device),
+          Values.text(Key::OpenClPlatform), Values.text(Key::OpenClDevice),
           std::filesystem::absolute(C.cacheFolder(), Ignored)};
 }
 
 bool mayHaveGpu() {
-  return std::ranges::any_of(
-      std::array{"/dev/nvidiactl", "/dev/kfd", "/dev/dxg", "/dev/dri/renderD128",
-                 "/dev/mali0", "/dev/nvhost-gpu"},
-      pathExists);
+  return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/kfd",
+                                        "/dev/dxg", "/dev/dri/renderD128",
+                                        "/dev/mali0", "/dev/nvhost-gpu"},
+                             pathExists);
 }
 
 SearchService::SearchService(const Config &C,
@@ -56,9 +56,10 @@ void SearchService::connect() {
   if (std::exchange(TriedServer, true) || Request.Kind == "CPU" ||
       (Request.Kind == "AUTO" && !mayHaveGpu()))
     return;
-  Result<Client> Connected = Client::connect(
-      {Request, C.Values.is(Key::Server, "PRIVATE"),
-       C.Values.integer(Key::ServerTimeout), C.Values.integer(Key::ServerIdle)});
+  Result<Client> Connected =
+      Client::connect({Request, C.Values.is(Key::Server, "PRIVATE"),
+                       C.Values.integer(Key::ServerTimeout),
+                       C.Values.integer(Key::ServerIdle)});
   if (!Connected) {
     giveUp(Connected.message());
   } else if (Connected->welcome().State == Reply::Done) {
@@ -85,8 +86,9 @@ static std::vector<Answer> label(std::vector<Solution> Solutions,
   return Answers;
 }
 
-std::vector<Answer> SearchService::solveHere(const std::vector<const Job *> &Jobs,
-                                             const char *Label) const {
+std::vector<Answer>
+SearchService::solveHere(const std::vector<const Job *> &Jobs,
+                         const char *Label) const {
   if (Jobs.empty())
     return {};
   // Whole jobs are the cheapest unit to share out. Spare threads take windows.
@@ -101,15 +103,17 @@ std::vector<Answer> SearchService::solveHere(const std::vector<const Job *> &Job
   std::vector<Solution> Solutions(Jobs.size());
   parallelFor(Jobs.size(), Threads, [&](size_t Rank) {
     const size_t I = LargestFirst[Rank];
-    const auto Share = static_cast<unsigned>(Threads * size_t{Jobs[I]->Graph.size()} / Nodes);
+    const auto Share =
+        static_cast<unsigned>(Threads * size_t{Jobs[I]->Graph.size()} / Nodes);
     Solutions[I] = solveOnCpu(*Jobs[I], std::max(Share, 1U));
   });
   return label(std::move(Solutions), Label);
 }
 
 /// Small jobs are too many for a file each, so a batch's share one entry.
-std::vector<Answer> SearchService::solveSmall(const std::vector<const Job *> &Jobs,
-                                              const std::string &JobKeys) const {
+std::vector<Answer>
+SearchService::solveSmall(const std::vector<const Job *> &Jobs,
+                          const std::string &JobKeys) const {
   if (Jobs.empty())
     return {};
   const std::string Key = Cache::keyFor("small jobs", JobKeys);
@@ -124,7 +128,8 @@ std::vector<Answer> SearchService::solveSmall(const std::vector<const Job *> &Jo
   return Answers;
 }
 
-Result<std::vector<Answer>> SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
+Result<std::vector<Answer>>
+SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   if (Jobs.empty())
     return std::vector<Answer>();
   std::unique_lock Lock(Mutex);
@@ -149,7 +154,8 @@ Result<std::vector<Answer>> SearchService::solveOnDevice(const std::vector<const
   return Answers;
 }
 
-Result<std::vector<Answer>> SearchService::solve(const std::vector<const Job *> &Jobs) {
+Result<std::vector<Answer>>
+SearchService::solve(const std::vector<const Job *> &Jobs) {
   struct Pending {
     std::vector<const Job *> Jobs;
     std::vector<size_t> Numbers;
@@ -165,7 +171,8 @@ Result<std::vector<Answer>> SearchService::solve(const std::vector<const Job *> 
       continue;
     const bool IsSmall = staysOnHost(C.Values, Jobs[I]->Graph);
     if (!IsSmall) {
-      std::optional<Answer> Hit = deserialize<Answer>(Store.load(Keys[I]).value_or(""));
+      std::optional<Answer> Hit =
+          deserialize<Answer>(Store.load(Keys[I]).value_or(""));
       if (Hit && checkSolution(*Jobs[I], Hit->Found)) {
         Answers[I] = {std::move(Hit->Found), Hit->Device, true};
         continue;
@@ -180,7 +187,8 @@ Result<std::vector<Answer>> SearchService::solve(const std::vector<const Job *> 
   // The small jobs run here while the device has the large ones.
   Result<std::vector<Answer>> FromDevice = std::vector<Answer>();
   std::vector<Answer> FromHost;
-  const bool Overlap = !Small.Jobs.empty() && !Large.Jobs.empty() && threads() > 2;
+  const bool Overlap =
+      !Small.Jobs.empty() && !Large.Jobs.empty() && threads() > 2;
   parallelFor(2, Overlap ? 2 : 1, [&](size_t Side) {
     if (Side == 0)
       FromDevice = solveOnDevice(Large.Jobs);

@@ -44,7 +44,9 @@ Result<BatchingDevice *> Server::deviceFor(const DeviceRequest &Request) {
   Result<Devices> Opened = Open(Request);
   if (!Opened)
     return Opened.failure();
-  return (OpenDevices[Name] = std::make_unique<BatchingDevice>(std::move(*Opened))).get();
+  return (OpenDevices[Name] =
+              std::make_unique<BatchingDevice>(std::move(*Opened)))
+      .get();
 }
 
 std::string Server::describe() {
@@ -71,7 +73,8 @@ Reply Server::answerBatch(int Socket, std::string_view Bytes, Device &Target) {
   bool ClientLeft = false;
   Deadline NextBeat(HeartbeatMs);
   SolverOptions Options;
-  Options.Threads = std::max(1U, usableCores() / std::max(1U, Connected.load()));
+  Options.Threads =
+      std::max(1U, usableCores() / std::max(1U, Connected.load()));
   Options.KeepGoing = [&](size_t) {
     if (NextBeat.expired()) {
       ClientLeft = !send(Socket, replyOf(Reply::Working));
@@ -83,10 +86,12 @@ Reply Server::answerBatch(int Socket, std::string_view Bytes, Device &Target) {
   if (ClientLeft)
     ++Abandoned;
   else if (!Solutions)
-    // A lost device stays lost to this process. The next compile gets a new one.
+    // A lost device stays lost to this process. The next compile gets a new
+    // one.
     Stopping = true;
   if (!Solutions)
-    return replyOf(Reply::Failed, concat(Target.kind(), " failed: ", Solutions.message()));
+    return replyOf(Reply::Failed,
+                   concat(Target.kind(), " failed: ", Solutions.message()));
   Solved += Jobs.size();
   Reply Answer;
   Answer.Solutions = std::move(*Solutions);
@@ -98,19 +103,22 @@ void Server::serveBatches(int Socket, Device &Target) {
              receiveBytes(Socket, sizeof(uint32_t), Deadline::never())) {
     const size_t Length = deserialize<uint32_t>(*Header).value_or(0);
     if (Length > MaxMessageBytes) {
-      send(Socket, replyOf(Reply::Failed, concat("the request is over the limit of ",
-                                                 MaxMessageBytes, " bytes")));
+      send(Socket,
+           replyOf(Reply::Failed, concat("the request is over the limit of ",
+                                         MaxMessageBytes, " bytes")));
       return;
     }
     ++Requests;
     std::unique_lock Lock(MemoryMutex);
-    MemoryFreed.wait(Lock, [&] { return BytesInUse + Length <= MaxBytesInUse; });
+    MemoryFreed.wait(Lock,
+                     [&] { return BytesInUse + Length <= MaxBytesInUse; });
     BytesInUse += Length;
     Lock.unlock();
 
     const Result<std::string> Body =
         receiveBytes(Socket, Length, Deadline(TransferTimeoutMs));
-    const bool Answered = Body && send(Socket, answerBatch(Socket, *Body, Target));
+    const bool Answered =
+        Body && send(Socket, answerBatch(Socket, *Body, Target));
 
     Lock.lock();
     BytesInUse -= Length;
@@ -137,9 +145,10 @@ void Server::converse(int Socket) {
     return;
   }
   if (Greeting->Build != buildIdentity()) {
-    send(Socket, replyOf(Reply::Failed,
-                         concat("the server is version ", buildIdentity(),
-                                " but the plugin is version ", Greeting->Build)));
+    send(Socket,
+         replyOf(Reply::Failed,
+                 concat("the server is version ", buildIdentity(),
+                        " but the plugin is version ", Greeting->Build)));
     return;
   }
 
@@ -151,7 +160,8 @@ void Server::converse(int Socket) {
   }
   Device &Target = **Found;
   ++Connected;
-  if (send(Socket, {Reply::Done, Target.name(), Target.kind(), Target.isGpu(), {}}))
+  if (send(Socket,
+           {Reply::Done, Target.name(), Target.kind(), Target.isGpu(), {}}))
     serveBatches(Socket, Target);
   --Connected;
 }
@@ -162,15 +172,18 @@ void Server::listen(int Listener, int64_t IdleMs,
   std::list<std::future<void>> Conversations;
   for (Deadline Idle(IdleMs); !Stopping && !Idle.expired();) {
     Conversations.remove_if([](const std::future<void> &Conversation) {
-      return Conversation.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      return Conversation.wait_for(std::chrono::seconds(0)) ==
+             std::future_status::ready;
     });
     // When full, new clients wait in the socket's own queue.
-    pollfd Watched{Conversations.size() < MaxClients ? Listener : -1, POLLIN, 0};
+    pollfd Watched{Conversations.size() < MaxClients ? Listener : -1, POLLIN,
+                   0};
     if (poll(&Watched, 1, PollMs) > 0)
-      if (Descriptor Socket(accept4(Listener, nullptr, nullptr, SOCK_CLOEXEC)); Socket)
+      if (Descriptor Socket(accept4(Listener, nullptr, nullptr, SOCK_CLOEXEC));
+          Socket)
         Conversations.push_back(std::async(
-            std::launch::async,
-            [this](Descriptor Own) { converse(Own.get()); }, std::move(Socket)));
+            std::launch::async, [this](Descriptor Own) { converse(Own.get()); },
+            std::move(Socket)));
     if (!Conversations.empty())
       Idle = Deadline(IdleMs);
   }

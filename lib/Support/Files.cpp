@@ -124,8 +124,8 @@ Status writeAll(int File, std::string_view Bytes) {
 /// Writes a file that has no name until it is whole, so that a killed writer
 /// leaves nothing behind. Not every file system can.
 static bool writeThenLink(const std::string &Path, std::string_view Bytes) {
-  const Descriptor File(open(parentFolder(Path).c_str(),
-                             O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  const Descriptor File(
+      open(parentFolder(Path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   return File && writeAll(File.get(), Bytes) &&
          linkat(AT_FDCWD, concat("/proc/self/fd/", File.get()).c_str(),
                 AT_FDCWD, Path.c_str(), AT_SYMLINK_FOLLOW) == 0;

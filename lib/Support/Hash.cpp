@@ -25,11 +25,12 @@ std::string digest(std::string_view Bytes) {
 }
 
 std::string seal(const std::string &Key, std::string_view Payload) {
-  return ("optsched-cache 1 " + digest(Key + digest(Payload)) + "\n").append(Payload);
+  return ("optsched-cache 1 " + digest(Key + digest(Payload)) + "\n")
+      .append(Payload);
 }
 
 std::optional<std::string> unseal(const std::string &Key,
-                                         std::string_view Entry) {
+                                  std::string_view Entry) {
   const std::string_view Payload = Entry.substr(Entry.find('\n') + 1);
   if (seal(Key, Payload) != Entry)
     return std::nullopt;

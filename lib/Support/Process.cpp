@@ -157,10 +157,13 @@ Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
   return receiveBytes(Socket, Length, Limit);
 }
 
-Result<std::string> runProgram(const std::vector<std::string> &Command, const Deadline &Limit) {
+Result<std::string> runProgram(const std::vector<std::string> &Command,
+                               const Deadline &Limit) {
   constexpr size_t MaxOutputBytes = 1 << 20;
   std::vector<char *> Arguments(Command.size() + 1);
-  std::ranges::transform(Command, Arguments.begin(), [](const std::string &Word) { return const_cast<char *>(Word.c_str()); });
+  std::ranges::transform(
+      Command, Arguments.begin(),
+      [](const std::string &Word) { return const_cast<char *>(Word.c_str()); });
   Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
   if (!Process)
     return Process.failure();
@@ -174,12 +177,14 @@ Result<std::string> runProgram(const std::vector<std::string> &Command, const De
   }
   std::string Output;
   while (Output.size() < MaxOutputBytes) {
-    const Result<std::string> Byte = receiveBytes(Process->Channel.get(), 1, Limit);
+    const Result<std::string> Byte =
+        receiveBytes(Process->Channel.get(), 1, Limit);
     if (!Byte)
       break;
     Output += *Byte;
   }
-  if (const std::string Ending = Process->Child.stop(Limit); Ending != "exited with status 0")
+  if (const std::string Ending = Process->Child.stop(Limit);
+      Ending != "exited with status 0")
     return fail(Command[0], " ", Ending, ": ", Output);
   return Output;
 }

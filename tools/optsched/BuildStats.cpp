@@ -29,16 +29,22 @@ static std::string demangle(const std::string &Name) {
 }
 
 static bool isWellTyped(const Json &Record) {
-  const auto IsText = [&](const char *Name) { return Record.contains(Name) && Record[Name].is_string(); };
-  if (!Record.is_object() || !Record.contains("version") || !Record["version"].is_number() ||
-      !std::ranges::all_of(std::array{"type", "module", "function", "outcome"}, IsText))
+  const auto IsText = [&](const char *Name) {
+    return Record.contains(Name) && Record[Name].is_string();
+  };
+  if (!Record.is_object() || !Record.contains("version") ||
+      !Record["version"].is_number() ||
+      !std::ranges::all_of(std::array{"type", "module", "function", "outcome"},
+                           IsText))
     return false;
   for (const auto &[Name, Item] : Record.items()) {
-    const bool IsNumber = Name.ends_with("seconds") || Name.ends_with("trials") ||
-                          Name.starts_with("spills_") || Name.starts_with("cycles_") ||
-                          Name.starts_with("occupancy_");
+    const bool IsNumber =
+        Name.ends_with("seconds") || Name.ends_with("trials") ||
+        Name.starts_with("spills_") || Name.starts_with("cycles_") ||
+        Name.starts_with("occupancy_");
     if ((IsNumber && !Item.is_number()) ||
-        ((Name == "device" || Name == "target" || Name == "decided_by") && !Item.is_string()))
+        ((Name == "device" || Name == "target" || Name == "decided_by") &&
+         !Item.is_string()))
       return false;
   }
   return true;
@@ -69,8 +75,8 @@ void StatsReader::add(Json Record) {
     Record["name"] = demangle(Record["function"]);
     Record["regions"] = std::exchange(Regions, Json::array());
     Record["region_outcomes"] = std::exchange(Outcomes, {});
-    const std::array<std::string, 3> Identity{Record["module"], Record["function"],
-                                              Record.value("target", "")};
+    const std::array<std::string, 3> Identity{
+        Record["module"], Record["function"], Record.value("target", "")};
     Functions[Identity] = std::move(Record);
   }
 }
@@ -78,14 +84,17 @@ void StatsReader::add(Json Record) {
 Status StatsReader::read(const std::string &Path) {
   std::ifstream File(Path);
   if (!File || isFolder(Path))
-    return fail("cannot read ", Path, ": ", File ? "it is a folder" : systemError());
+    return fail("cannot read ", Path, ": ",
+                File ? "it is a folder" : systemError());
   std::vector<char> Line(MaxLineBytes);
   size_t Good = 0;
   size_t Damaged = 0;
   size_t FirstDamaged = 0;
   size_t Number = 1;
   for (; File.getline(Line.data(), MaxLineBytes); ++Number) {
-    Json Record = Json::parse(Line.data(), [](int Depth, auto, auto &) { return Depth <= MaxDepth; }, false);
+    Json Record = Json::parse(
+        Line.data(), [](int Depth, auto, auto &) { return Depth <= MaxDepth; },
+        false);
     if (!isWellTyped(Record)) {
       FirstDamaged = Damaged++ ? FirstDamaged : Number;
       continue;
@@ -97,12 +106,14 @@ Status StatsReader::read(const std::string &Path) {
     add(std::move(Record));
   }
   if (!File.eof())
-    return fail(Path, ":", Number, ": the line is longer than ", MaxLineBytes, " bytes");
+    return fail(Path, ":", Number, ": the line is longer than ", MaxLineBytes,
+                " bytes");
   if (Damaged && !Good)
     return fail(Path, " is not a stats file");
   if (Damaged)
     std::cerr << "optsched: warning: " << Path << ": skipped " << Damaged
-              << " damaged lines, the first being line " << FirstDamaged << "\n";
+              << " damaged lines, the first being line " << FirstDamaged
+              << "\n";
   return {};
 }
 
@@ -117,11 +128,13 @@ BuildStats StatsReader::finish() {
     Seconds += F.value("seconds", 0.0);
     Counts["trials"] += F.value("trials", 0);
     Counts["changed"] += F["outcome"] == "applied";
-    Counts["unverified"] += F["outcome"] == "applied" && F.value("decided_by", "") != "trial";
+    Counts["unverified"] +=
+        F["outcome"] == "applied" && F.value("decided_by", "") != "trial";
     if (F.contains("spills_before") && F.contains("spills_after")) {
       Counts["spills_before"] += F.value("spills_before", 0);
       Counts["spills_after"] += F.value("spills_after", 0);
-      Counts["occupancy_raised"] += F.value("occupancy_after", 0) > F.value("occupancy_before", 0);
+      Counts["occupancy_raised"] +=
+          F.value("occupancy_after", 0) > F.value("occupancy_before", 0);
       LogCycles += std::log(std::max(F.value("cycles_after", 1.0), 1.0) /
                             std::max(F.value("cycles_before", 1.0), 1.0));
     }
@@ -133,13 +146,16 @@ BuildStats StatsReader::finish() {
       ++Devices[Region["device"]];
     Stats.Functions.push_back(std::move(F));
   }
-  Stats.Totals = {{"functions", Functions.size()},
-                  {"seconds", Seconds},
-                  {"cycle_ratio", std::exp(LogCycles / std::max(static_cast<double>(Counts["changed"]), 1.0))},
-                  {"outcomes", Endings},
-                  {"devices", Devices}};
-  for (const char *Name : {"trials", "changed", "unverified", "spills_before", "spills_after",
-                           "occupancy_raised", "regions"})
+  Stats.Totals = {
+      {"functions", Functions.size()},
+      {"seconds", Seconds},
+      {"cycle_ratio",
+       std::exp(LogCycles /
+                std::max(static_cast<double>(Counts["changed"]), 1.0))},
+      {"outcomes", Endings},
+      {"devices", Devices}};
+  for (const char *Name : {"trials", "changed", "unverified", "spills_before",
+                           "spills_after", "occupancy_raised", "regions"})
     Stats.Totals[Name] = Counts[Name];
   return Stats;
 }

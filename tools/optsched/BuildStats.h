@@ -20,8 +20,8 @@ struct BuildStats {
   nlohmann::json Totals;
 };
 
-/// A damaged line is a warning, since a killed compiler may leave one. A function
-/// that was compiled again counts once, by its latest record.
+/// A damaged line is a warning, since a killed compiler may leave one. A
+/// function that was compiled again counts once, by its latest record.
 Result<BuildStats> readStats(const std::vector<std::string> &Paths);
 
 } // namespace optsched

@@ -21,17 +21,23 @@ static Findings checkConfig(const Result<Config> &Loaded) {
     return {{Finding::Problem, "config-error", Loaded.message(),
              "correct it; `optsched config --keys` describes every key"}};
   Findings Found{{Finding::Fine, "config",
-                  Loaded->Files.empty() ? "no config file; the defaults apply"
-                                        : "config from " + join(Loaded->Files, ", "), ""}};
+                  Loaded->Files.empty()
+                      ? "no config file; the defaults apply"
+                      : "config from " + join(Loaded->Files, ", "),
+                  ""}};
   for (const std::string &Warning : Loaded->Warnings)
-    Found.push_back({Finding::Problem, "config-unknown-key", Warning, "correct or remove it"});
+    Found.push_back({Finding::Problem, "config-unknown-key", Warning,
+                     "correct or remove it"});
   const Settings &Values = Loaded->Values;
   if (Values.is(Key::UseOptSched, "HOT_ONLY") && Loaded->HotFunctions.empty())
-    Found.push_back({Finding::Problem, "config-no-hot-function",
-                     "USE_OPT_SCHED is HOT_ONLY but no function is hot, so nothing is scheduled",
-                     "add lines of the form `mangled_name YES` to hotfuncs.ini"});
+    Found.push_back(
+        {Finding::Problem, "config-no-hot-function",
+         "USE_OPT_SCHED is HOT_ONLY but no function is hot, so nothing is "
+         "scheduled",
+         "add lines of the form `mangled_name YES` to hotfuncs.ini"});
   if (Values.is(Key::UseOptSched, "NO"))
-    Found.push_back({Finding::Note, "config-off", "USE_OPT_SCHED is NO, so nothing is scheduled",
+    Found.push_back({Finding::Note, "config-off",
+                     "USE_OPT_SCHED is NO, so nothing is scheduled",
                      "change it at " + Values.entry(Key::UseOptSched).Origin});
   return Found;
 }
@@ -39,10 +45,15 @@ static Findings checkConfig(const Result<Config> &Loaded) {
 static void printJson(const Findings &Found) {
   nlohmann::ordered_json Rows = nlohmann::ordered_json::array();
   for (const Finding &F : Found)
-    Rows.push_back({{"severity", SeverityNames[F.Severity]}, {"id", F.Id},
-                    {"text", F.Text}, {"remedy", F.Remedy}});
-  const nlohmann::ordered_json Report{{"version", 1}, {"build", buildIdentity()}, {"findings", Rows}};
-  std::cout << Report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << "\n";
+    Rows.push_back({{"severity", SeverityNames[F.Severity]},
+                    {"id", F.Id},
+                    {"text", F.Text},
+                    {"remedy", F.Remedy}});
+  const nlohmann::ordered_json Report{
+      {"version", 1}, {"build", buildIdentity()}, {"findings", Rows}};
+  std::cout << Report.dump(2, ' ', false,
+                           nlohmann::json::error_handler_t::replace)
+            << "\n";
 }
 
 Status runDoctor(const DoctorOptions &Options) {
@@ -63,7 +74,8 @@ Status runDoctor(const DoctorOptions &Options) {
   Add(checkDevices(Loaded ? *Loaded : Config(), TimeoutMs));
   if (Options.Json)
     printJson(Found);
-  if (const auto Problems = std::ranges::count(Found, Finding::Problem, &Finding::Severity))
+  if (const auto Problems =
+          std::ranges::count(Found, Finding::Problem, &Finding::Severity))
     return fail("found ", Problems, Problems == 1 ? " problem" : " problems");
   return {};
 }

@@ -13,8 +13,8 @@
 namespace optsched {
 
 /// Lists the devices, has each solve a small region and compares with the CPU,
-/// and says which one AUTO picks. Drivers are loaded only in child processes, so
-/// one that crashes or hangs is a finding.
+/// and says which one AUTO picks. Drivers are loaded only in child processes,
+/// so one that crashes or hangs is a finding.
 Findings checkDevices(const Config &C, int64_t TimeoutMs);
 
 /// Compiles a function with the plugin. An empty \p Clang is the usual one.

@@ -13,19 +13,24 @@
 namespace optsched {
 
 /// Any record in the stats proves that the plugin ran.
-static Status tryPlugin(const std::string &Clang, const std::string &Plugin, int64_t TimeoutMs) {
+static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
+                        int64_t TimeoutMs) {
   const Result<TemporaryFolder> Scratch = TemporaryFolder::create();
   if (!Scratch)
     return Scratch.failure();
   const std::string Stem = Scratch->path() + "/probe";
-  if (Status Written = writeFileAtomically(Stem + ".c", "int f(int a) { return a * 7; }\n"); !Written)
+  if (Status Written =
+          writeFileAtomically(Stem + ".c", "int f(int a) { return a * 7; }\n");
+      !Written)
     return Written;
   // The user's config is checked separately.
-  const Result<std::string> Ran = runProgram(
-      {"env", "OPTSCHED_CFG=" + Scratch->path(), "OPTSCHED_OPTIONS=DEVICE=CPU CACHE_DIR=NONE", Clang,
-       "-O2", "-fplugin=" + Plugin, "-mllvm", "-optsched-set=STATS_FILE=" + Stem + ".jsonl", "-S",
-       Stem + ".c", "-o", Stem + ".s"},
-      Deadline(TimeoutMs));
+  const Result<std::string> Ran =
+      runProgram({"env", "OPTSCHED_CFG=" + Scratch->path(),
+                  "OPTSCHED_OPTIONS=DEVICE=CPU CACHE_DIR=NONE", Clang, "-O2",
+                  "-fplugin=" + Plugin, "-mllvm",
+                  "-optsched-set=STATS_FILE=" + Stem + ".jsonl", "-S",
+                  Stem + ".c", "-o", Stem + ".s"},
+                 Deadline(TimeoutMs));
   if (!Ran)
     return Ran.failure();
   if (!pathExists(Stem + ".jsonl"))
@@ -36,13 +41,16 @@ static Status tryPlugin(const std::string &Clang, const std::string &Plugin, int
 static int64_t majorVersionIn(const std::string &Banner) {
   const std::string Marker = "clang version ";
   const size_t At = Banner.find(Marker);
-  const std::string Rest = At == std::string::npos ? "" : Banner.substr(At + Marker.size());
+  const std::string Rest =
+      At == std::string::npos ? "" : Banner.substr(At + Marker.size());
   return parseInteger(Rest.substr(0, Rest.find('.'))).value_or(0);
 }
 
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
   const unsigned Ours = pluginLlvmVersion();
-  const auto AskVersion = [&] { return runProgram({Clang, "--version"}, Deadline(TimeoutMs)); };
+  const auto AskVersion = [&] {
+    return runProgram({Clang, "--version"}, Deadline(TimeoutMs));
+  };
   if (Clang.empty()) {
     Clang = concat("clang-", Ours);
     Clang = AskVersion() ? Clang : "clang";
@@ -59,14 +67,19 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
     return {{Finding::Problem, "plugin-missing", Plugin.message(),
              "keep bin/optsched and lib/OptSched.so under one prefix"}};
   if (!Plugin)
-    return {{Finding::Problem, "clang-version-mismatch",
-             concat(Clang, " is LLVM ", Theirs, " but the plugin was built for LLVM ", Ours),
-             concat("use clang-", Ours, ", or build OptSched against that LLVM if it is 19 or 22")}};
+    return {
+        {Finding::Problem, "clang-version-mismatch",
+         concat(Clang, " is LLVM ", Theirs,
+                " but the plugin was built for LLVM ", Ours),
+         concat("use clang-", Ours,
+                ", or build OptSched against that LLVM if it is 19 or 22")}};
   if (const Status Loaded = tryPlugin(Clang, *Plugin, TimeoutMs); !Loaded)
     return {{Finding::Problem, "clang-cannot-load-plugins",
              concat(Clang, " cannot use ", *Plugin, ": ", Loaded.message()),
-             "use a clang that is linked against libLLVM and built with plugin support, as Debian's is"}};
-  return {{Finding::Fine, "clang", concat(Clang, " (LLVM ", Theirs, ") runs ", *Plugin), ""}};
+             "use a clang that is linked against libLLVM and built with plugin "
+             "support, as Debian's is"}};
+  return {{Finding::Fine, "clang",
+           concat(Clang, " (LLVM ", Theirs, ") runs ", *Plugin), ""}};
 }
 
 } // namespace optsched

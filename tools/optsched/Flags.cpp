@@ -25,22 +25,26 @@ Result<std::string> findPlugin(unsigned LlvmVersion) {
 
 static std::string shellQuoted(const std::string &Word) {
   if (std::ranges::all_of(Word, [](unsigned char C) {
-        return std::isalnum(C) || std::string_view("-_=/.,+:@").find(C) != std::string_view::npos;
+        return std::isalnum(C) ||
+               std::string_view("-_=/.,+:@").find(C) != std::string_view::npos;
       }))
     return Word;
   return "'" + join(split(Word, '\''), "'\\''") + "'";
 }
 
-static std::vector<std::string> pluginOptions(const ConfigSources &Sources, const Config &C) {
+static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
+                                              const Config &C) {
   std::vector<std::string> Options;
-  for (const auto &[Suffix, Path] : {std::pair("", &Sources.Folder),
-                                     {"-sched", &Sources.SchedFile},
-                                     {"-hotfuncs", &Sources.HotFunctionsFile},
-                                     {"-machine-model", &Sources.MachineModelFile},
-                                     {"-occupancy-limits", &Sources.OccupancyLimitsFile}})
+  for (const auto &[Suffix, Path] :
+       {std::pair("", &Sources.Folder),
+        {"-sched", &Sources.SchedFile},
+        {"-hotfuncs", &Sources.HotFunctionsFile},
+        {"-machine-model", &Sources.MachineModelFile},
+        {"-occupancy-limits", &Sources.OccupancyLimitsFile}})
     if (!Path->empty())
-      Options.push_back(concat("-optsched-cfg", Suffix, "=",
-                               std::filesystem::absolute(expandHome(*Path)).string()));
+      Options.push_back(
+          concat("-optsched-cfg", Suffix, "=",
+                 std::filesystem::absolute(expandHome(*Path)).string()));
   for (const std::string &Assignment : Sources.Assignments)
     Options.push_back("-optsched-set=" + Assignment);
   Options.push_back("-optsched-fingerprint=" + C.Fingerprint);
@@ -62,7 +66,8 @@ Status runFlags(const FlagsOptions &Options) {
                   "OPTSCHED_OPTIONS in the linker's environment");
     Flags = {"-fuse-ld=lld", "-Wl,--load-pass-plugin=" + *Plugin};
   } else {
-    Flags = Options.ForFortran ? std::vector<std::string>{"-Xflang", "-load", "-Xflang", *Plugin}
+    Flags = Options.ForFortran ? std::vector<std::string>{"-Xflang", "-load",
+                                                          "-Xflang", *Plugin}
                                : std::vector{"-fplugin=" + *Plugin};
     for (const std::string &Option : Passed)
       Flags.insert(Flags.end(), {"-mllvm", Option});

@@ -12,10 +12,13 @@
 using namespace optsched;
 
 static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
-  Command.add_option("--cfg", Sources.Folder, "The folder that holds sched.ini");
+  Command.add_option("--cfg", Sources.Folder,
+                     "The folder that holds sched.ini");
   Command.add_option("--cfg-sched", Sources.SchedFile, "Replaces sched.ini");
-  Command.add_option("--cfg-hotfuncs", Sources.HotFunctionsFile, "Replaces hotfuncs.ini");
-  Command.add_option("--cfg-machine-model", Sources.MachineModelFile, "Replaces machine_model.cfg");
+  Command.add_option("--cfg-hotfuncs", Sources.HotFunctionsFile,
+                     "Replaces hotfuncs.ini");
+  Command.add_option("--cfg-machine-model", Sources.MachineModelFile,
+                     "Replaces machine_model.cfg");
   Command.add_option("--cfg-occupancy-limits", Sources.OccupancyLimitsFile,
                      "Replaces occupancy_limits.ini");
   Command.add_option("--set", Sources.Assignments, "Set a key, as KEY=VALUE")
@@ -23,8 +26,8 @@ static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
 }
 
 /// Adds an option that is short for --set.
-static void addKeyOption(CLI::App &Command, ConfigSources &Sources, const std::string &Option,
-                         const std::string &Name) {
+static void addKeyOption(CLI::App &Command, ConfigSources &Sources,
+                         const std::string &Option, const std::string &Name) {
   Command.add_option_function<std::string>(
       Option,
       [&Sources, Name](const std::string &Value) {
@@ -34,9 +37,13 @@ static void addKeyOption(CLI::App &Command, ConfigSources &Sources, const std::s
 }
 
 static void describe(CLI::App &Command, ServeOptions &Options) {
-  Command.add_flag("--status", Options.Describe, "Describe this user's running servers");
-  Command.add_flag("--stop", Options.Stop, "Stop them once their clients have finished");
-  Command.add_option("--idle", Options.IdleSeconds, "Exit after this many seconds without a client")
+  Command.add_flag("--status", Options.Describe,
+                   "Describe this user's running servers");
+  Command.add_flag("--stop", Options.Stop,
+                   "Stop them once their clients have finished");
+  Command
+      .add_option("--idle", Options.IdleSeconds,
+                  "Exit after this many seconds without a client")
       ->check(CLI::Range(1, 86400));
   // How the plugin starts a server, with a socket to it as descriptor 3.
   Command.add_flag("--private", Options.Private)->group("");
@@ -44,20 +51,26 @@ static void describe(CLI::App &Command, ServeOptions &Options) {
 }
 
 static void describe(CLI::App &Command, SolveOptions &Options) {
-  Command.add_option("regions", Options.Paths, "Files from DUMP_REGIONS, or folders of them")
+  Command
+      .add_option("regions", Options.Paths,
+                  "Files from DUMP_REGIONS, or folders of them")
       ->required();
   addKeyOption(Command, Options.Sources, "--device", "DEVICE");
   addKeyOption(Command, Options.Sources, "--effort", "EFFORT");
   addKeyOption(Command, Options.Sources, "--threads", "THREADS");
-  Command.add_option("--min-size", Options.MinSize, "Skip regions of fewer instructions");
-  Command.add_option("--max-size", Options.MaxSize, "Skip regions of more instructions");
+  Command.add_option("--min-size", Options.MinSize,
+                     "Skip regions of fewer instructions");
+  Command.add_option("--max-size", Options.MaxSize,
+                     "Skip regions of more instructions");
   Command.add_flag("--json", Options.Json, "Print JSON");
   addConfigOptions(Command, Options.Sources);
 }
 
 static void describe(CLI::App &Command, DoctorOptions &Options) {
   Command.add_option("--clang", Options.Clang, "The compiler to check");
-  Command.add_option("--timeout", Options.TimeoutSeconds, "Seconds that each check may take")
+  Command
+      .add_option("--timeout", Options.TimeoutSeconds,
+                  "Seconds that each check may take")
       ->check(CLI::Range(1, 86400));
   Command.add_flag("--json", Options.Json, "Print JSON");
   addConfigOptions(Command, Options.Sources);
@@ -66,32 +79,42 @@ static void describe(CLI::App &Command, DoctorOptions &Options) {
 static void describe(CLI::App &Command, PrecompileOptions &Options) {
   addKeyOption(Command, Options.Sources, "--platform", "OPENCL_PLATFORM");
   addKeyOption(Command, Options.Sources, "--device", "OPENCL_DEVICE");
-  Command.add_option("-o,--output", Options.Folder, "The folder to write to; by default the cache's");
-  Command.add_flag("--offline", Options.Offline, "Build for AMD's offline devices");
+  Command.add_option("-o,--output", Options.Folder,
+                     "The folder to write to; by default the cache's");
+  Command.add_flag("--offline", Options.Offline,
+                   "Build for AMD's offline devices");
   Command.add_flag("--list", Options.List, "Only list the devices");
-  Command.add_option("--gfx", Options.Architectures,
-                     "Build a code object for this AMD architecture, with no driver");
+  Command.add_option(
+      "--gfx", Options.Architectures,
+      "Build a code object for this AMD architecture, with no driver");
   Command.add_option("--clang", Options.Clang, "The compiler for --gfx");
-  Command.add_option("--device-libs", Options.DeviceLibraries, "The folder of rocm-device-libs");
+  Command.add_option("--device-libs", Options.DeviceLibraries,
+                     "The folder of rocm-device-libs");
   addConfigOptions(Command, Options.Sources);
 }
 
 static void describe(CLI::App &Command, ConfigOptions &Options) {
-  Command.add_flag("--changed", Options.ChangedOnly, "Leave out what nothing sets");
-  Command.add_flag("--keys", Options.ListKeys, "Describe every key instead, in Markdown");
+  Command.add_flag("--changed", Options.ChangedOnly,
+                   "Leave out what nothing sets");
+  Command.add_flag("--keys", Options.ListKeys,
+                   "Describe every key instead, in Markdown");
   addConfigOptions(Command, Options.Sources);
 }
 
 static void describe(CLI::App &Command, FlagsOptions &Options) {
-  Command.add_option("--llvm", Options.LlvmVersion, "The compiler's major version");
-  Command.add_flag("--link", Options.ForLinker, "Flags for an LTO link with lld");
+  Command.add_option("--llvm", Options.LlvmVersion,
+                     "The compiler's major version");
+  Command.add_flag("--link", Options.ForLinker,
+                   "Flags for an LTO link with lld");
   Command.add_flag("--fortran", Options.ForFortran, "Flags for flang");
-  Command.add_flag("--lines", Options.OnePerLine, "One flag on each line, without quoting");
+  Command.add_flag("--lines", Options.OnePerLine,
+                   "One flag on each line, without quoting");
   addConfigOptions(Command, Options.Sources);
 }
 
 static void describe(CLI::App &Command, StatsOptions &Options) {
-  Command.add_option("files", Options.Paths, "Files from STATS_FILE")->required();
+  Command.add_option("files", Options.Paths, "Files from STATS_FILE")
+      ->required();
   if (Command.get_name() == "report")
     Command.add_option("-o,--output", Options.Output, "The page to write");
   else
@@ -99,8 +122,8 @@ static void describe(CLI::App &Command, StatsOptions &Options) {
 }
 
 template <typename Options>
-static void addCommand(CLI::App &App, Status &Outcome, const char *Name, const char *Help,
-                       Status (*Run)(const Options &)) {
+static void addCommand(CLI::App &App, Status &Outcome, const char *Name,
+                       const char *Help, Status (*Run)(const Options &)) {
   auto Parsed = std::make_shared<Options>();
   CLI::App &Command = *App.add_subcommand(Name, Help);
   describe(Command, *Parsed);
@@ -112,14 +135,21 @@ static int run(int Count, char **Arguments) {
   App.set_version_flag("--version", concat("optsched ", buildIdentity()));
   App.require_subcommand(1);
   Status Outcome;
-  addCommand(App, Outcome, "flags", "Print the compiler flags that turn OptSched on", runFlags);
-  addCommand(App, Outcome, "doctor", "Check devices, toolchain and config", runDoctor);
-  addCommand(App, Outcome, "config", "Print each setting and where it came from", runConfig);
+  addCommand(App, Outcome, "flags",
+             "Print the compiler flags that turn OptSched on", runFlags);
+  addCommand(App, Outcome, "doctor", "Check devices, toolchain and config",
+             runDoctor);
+  addCommand(App, Outcome, "config",
+             "Print each setting and where it came from", runConfig);
   addCommand(App, Outcome, "stats", "Summarise a build", runStats);
-  addCommand(App, Outcome, "report", "Write an HTML page about a build", runReport);
-  addCommand(App, Outcome, "solve", "Search dumped regions, without a compiler", runSolve);
-  addCommand(App, Outcome, "precompile", "Build the OpenCL kernel ahead of time", runPrecompile);
-  addCommand(App, Outcome, "serve", "Run, describe or stop the GPU server", runServe);
+  addCommand(App, Outcome, "report", "Write an HTML page about a build",
+             runReport);
+  addCommand(App, Outcome, "solve", "Search dumped regions, without a compiler",
+             runSolve);
+  addCommand(App, Outcome, "precompile",
+             "Build the OpenCL kernel ahead of time", runPrecompile);
+  addCommand(App, Outcome, "serve", "Run, describe or stop the GPU server",
+             runServe);
   CLI11_PARSE(App, Count, Arguments);
   if (Outcome && !std::cout.flush())
     Outcome = fail("cannot write to standard output");

@@ -30,11 +30,12 @@ static Result<Devices> openEach(size_t Count, auto Open) {
 static Result<Devices> openCuda() {
   const CudaFacts Facts = probeCuda();
   const Findings Explained = explainCuda(Facts);
-  return openEach(Explained.size(), [&](size_t I) -> Result<std::unique_ptr<Device>> {
-    if (Explained[I].Severity != Finding::Fine)
-      return fail(Explained[I].oneLine());
-    return openCudaDevice(static_cast<int>(I));
-  });
+  return openEach(Explained.size(),
+                  [&](size_t I) -> Result<std::unique_ptr<Device>> {
+                    if (Explained[I].Severity != Finding::Fine)
+                      return fail(Explained[I].oneLine());
+                    return openCudaDevice(static_cast<int>(I));
+                  });
 }
 
 static Result<Devices> openOpenCl(const DeviceRequest &Request, bool NeedsGpu) {
@@ -46,13 +47,15 @@ static Result<Devices> openOpenCl(const DeviceRequest &Request, bool NeedsGpu) {
     std::erase_if(*Found, [](const ClDevice &Target) { return !Target.IsGpu; });
   else
     Found->resize(1);
-  return openEach(Found->size(),
-                  [&](size_t I) { return openClDevice((*Found)[I], Request.CacheFolder); });
+  return openEach(Found->size(), [&](size_t I) {
+    return openClDevice((*Found)[I], Request.CacheFolder);
+  });
 }
 
 Result<Devices> openDevices(const DeviceRequest &Request) {
   if (Request.Kind == "CPU")
-    return openEach(1, [](size_t) { return Result(makeCpuDevice(usableCores())); });
+    return openEach(
+        1, [](size_t) { return Result(makeCpuDevice(usableCores())); });
   if (Request.Kind == "OPENCL")
     return openOpenCl(Request, /*NeedsGpu=*/false);
   Result<Devices> Cuda = openCuda();

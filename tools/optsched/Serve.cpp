@@ -25,14 +25,16 @@ static Status contactServers(Hello::Purpose Wants) {
     Result<Descriptor> Socket = Place->connect(Name);
     if (!Socket)
       continue;
-    const Result<Client> Reached = Client::greet(std::move(*Socket), {buildIdentity(), Wants, {}}, 10000);
+    const Result<Client> Reached =
+        Client::greet(std::move(*Socket), {buildIdentity(), Wants, {}}, 10000);
     if (!Reached)
       return Reached.failure();
     std::cout << (Any ? "\n" : "") << Reached->welcome().Text;
     Any = true;
     if (Wants != Hello::Stop)
       continue;
-    for (const Deadline Limit(5000); !Limit.expired() && std::ranges::count(Place->names(), Name);)
+    for (const Deadline Limit(5000);
+         !Limit.expired() && std::ranges::count(Place->names(), Name);)
       usleep(5000);
     std::cout << "stopped\n";
   }
@@ -94,14 +96,17 @@ Status runServe(const ServeOptions &Options) {
     return contactServers(Options.Stop ? Hello::Stop : Hello::Describe);
   signal(SIGPIPE, SIG_IGN);
   if (Options.Private) {
-    // Drivers start programs of their own, which must not keep the channel open.
+    // Drivers start programs of their own, which must not keep the channel
+    // open.
     fcntl(ChildChannel, F_SETFD, FD_CLOEXEC);
     Server(openDevices).converse(ChildChannel);
     return {};
   }
   if (Options.Detach)
     return serveDetached(Options);
-  return serveShared(Options, [](const char *State) { std::cout << State << "\n" << std::flush; });
+  return serveShared(Options, [](const char *State) {
+    std::cout << State << "\n" << std::flush;
+  });
 }
 
 } // namespace optsched

@@ -22,15 +22,18 @@ Result<Config> loadAndWarn(const ConfigSources &Sources) {
 
 static void printKeyRow(Key K) {
   const KeyInfo &Info = allKeys()[static_cast<size_t>(K)];
-  std::cout << "| `" << Info.Name << "` | " << (Info.Default.empty() ? "unset" : Info.Default)
-            << " | " << Info.describeAllowed() << " | " << Info.Help << " |\n";
+  std::cout << "| `" << Info.Name << "` | "
+            << (Info.Default.empty() ? "unset" : Info.Default) << " | "
+            << Info.describeAllowed() << " | " << Info.Help << " |\n";
 }
 
 static void printKeys() {
   std::cout << "# Keys\n\n`optsched config --keys` prints this page. "
                "[Configuration](configuration.md) says where keys are set.\n";
 #define SECTION(Title)                                                         \
-  std::cout << "\n## " Title "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
+  std::cout                                                                    \
+      << "\n## " Title                                                         \
+         "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
 #define KEY(Id, ...) printKeyRow(Key::Id);
 #include "optsched/Config/Keys.def"
   std::cout << "\n## Accepted, with no effect\n\n";
@@ -40,14 +43,15 @@ static void printKeys() {
 }
 
 static void printModel(const MachineModel &Model) {
-  std::cout << "machine model: issue rate " << Model.IssueRate << ", latencies anti "
-            << Model.AntiLatency << " output " << Model.OutputLatency << " other "
-            << Model.OtherLatency << "\n";
+  std::cout << "machine model: issue rate " << Model.IssueRate
+            << ", latencies anti " << Model.AntiLatency << " output "
+            << Model.OutputLatency << " other " << Model.OtherLatency << "\n";
   for (const MachineModel::IssueType &Type : Model.IssueTypes)
     std::cout << "issue type: " << Type.Name << " " << Type.Slots << "\n";
   for (const auto &[Opcode, Entry] : Model.Instructions)
-    std::cout << "instruction: " << Opcode << " " << Model.IssueTypes[Entry.Issue].Name
-              << " latency " << Entry.Latency << (Entry.Pipelined ? "" : " unpipelined")
+    std::cout << "instruction: " << Opcode << " "
+              << Model.IssueTypes[Entry.Issue].Name << " latency "
+              << Entry.Latency << (Entry.Pipelined ? "" : " unpipelined")
               << (Entry.BlocksCycle ? " blocking" : "") << "\n";
 }
 
@@ -64,10 +68,12 @@ Status runConfig(const ConfigOptions &Options) {
     const bool IsInert = Info.Type == KeyType::Inert;
     if (Entry.Origin == "default" && (IsInert || Options.ChangedOnly))
       continue;
-    const bool NeedsQuotes = Entry.Text.empty() || Entry.Text.find_first_of(" \t") != std::string::npos;
+    const bool NeedsQuotes =
+        Entry.Text.empty() ||
+        Entry.Text.find_first_of(" \t") != std::string::npos;
     std::cout << std::left << std::setw(36) << Info.Name << " " << std::setw(12)
-              << (NeedsQuotes ? '"' + Entry.Text + '"' : Entry.Text) << " # " << Entry.Origin
-              << (IsInert ? "; has no effect" : "") << "\n";
+              << (NeedsQuotes ? '"' + Entry.Text + '"' : Entry.Text) << " # "
+              << Entry.Origin << (IsInert ? "; has no effect" : "") << "\n";
   }
   for (const std::string &Function : C->HotFunctions)
     std::cout << "hot function: " << Function << "\n";

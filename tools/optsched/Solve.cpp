@@ -26,7 +26,8 @@ namespace {
 /// Times a device's share of the work.
 class TimedDevice : public Device {
 public:
-  explicit TimedDevice(std::unique_ptr<Device> Inner) : Inner(std::move(Inner)) {}
+  explicit TimedDevice(std::unique_ptr<Device> Inner)
+      : Inner(std::move(Inner)) {}
   std::string kind() const override { return Inner->kind(); }
   std::string name() const override { return Inner->name(); }
   bool isGpu() const override { return Inner->isGpu(); }
@@ -44,13 +45,15 @@ private:
 };
 } // namespace
 
-static Result<std::vector<RegionFile>> readRegions(const SolveOptions &Options) {
+static Result<std::vector<RegionFile>>
+readRegions(const SolveOptions &Options) {
   std::vector<std::string> Paths;
   for (const std::string &Path : Options.Paths) {
     if (!isFolder(Path))
       Paths.push_back(Path);
-    std::ranges::copy_if(listFolder(Path), std::back_inserter(Paths),
-                         [](const std::string &Entry) { return Entry.ends_with(".json"); });
+    std::ranges::copy_if(
+        listFolder(Path), std::back_inserter(Paths),
+        [](const std::string &Entry) { return Entry.ends_with(".json"); });
   }
   std::vector<RegionFile> Files;
   for (const std::string &Path : Paths) {
@@ -69,8 +72,10 @@ static Result<std::vector<RegionFile>> readRegions(const SolveOptions &Options) 
   return Files;
 }
 
-/// A device that was asked for by name is never replaced: this is a measurement.
-static Result<std::unique_ptr<Device>> chooseDevice(const Config &C, unsigned Threads) {
+/// A device that was asked for by name is never replaced: this is a
+/// measurement.
+static Result<std::unique_ptr<Device>> chooseDevice(const Config &C,
+                                                    unsigned Threads) {
   const DeviceRequest Request = deviceRequest(C);
   if (Request.Kind == "CPU")
     return makeCpuDevice(Threads);
@@ -81,11 +86,12 @@ static Result<std::unique_ptr<Device>> chooseDevice(const Config &C, unsigned Th
     return Opened.failure();
   if (Opened->size() == 1)
     return std::move(Opened->front());
-  return std::unique_ptr<Device>(std::make_unique<BatchingDevice>(std::move(*Opened), 1024));
+  return std::unique_ptr<Device>(
+      std::make_unique<BatchingDevice>(std::move(*Opened), 1024));
 }
 
-static Json describeResult(const RegionFile &File, size_t RecipeNumber, const Job &J,
-                           const Solution &S) {
+static Json describeResult(const RegionFile &File, size_t RecipeNumber,
+                           const Job &J, const Solution &S) {
   const Measures Before = measure(J.Graph, J.Graph.incumbent(), J.goal());
   const Measures After = measure(J.Graph, S.Sequence, J.goal());
   return {{"name", File.Name},
@@ -101,13 +107,17 @@ static Json describeResult(const RegionFile &File, size_t RecipeNumber, const Jo
 }
 
 static void printTable(const Json &Report) {
-  std::printf("%6s %6s %12s %12s %7s %7s  %s\n", "size", "recipe", "LLVM's cost", "cost",
-              "cycles", "after", "region");
+  std::printf("%6s %6s %12s %12s %7s %7s  %s\n", "size", "recipe",
+              "LLVM's cost", "cost", "cycles", "after", "region");
   for (const Json &Row : Report["regions"]) {
-    const auto Number = [&](const char *Name) { return Row[Name].get<uint64_t>(); };
-    std::printf("%6" PRIu64 " %6" PRIu64 " %12" PRIu64 " %12" PRIu64 " %7" PRIu64 " %7" PRIu64 "  %s%s\n",
-                Number("size"), Number("recipe"), Number("cost_before"), Number("cost"),
-                Number("cycles_before"), Number("cycles"), Row["name"].get<std::string>().c_str(),
+    const auto Number = [&](const char *Name) {
+      return Row[Name].get<uint64_t>();
+    };
+    std::printf("%6" PRIu64 " %6" PRIu64 " %12" PRIu64 " %12" PRIu64
+                " %7" PRIu64 " %7" PRIu64 "  %s%s\n",
+                Number("size"), Number("recipe"), Number("cost_before"),
+                Number("cost"), Number("cycles_before"), Number("cycles"),
+                Row["name"].get<std::string>().c_str(),
                 Row["optimal"] == true ? " (optimal)" : "");
   }
   std::printf("\n");
@@ -121,14 +131,15 @@ static void printTable(const Json &Report) {
 
 static std::function<bool(size_t)> progressMeter(size_t Total) {
   const bool InPlace = isatty(STDERR_FILENO);
-  return [=, Next = Deadline(2000), Watch = Stopwatch()](size_t Finished) mutable {
-    if (Next.expired()) {
-      std::fprintf(stderr, "%zu of %zu searches finished after %.0f s%c", Finished, Total,
-                   Watch.seconds(), InPlace ? '\r' : '\n');
-      Next = Deadline(InPlace ? 500 : 10000);
-    }
-    return true;
-  };
+  return
+      [=, Next = Deadline(2000), Watch = Stopwatch()](size_t Finished) mutable {
+        if (Next.expired()) {
+          std::fprintf(stderr, "%zu of %zu searches finished after %.0f s%c",
+                       Finished, Total, Watch.seconds(), InPlace ? '\r' : '\n');
+          Next = Deadline(InPlace ? 500 : 10000);
+        }
+        return true;
+      };
 }
 
 Status runSolve(const SolveOptions &Options) {
@@ -152,7 +163,8 @@ Status runSolve(const SolveOptions &Options) {
   for (const RegionFile &File : *Files) {
     size_t Number = 0;
     for (const Recipe &How : recipesFor(C->Values, Level, File.Around.Core)) {
-      Pointers.push_back(&Jobs.emplace_back(planJob(C->Values, Level, How, File.Graph, File.Around)));
+      Pointers.push_back(&Jobs.emplace_back(
+          planJob(C->Values, Level, How, File.Graph, File.Around)));
       Origins.emplace_back(&File, Number++);
     }
   }
@@ -168,26 +180,30 @@ Status runSolve(const SolveOptions &Options) {
   uint64_t Cost = 0;
   for (size_t I = 0; I < Jobs.size(); ++I) {
     const Solution &S = (*Solutions)[I];
-    Rows.push_back(describeResult(*Origins[I].first, Origins[I].second, Jobs[I], S));
+    Rows.push_back(
+        describeResult(*Origins[I].first, Origins[I].second, Jobs[I], S));
     Spent += S.effort();
     Cost += S.Passes.back().Cost;
   }
   const double OnDevice = std::max(Target.Seconds, 1e-9);
-  const Json Report{{"regions", std::move(Rows)},
-                    {"device", Target.kind()},
-                    {"device_name", Target.name()},
-                    {"effort", effortName(Level)},
-                    {"total_cost", Cost},
-                    {"digest", digest(serialize(*Solutions))},
-                    {"seconds", Seconds},
-                    {"device_seconds", Target.Seconds},
-                    {"placements", Spent.Placements},
-                    {"moves", Spent.Moves},
-                    {"placements_per_second", static_cast<double>(Spent.Placements) / OnDevice},
-                    {"moves_per_second", static_cast<double>(Spent.Moves) / OnDevice},
-                    {"opencl_source_builds", sourceBuildCount()}};
+  const Json Report{
+      {"regions", std::move(Rows)},
+      {"device", Target.kind()},
+      {"device_name", Target.name()},
+      {"effort", effortName(Level)},
+      {"total_cost", Cost},
+      {"digest", digest(serialize(*Solutions))},
+      {"seconds", Seconds},
+      {"device_seconds", Target.Seconds},
+      {"placements", Spent.Placements},
+      {"moves", Spent.Moves},
+      {"placements_per_second",
+       static_cast<double>(Spent.Placements) / OnDevice},
+      {"moves_per_second", static_cast<double>(Spent.Moves) / OnDevice},
+      {"opencl_source_builds", sourceBuildCount()}};
   if (Options.Json)
-    std::cout << Report.dump(-1, ' ', false, Json::error_handler_t::replace) << "\n";
+    std::cout << Report.dump(-1, ' ', false, Json::error_handler_t::replace)
+              << "\n";
   else
     printTable(Report);
   return {};

@@ -23,8 +23,9 @@ extern const char *const ReportPage;
 static void printBiggestGains(const Json &Functions) {
   constexpr size_t Shown = 10;
   const auto Saved = [](const Json *F) {
-    return std::tuple(F->value("occupancy_after", 0) - F->value("occupancy_before", 0),
-                      F->value("spills_before", 0) - F->value("spills_after", 0));
+    return std::tuple(
+        F->value("occupancy_after", 0) - F->value("occupancy_before", 0),
+        F->value("spills_before", 0) - F->value("spills_after", 0));
   };
   std::vector<const Json *> Changed;
   for (const Json &F : Functions)
@@ -36,9 +37,9 @@ static void printBiggestGains(const Json &Functions) {
     std::cout << "\nBiggest gains\n";
   for (const Json *F : Changed) {
     const std::string Count = std::get<0>(Saved(F)) ? "occupancy" : "spills";
-    std::cout << std::setw(7) << F->value(Count + "_before", 0) << " -> " << std::setw(5)
-              << F->value(Count + "_after", 0) << " " << Count << "  "
-              << quote(F->value("name", "")) << "\n";
+    std::cout << std::setw(7) << F->value(Count + "_before", 0) << " -> "
+              << std::setw(5) << F->value(Count + "_after", 0) << " " << Count
+              << "  " << quote(F->value("name", "")) << "\n";
   }
 }
 
@@ -51,21 +52,25 @@ Status runStats(const StatsOptions &Options) {
     std::cout << Totals.dump(2) << "\n";
     return {};
   }
-  std::cout << std::fixed << std::setprecision(1) << "Functions changed   " << Totals["changed"]
-            << " of " << Totals["functions"] << "\nSpills and reloads  " << Totals["spills_before"]
-            << " -> " << Totals["spills_after"] << " in the functions that had a trial"
+  std::cout << std::fixed << std::setprecision(1) << "Functions changed   "
+            << Totals["changed"] << " of " << Totals["functions"]
+            << "\nSpills and reloads  " << Totals["spills_before"] << " -> "
+            << Totals["spills_after"] << " in the functions that had a trial"
             << "\nEstimated cycles    " << std::showpos
             << (Totals["cycle_ratio"].get<double>() - 1) * 100 << std::noshowpos
             << "% in the changed functions (geometric mean)\n";
   if (Totals["occupancy_raised"] != 0)
-    std::cout << "Occupancy raised    " << Totals["occupancy_raised"] << " functions\n";
+    std::cout << "Occupancy raised    " << Totals["occupancy_raised"]
+              << " functions\n";
   if (Totals["unverified"] != 0)
-    std::cout << "Without a trial     " << Totals["unverified"] << " changed functions\n";
-  std::cout << "Time in OptSched    " << Totals["seconds"].get<double>() << " s, with "
-            << Totals["trials"] << " trials\n\nRegions\n";
+    std::cout << "Without a trial     " << Totals["unverified"]
+              << " changed functions\n";
+  std::cout << "Time in OptSched    " << Totals["seconds"].get<double>()
+            << " s, with " << Totals["trials"] << " trials\n\nRegions\n";
   for (const OutcomeInfo &Info : Outcomes)
     if (const int Count = Totals["outcomes"].value(std::string(Info.Name), 0))
-      std::cout << std::setw(7) << Count << "  " << Info.Name << ": " << Info.Reason << "\n";
+      std::cout << std::setw(7) << Count << "  " << Info.Name << ": "
+                << Info.Reason << "\n";
   if (!Totals["devices"].empty())
     std::cout << "\nSearched on\n";
   for (const auto &[Name, Count] : Totals["devices"].items())
@@ -83,7 +88,8 @@ Status runReport(const StatsOptions &Options) {
     Data["reasons"][std::string(Info.Name)] = Info.Reason;
   // Without a '<', no name can end the script element that holds the data.
   const std::string Escaped =
-      join(split(Data.dump(-1, ' ', true, Json::error_handler_t::replace), '<'), "\\u003c");
+      join(split(Data.dump(-1, ' ', true, Json::error_handler_t::replace), '<'),
+           "\\u003c");
   std::string Page = ReportPage;
   constexpr std::string_view Placeholder = "@DATA@";
   Page.replace(Page.find(Placeholder), Placeholder.size(), Escaped);

@@ -90,7 +90,9 @@ struct Measures {
   uint64_t Gaps = 0;
   uint64_t Ticks = 0;
 
-  uint64_t cycles() const { return (Ticks + TicksPerCycle - 1) / TicksPerCycle; }
+  uint64_t cycles() const {
+    return (Ticks + TicksPerCycle - 1) / TicksPerCycle;
+  }
   uint64_t spillCost(const Objective &Goal) const;
   uint64_t cost(const Objective &Goal) const {
     return spillCost(Goal) + Goal.CycleWeight * Ticks / TicksPerCycle;

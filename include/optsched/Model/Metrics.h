@@ -47,8 +47,13 @@ struct CodeMetrics {
   /// By the numbers that blocks had when they were scheduled.
   std::vector<BlockMetrics> Blocks;
 
-  double weightedSpills() const { return Allocator.StoreCost + Allocator.ReloadCost; }
-  void fields(auto &Visit) { Visit(Spills, Allocator, Cycles, Occupancy, Registers[0], Registers[1], Registers[2], Blocks); }
+  double weightedSpills() const {
+    return Allocator.StoreCost + Allocator.ReloadCost;
+  }
+  void fields(auto &Visit) {
+    Visit(Spills, Allocator, Cycles, Occupancy, Registers[0], Registers[1],
+          Registers[2], Blocks);
+  }
 };
 
 } // namespace optsched

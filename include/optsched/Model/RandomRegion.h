@@ -11,9 +11,9 @@
 
 namespace optsched {
 
-/// A valid region with some of everything: three small banks, tuples, values that
-/// enter, leave and go unread, resources and order edges. The same arguments give
-/// the same region on every machine.
+/// A valid region with some of everything: three small banks, tuples, values
+/// that enter, leave and go unread, resources and order edges. The same
+/// arguments give the same region on every machine.
 Region randomRegion(uint32_t Size, uint32_t Seed);
 
 } // namespace optsched

@@ -57,8 +57,9 @@ struct RegionWork {
 struct FunctionWork {
   FunctionWork(Session &Shared, const llvm::MachineSchedContext &Context,
                const ClusterPairs &Clusters)
-      : Shared(Shared), Values(Shared.values()), Context(Context), MF(*Context.MF),
-        Clusters(Clusters), Banks(Context), Occupancy(AmdgpuOccupancy::of(MF)) {}
+      : Shared(Shared), Values(Shared.values()), Context(Context),
+        MF(*Context.MF), Clusters(Clusters), Banks(Context),
+        Occupancy(AmdgpuOccupancy::of(MF)) {}
 
   Session &Shared;
   const Settings &Values;
@@ -95,7 +96,8 @@ struct FunctionWork {
       Part.Ending = Part.Ending.value_or(Ending);
   }
   bool anyRunning() const {
-    return llvm::any_of(Regions, [](const RegionWork &Part) { return !Part.Ending; });
+    return llvm::any_of(Regions,
+                        [](const RegionWork &Part) { return !Part.Ending; });
   }
 };
 

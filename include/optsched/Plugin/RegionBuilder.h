@@ -20,7 +20,8 @@ void addTiming(Region &R, const CodeRegion &Site, const DependenceGraph &Graph);
 
 /// Replaces that timing, and the graph's latencies, by machine_model.cfg's.
 void applyMachineModel(const MachineModel &Model, const Settings &Values,
-                       const CodeRegion &Site, Region &R, DependenceGraph &Graph);
+                       const CodeRegion &Site, Region &R,
+                       DependenceGraph &Graph);
 
 /// Adds the edges that hold in every order, so that any candidate can be timed.
 void addValueEdges(Region &R, const DependenceGraph &Graph);

@@ -18,7 +18,8 @@ namespace optsched {
 void report(const FunctionWork &Work, bool IsSelected, double Seconds);
 
 /// The lines of STATS_FILE: one for each region, then one for the function.
-std::string formatStats(const FunctionWork &Work, Outcome Ending, double Seconds);
+std::string formatStats(const FunctionWork &Work, Outcome Ending,
+                        double Seconds);
 
 void emitRemarks(const FunctionWork &Work, Outcome Ending);
 

@@ -11,8 +11,8 @@
 
 namespace optsched {
 
-/// Finds the regions, with their pressure and frequency, and ends those that the
-/// configuration leaves out. Builds no dependence graph.
+/// Finds the regions, with their pressure and frequency, and ends those that
+/// the configuration leaves out. Builds no dependence graph.
 void surveyRegions(FunctionWork &Work);
 
 /// Ends the regions that are not worth a search at the effort level, which it

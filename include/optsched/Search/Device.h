@@ -37,7 +37,8 @@ struct ColonySnapshot {
 };
 using ColonyTracer = std::function<void(const ColonySnapshot &)>;
 
-std::unique_ptr<Device> makeCpuDevice(unsigned Threads, ColonyTracer Trace = {});
+std::unique_ptr<Device> makeCpuDevice(unsigned Threads,
+                                      ColonyTracer Trace = {});
 
 /// Windows laid end to end, as an accelerator takes them.
 struct PackedBatch {

@@ -17,7 +17,8 @@ public:
   NodeRanking(const Region &R, const Objective &Goal, Priorities Keys);
 
   /// \p LastUses gives, for each node, the values that it would free now.
-  bool outranks(NodeId A, NodeId B, const std::vector<uint32_t> &LastUses) const;
+  bool outranks(NodeId A, NodeId B,
+                const std::vector<uint32_t> &LastUses) const;
 
 private:
   Priorities Keys;

@@ -51,7 +51,8 @@ public:
   Tournament(std::vector<uint32_t> BlockOfRegion,
              const std::vector<Choice> &Candidates, const Rules &Setup);
 
-  /// Entry zero is stock. The caller fills in the metrics of those that are new.
+  /// Entry zero is stock. The caller fills in the metrics of those that are
+  /// new.
   std::vector<Entry> Entries;
 
   /// Adds the entries of another round, or returns false.

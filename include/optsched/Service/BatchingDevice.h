@@ -17,9 +17,9 @@
 namespace optsched {
 
 /// Lets any number of threads use a set of devices at once. Each device has a
-/// thread that fills a launch with windows from all who wait, a few from each in
-/// turn, so a huge region cannot starve a small one. While a launch runs, the
-/// other clients' threads prepare their next rounds.
+/// thread that fills a launch with windows from all who wait, a few from each
+/// in turn, so a huge region cannot starve a small one. While a launch runs,
+/// the other clients' threads prepare their next rounds.
 class BatchingDevice : public Device {
 public:
   explicit BatchingDevice(std::vector<std::unique_ptr<Device>> Devices,

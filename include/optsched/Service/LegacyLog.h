@@ -16,16 +16,18 @@
 namespace optsched {
 
 /// The INFO and EVENT lines that LOG asks for, for each pass over a region.
-std::string formatSearchLog(const Settings &Values, const std::string &RegionName,
-                            const Job &J, const Solution &S, int64_t Milliseconds);
+std::string formatSearchLog(const Settings &Values,
+                            const std::string &RegionName, const Job &J,
+                            const Solution &S, int64_t Milliseconds);
 
 /// What PRINT_SPILL_COUNTS prints for a function.
-std::string formatSpillReport(std::string_view Function, const CodeMetrics &Code);
+std::string formatSpillReport(std::string_view Function,
+                              const CodeMetrics &Code);
 
 /// Repeats the search on the CPU, which gives the same result, and returns what
 /// ACO_TRACE prints. Writes the graphs that ACO_DBG_REGIONS asks for.
-Result<std::string> traceColony(const Settings &Values, const std::string &RegionName,
-                                const Job &J);
+Result<std::string> traceColony(const Settings &Values,
+                                const std::string &RegionName, const Job &J);
 
 } // namespace optsched
 

@@ -26,7 +26,9 @@ struct DeviceRequest {
   /// Where OpenCL binaries are kept. May be empty.
   std::string CacheFolder;
 
-  void fields(auto &Visit) { Visit(Kind, OpenClPlatform, OpenClDevice, CacheFolder); }
+  void fields(auto &Visit) {
+    Visit(Kind, OpenClPlatform, OpenClDevice, CacheFolder);
+  }
 };
 
 struct Hello {

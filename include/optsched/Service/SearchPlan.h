@@ -17,7 +17,8 @@ enum class PassRole : uint8_t { Only, First, Later };
 /// Fills in the list schedulers, colony stages and exact search of a pass whose
 /// objective is set.
 void planSearches(Pass &P, PassRole Role, const Settings &Values,
-                  EffortLevel Level, const Region &R, const Surroundings &Around);
+                  EffortLevel Level, const Region &R,
+                  const Surroundings &Around);
 
 } // namespace optsched
 

@@ -51,8 +51,10 @@ public:
 private:
   void connect();
   void giveUp(const std::string &Cause);
-  Result<std::vector<Answer>> solveOnDevice(const std::vector<const Job *> &Jobs);
-  std::vector<Answer> solveSmall(const std::vector<const Job *> &Jobs, const std::string &JobKeys) const;
+  Result<std::vector<Answer>>
+  solveOnDevice(const std::vector<const Job *> &Jobs);
+  std::vector<Answer> solveSmall(const std::vector<const Job *> &Jobs,
+                                 const std::string &JobKeys) const;
   std::vector<Answer> solveHere(const std::vector<const Job *> &Jobs,
                                 const char *Label) const;
 

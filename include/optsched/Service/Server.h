@@ -33,7 +33,8 @@ public:
 
   /// Accepts clients until it is stopped, loses a device, or has had no client
   /// for \p IdleMs. Then calls \p Closing, and lets present clients finish.
-  void listen(int Listener, int64_t IdleMs, const std::function<void()> &Closing);
+  void listen(int Listener, int64_t IdleMs,
+              const std::function<void()> &Closing);
 
 private:
   Result<BatchingDevice *> deviceFor(const DeviceRequest &Request);

@@ -38,7 +38,8 @@ private:
 class TemporaryFolder {
 public:
   static Result<TemporaryFolder> create();
-  TemporaryFolder(TemporaryFolder &&Other) noexcept : Path(std::exchange(Other.Path, "")) {}
+  TemporaryFolder(TemporaryFolder &&Other) noexcept
+      : Path(std::exchange(Other.Path, "")) {}
   ~TemporaryFolder();
 
   const std::string &path() const { return Path; }

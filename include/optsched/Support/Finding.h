@@ -29,7 +29,9 @@ struct Finding {
   std::string Remedy;
 
   /// For a warning, where there is room for one line.
-  std::string oneLine() const { return Remedy.empty() ? Text : Text + " (" + Remedy + ")"; }
+  std::string oneLine() const {
+    return Remedy.empty() ? Text : Text + " (" + Remedy + ")";
+  }
   void fields(auto &Visit) { Visit(Severity, Id, Text, Remedy); }
 };
 

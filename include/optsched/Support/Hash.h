@@ -19,12 +19,14 @@ uint64_t hash64(std::string_view Bytes);
 /// A 128-bit hash as 32 hexadecimal digits, to name content by.
 std::string digest(std::string_view Bytes);
 
-/// Prefixes a line with the cache format's version and a checksum of the key and
-/// the payload.
+/// Prefixes a line with the cache format's version and a checksum of the key
+/// and the payload.
 std::string seal(const std::string &Key, std::string_view Payload);
 
-/// Returns the payload, unless the entry is damaged or was stored for another key.
-std::optional<std::string> unseal(const std::string &Key, std::string_view Entry);
+/// Returns the payload, unless the entry is damaged or was stored for another
+/// key.
+std::optional<std::string> unseal(const std::string &Key,
+                                  std::string_view Entry);
 
 } // namespace optsched
 

@@ -20,7 +20,8 @@ class ChildProcess {
 public:
   ChildProcess() = default;
   explicit ChildProcess(pid_t Id) : Id(Id) {}
-  ChildProcess(ChildProcess &&Other) noexcept : Id(std::exchange(Other.Id, -1)) {}
+  ChildProcess(ChildProcess &&Other) noexcept
+      : Id(std::exchange(Other.Id, -1)) {}
   ChildProcess &operator=(ChildProcess &&Other) noexcept {
     std::swap(Id, Other.Id);
     return *this;
@@ -29,8 +30,6 @@ public:
 
   /// Gives the child until \p Limit to end, then kills it. Says how it ended.
   std::string stop(const Deadline &Limit = Deadline(0));
-
-  
 
 private:
   pid_t Id = -1;
@@ -55,7 +54,8 @@ constexpr int ChildChannel = 3;
 Result<Fork> forkIsolated(bool DieWithParent);
 
 /// Reads \p Count bytes. Memory grows only as they arrive.
-Result<std::string> receiveBytes(int Socket, size_t Count, const Deadline &Limit);
+Result<std::string> receiveBytes(int Socket, size_t Count,
+                                 const Deadline &Limit);
 
 /// Never raises SIGPIPE.
 Status sendBytes(int Socket, std::string_view Bytes, const Deadline &Limit);
@@ -65,15 +65,18 @@ Status sendFrame(int Socket, std::string_view Bytes, const Deadline &Limit);
 Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
                                  const Deadline &Limit);
 
-/// Runs a program from PATH and returns all that it printed. If it fails, so does
-/// this, and the message holds that text.
-Result<std::string> runProgram(const std::vector<std::string> &Command, const Deadline &Limit);
+/// Runs a program from PATH and returns all that it printed. If it fails, so
+/// does this, and the message holds that text.
+Result<std::string> runProgram(const std::vector<std::string> &Command,
+                               const Deadline &Limit);
 
 /// The path of the executable or shared library that holds this code.
 std::string ownModulePath();
 
 /// The folder above that one's, which holds bin, lib and share.
-inline std::string installationFolder() { return parentFolder(parentFolder(ownModulePath())); }
+inline std::string installationFolder() {
+  return parentFolder(parentFolder(ownModulePath()));
+}
 
 } // namespace optsched
 

@@ -20,7 +20,8 @@ KERNEL_BEGIN
 enum { Glimpse = 4, NewestInSight = 2 * Glimpse };
 
 /// How much an ant cares about each sign of a good pick. Every ant draws its
-/// own, so the colony ranges from followers of trails to greedy list schedulers.
+/// own, so the colony ranges from followers of trails to greedy list
+/// schedulers.
 struct Temperament {
   int32_t Trail;
   /// For each register freed, when a bank is nearly full and when none is.
@@ -94,20 +95,26 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W, const struct Temperament *T,
   if (Explores && W->Header->Tournament) {
     const uint32_t A = First + below(Bits, End - First);
     const uint32_t B = First + below(scramble(Bits), End - First);
-    return appeal(W, T, Now, W->Order[slot(A)]) > appeal(W, T, Now, W->Order[slot(B)]) ? A : B;
+    return appeal(W, T, Now, W->Order[slot(A)]) >
+                   appeal(W, T, Now, W->Order[slot(B)])
+               ? A
+               : B;
   }
   // A little noise breaks ties. Much of it makes a draw that favours appeal.
   const uint32_t NoiseShift = Explores ? 18 : 28;
   // Of a long list, an ant sees the front and the nodes that became ready last.
-  const uint32_t Newest = (uint32_t)larger((int32_t)End - NewestInSight, (int32_t)First + Glimpse);
+  const uint32_t Newest =
+      (uint32_t)larger((int32_t)End - NewestInSight, (int32_t)First + Glimpse);
   uint32_t Choice = First;
   int32_t Best = -0x7fffffff;
-  for (uint32_t Batch = First; Batch < End; Batch = Batch == First ? Newest : Batch + Glimpse) {
+  for (uint32_t Batch = First; Batch < End;
+       Batch = Batch == First ? Newest : Batch + Glimpse) {
     // A fixed count lets the loads of several nodes overlap.
     for (uint32_t I = 0; I < Glimpse; ++I) {
       const uint32_t At = Batch + I < End ? Batch + I : End - 1;
       Bits = Bits * 0x2c9277b5U + 0xac564b05U;
-      const int32_t Score = appeal(W, T, Now, W->Order[slot(At)]) + (int32_t)(Bits >> NoiseShift);
+      const int32_t Score =
+          appeal(W, T, Now, W->Order[slot(At)]) + (int32_t)(Bits >> NoiseShift);
       Choice = Score > Best ? At : Choice;
       Best = larger(Best, Score);
     }
@@ -142,7 +149,8 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
     Now.Recent = (int32_t)Step + FirstStamp - 12;
     Now.Horizon = Sums.Clock + W->ReorderTicks;
 
-    const uint32_t Choice = pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
+    const uint32_t Choice =
+        pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
     const uint32_t N = W->Order[slot(Choice)];
     W->Order[slot(Choice)] = W->Order[slot(Step)];
     W->Order[slot(Step)] = (uint8_t)N;
@@ -178,9 +186,12 @@ KERNEL_FN void layTrail(KERNEL_GLOBAL uint32_t *Trails, uint32_t Follower,
         ((Trails[I] & 255) == Follower || Strength < Trails[Chosen] >> 8))
       Chosen = I;
   }
-  const uint32_t Left = (Trails[Chosen] & 255) == Follower ? Trails[Chosen] >> 8 : 0;
-  Trails[Chosen] = Follower | (uint32_t)smaller((int32_t)Left + MaxTrailStrength / 2,
-                                                MaxTrailStrength) << 8;
+  const uint32_t Left =
+      (Trails[Chosen] & 255) == Follower ? Trails[Chosen] >> 8 : 0;
+  Trails[Chosen] =
+      Follower |
+      (uint32_t)smaller((int32_t)Left + MaxTrailStrength / 2, MaxTrailStrength)
+          << 8;
 }
 
 KERNEL_END

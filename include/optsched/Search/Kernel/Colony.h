@@ -79,8 +79,10 @@ KERNEL_FN void moveIn(const struct Colony *C, KERNEL_SHARED uint64_t *Shared,
                       struct Worker *W, struct Group *G) {
   const uint32_t Size = C->Header->Nodes;
   const uint32_t ImageWords = C->Header->Words;
-  KERNEL_SHARED uint32_t *Image = (KERNEL_SHARED uint32_t *)(Shared + KERNEL_LANES);
-  KERNEL_SHARED uint32_t *Words = Image + ImageWords + TrailsPerNode * (Size + 1);
+  KERNEL_SHARED uint32_t *Image =
+      (KERNEL_SHARED uint32_t *)(Shared + KERNEL_LANES);
+  KERNEL_SHARED uint32_t *Words =
+      Image + ImageWords + TrailsPerNode * (Size + 1);
   KERNEL_SHARED uint16_t *Stamps =
       (KERNEL_SHARED uint16_t *)(Words + slot(Size + ResourceSlots));
   G->Keys = Shared;
@@ -113,7 +115,8 @@ KERNEL_FN void layTrails(const struct Colony *C,
   const uint32_t Size = C->Header->Nodes;
   KERNEL_FOR_EACH(I, Size) {
     const uint32_t From = I == 0 ? Size : Order[I - 1];
-    layTrail(C->Trails + From * TrailsPerNode, Order[I], C->Header->Evaporation);
+    layTrail(C->Trails + From * TrailsPerNode, Order[I],
+             C->Header->Evaporation);
   }
 }
 
@@ -152,7 +155,9 @@ KERNEL_FN uint64_t electWinner(const struct Group *G, uint32_t Size,
     WinningKey = Key < WinningKey ? Key : WinningKey;
   }
   if (Elected < KERNEL_LANES) {
-    KERNEL_FOR_EACH(I, Size) { G->Winner[I] = G->LaneOrders[slot(I) + Elected]; }
+    KERNEL_FOR_EACH(I, Size) {
+      G->Winner[I] = G->LaneOrders[slot(I) + Elected];
+    }
   }
   KERNEL_BARRIER();
   return WinningKey;
@@ -185,7 +190,8 @@ KERNEL_FN uint64_t runChains(const struct Worker *W, const struct Group *G,
     if (Chain < Chains) {
       for (uint32_t I = 0; I < W->Size; ++I)
         W->Order[slot(I)] = G->Current[I];
-      Key = anneal(W, Cost, Temperature, substream(Stream, Chain)) << 16 | Chain;
+      Key =
+          anneal(W, Cost, Temperature, substream(Stream, Chain)) << 16 | Chain;
     }
     WinningKey = electWinner(G, W->Size, Key, WinningKey);
   }
@@ -198,7 +204,9 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
   struct Worker W;
   struct Group G;
   moveIn(C, Shared, &W, &G);
-  KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) { W.Trails[I] = C->Trails[I]; }
+  KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) {
+    W.Trails[I] = C->Trails[I];
+  }
   KERNEL_BARRIER();
   const uint32_t Stream =
       substream(substream(W.Header->Seed, C->State->Iterations), GroupId);
@@ -217,7 +225,8 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
 
   uint64_t BestCost = Cost;
   for (uint32_t Step = 0; Step < Steps; ++Step) {
-    const uint32_t Temperature = W.Header->Temperature * (Steps - 1 - Step) / Steps;
+    const uint32_t Temperature =
+        W.Header->Temperature * (Steps - 1 - Step) / Steps;
     Cost = runChains(&W, &G, Cost, Temperature, substream(~Stream, Step));
     KERNEL_FOR_EACH(I, W.Size) {
       G.Current[I] = G.Winner[I];

@@ -36,7 +36,6 @@ typedef ulong uint64_t;
 
 #include <cstdint>
 
-
 #define KERNEL_BEGIN namespace optsched::kernel {
 #define KERNEL_END }
 #define KERNEL_SHARED

@@ -31,7 +31,8 @@ enum {
   TrailsPerNode = 2,
   MaxTrailStrength = 255,
   /// A value's stamp is the step of its latest touch plus FirstStamp. One below
-  /// LiveStamp belongs to a value that is not live yet, and is its price to ants.
+  /// LiveStamp belongs to a value that is not live yet, and is its price to
+  /// ants.
   LiveStamp = 64,
   FirstStamp = 128
 };

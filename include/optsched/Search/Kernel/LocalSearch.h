@@ -35,8 +35,8 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   W->Words[slot(W->Order[slot(M.First)])] = DraggedMark;
   int32_t Write = M.First;
   int32_t Dragged = 0;
-  for (M.End = M.First; M.End >= 0 && M.End < Size && ToPass > 0 &&
-                        Dragged <= MaxDraggedNodes;
+  for (M.End = M.First;
+       M.End >= 0 && M.End < Size && ToPass > 0 && Dragged <= MaxDraggedNodes;
        M.End += M.Direction) {
     const uint8_t N = W->Order[slot(M.End)];
     W->Backup[slot(M.End)] = N;
@@ -69,7 +69,8 @@ KERNEL_FN uint64_t drawTolerance(uint32_t Bits, uint32_t Temperature) {
   return ((uint64_t)Temperature * Sixteenths) >> 4;
 }
 
-/// Anneals the lane's order, which costs \p Cost, and returns what it costs then.
+/// Anneals the lane's order, which costs \p Cost, and returns what it costs
+/// then.
 KERNEL_FN uint64_t anneal(const struct Worker *W, uint64_t Cost,
                           uint32_t Temperature, uint32_t Stream) {
   for (uint32_t N = 0; N < W->Size; ++N)

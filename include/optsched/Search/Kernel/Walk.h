@@ -154,7 +154,8 @@ KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
       const uint32_t Range = Node->EdgesBelow;
       for (uint32_t At = low(Range); At < high(Range); ++At) {
         const uint32_t Edge = W->Image[At];
-        Ready = larger(Ready, (int32_t)(W->Words[slot(Edge & 255)] + (Edge >> 8)));
+        Ready =
+            larger(Ready, (int32_t)(W->Words[slot(Edge & 255)] + (Edge >> 8)));
       }
       Start = placeInTime(W, &Sums, Node, Ready);
     }
