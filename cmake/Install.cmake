@@ -1,0 +1,20 @@
+# The plugin and the tool find each other by relative paths, so these folder names are fixed
+# and an installation can be moved.
+install(DIRECTORY configs examples DESTINATION share/optsched)
+install(DIRECTORY docs DESTINATION share/doc/optsched)
+install(FILES README.md LICENSE DESTINATION share/doc/optsched)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(OptSchedConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/OptSchedConfig.cmake "${PROJECT_BINARY_DIR}/OptSchedConfigVersion.cmake"
+        DESTINATION lib/cmake/OptSched)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME optsched)
+set(CPACK_PACKAGE_CONTACT "The OptSched project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${LLVM_VERSION_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+include(CPack)

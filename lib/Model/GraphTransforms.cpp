@@ -85,9 +85,13 @@ bool SuperiorityFinder::keepsPressure(NodeId A, NodeId B) const {
   PerBank Lost{};
   for (const ValueId V : R.Defs[A])
     Lost[R.Values[V].Bank] += R.Values[V].Weight;
-  for (const ValueId V : R.Defs[B])
-    if (R.Values[V].LiveOut || !Readers[V].empty())
-      Gained[R.Values[V].Bank] += R.Values[V].Weight;
+  for (const ValueId V : R.Defs[B]) {
+    // An unread result would take its register at A's place, which may be
+    // fuller.
+    if (!R.Values[V].LiveOut && Readers[V].empty())
+      return false;
+    Gained[R.Values[V].Bank] += R.Values[V].Weight;
+  }
   for (const ValueId V : R.Uses[B])
     if (!R.Values[V].LiveOut &&
         std::ranges::none_of(Readers[V], [&](NodeId Reader) {

@@ -40,6 +40,8 @@ Region randomRegion(uint32_t Size, uint32_t Seed) {
     R.Nodes.push_back({1, Byte(3), saturateToByte(1 + Below(5)),
                        Below(2) ? NoResource : Byte(2),
                        saturateToByte(1 + Below(2))});
+    if (R.Nodes[N].Resource == NoResource)
+      R.Nodes[N].ResourceCycles = 0;
     std::vector<ValueId> Uses;
     for (uint32_t Left = Below(4); Left > 0; --Left) {
       const size_t Reach =

@@ -35,6 +35,11 @@ uint64_t BatchingDevice::launches() const {
   return Launches;
 }
 
+size_t BatchingDevice::waiting() const {
+  const std::lock_guard Lock(Mutex);
+  return Queue.size();
+}
+
 Status BatchingDevice::run(std::span<Window *const> Windows) {
   if (Windows.empty())
     return {};

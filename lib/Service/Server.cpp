@@ -58,7 +58,8 @@ std::string Server::describe() {
   const std::lock_guard Lock(DeviceMutex);
   for (const auto &[Name, Target] : OpenDevices)
     Text += concat("device ", Target->kind(), " ", Target->name(), ": ",
-                   Target->launches(), " launches\n");
+                   Target->launches(), " launches, ", Target->waiting(),
+                   " waiting\n");
   return Text;
 }
 

@@ -20,7 +20,7 @@
 
 namespace optsched {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 namespace {
 /// Times a device's share of the work.
@@ -90,8 +90,8 @@ static Result<std::unique_ptr<Device>> chooseDevice(const Config &C,
       std::make_unique<BatchingDevice>(std::move(*Opened), 1024));
 }
 
-static Json describeResult(const RegionFile &File, size_t RecipeNumber,
-                           const Job &J, const Solution &S) {
+static OrderedJson describeResult(const RegionFile &File, size_t RecipeNumber,
+                                  const Job &J, const Solution &S) {
   const Measures Before = measure(J.Graph, J.Graph.incumbent(), J.goal());
   const Measures After = measure(J.Graph, S.Sequence, J.goal());
   return {{"name", File.Name},
@@ -106,10 +106,10 @@ static Json describeResult(const RegionFile &File, size_t RecipeNumber,
           {"order", S.Sequence}};
 }
 
-static void printTable(const Json &Report) {
+static void printTable(const OrderedJson &Report) {
   std::printf("%6s %6s %12s %12s %7s %7s  %s\n", "size", "recipe",
               "LLVM's cost", "cost", "cycles", "after", "region");
-  for (const Json &Row : Report["regions"]) {
+  for (const OrderedJson &Row : Report["regions"]) {
     const auto Number = [&](const char *Name) {
       return Row[Name].get<uint64_t>();
     };
@@ -175,7 +175,7 @@ Status runSolve(const SolveOptions &Options) {
   if (!Solutions)
     return fail(Target.kind(), " failed: ", Solutions.message());
 
-  Json Rows = Json::array();
+  OrderedJson Rows = OrderedJson::array();
   Effort Spent;
   uint64_t Cost = 0;
   for (size_t I = 0; I < Jobs.size(); ++I) {
@@ -186,7 +186,7 @@ Status runSolve(const SolveOptions &Options) {
     Cost += S.Passes.back().Cost;
   }
   const double OnDevice = std::max(Target.Seconds, 1e-9);
-  const Json Report{
+  const OrderedJson Report{
       {"regions", std::move(Rows)},
       {"device", Target.kind()},
       {"device_name", Target.name()},
@@ -202,7 +202,8 @@ Status runSolve(const SolveOptions &Options) {
       {"moves_per_second", static_cast<double>(Spent.Moves) / OnDevice},
       {"opencl_source_builds", sourceBuildCount()}};
   if (Options.Json)
-    std::cout << Report.dump(-1, ' ', false, Json::error_handler_t::replace)
+    std::cout << Report.dump(-1, ' ', false,
+                             OrderedJson::error_handler_t::replace)
               << "\n";
   else
     printTable(Report);

@@ -32,6 +32,8 @@ public:
   Status run(std::span<Window *const> Windows) override;
 
   uint64_t launches() const;
+  /// The requests that have windows left to start.
+  size_t waiting() const;
 
 private:
   struct Request {

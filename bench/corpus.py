@@ -1,0 +1,123 @@
+"""Compile the corpus to preprocessed source and bitcode, one folder for each set.
+
+Third-party code comes from Debian's packages; `scripts/install-packages corpus` gets them.
+The folder needs no headers afterwards, so it can be copied to another machine.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from .report import parallel_map
+from .toolchain import ROOT, Toolchain, run
+
+TARGETS = {
+    "x86": "-march=x86-64-v3 -fPIC",
+    "a64": "--target=aarch64-linux-gnu -mcpu=cortex-a55 -fPIC -idirafter /usr/include",
+    "rv64": "--target=riscv64-linux-gnu -mcpu=sifive-u74 -fPIC -idirafter /usr/include",
+    "gcn": "--cuda-device-only --offload-arch=gfx906 -mcode-object-version=4 --rocm-path=/usr"
+    " --no-gpu-bundle-output",
+}
+CPU_SETS = [f"{cpu}-{kind}" for kind in ("kernels", "general") for cpu in ("x86", "a64", "rv64")]
+SETS = [*CPU_SETS, "gcn"]
+DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
+PREPROCESSED = {".c": ".i", ".cpp": ".ii", ".hip": ".hipi"}
+CRATES = Path("/usr/share/cargo/registry")
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One preprocessed file of the corpus, with its bitcode beside it."""
+
+    source: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.source.parent.name}/{self.source.stem}"
+
+    @property
+    def bitcode(self) -> Path:
+        return self.source.with_suffix(".bc")
+
+    @property
+    def flags(self) -> list[str]:
+        target = self.source.parent.name.partition("-")[0]
+        libraries = [f"--rocm-device-lib-path={self.source.parent / 'device-libs'}"]
+        return TARGETS[target].split() + (libraries if target == "gcn" else [])
+
+
+def crate(name: str) -> Path:
+    found = sorted(CRATES.glob(f"{name}-[0-9]*"))
+    return found[-1] if found else sys.exit(f"librust-{name}-dev is not installed")
+
+
+def sources_of(set_name: str) -> list[Path]:
+    own = ROOT / "bench/sources"
+    cpu, _, kind = set_name.partition("-")
+    if cpu == "gcn":
+        return [own / "rocprim.hip", own / "tiles.hip"]
+    if kind == "general":
+        return [own / f"{name}.c" for name in ("stb_image", "stb_vorbis", "stb_write", "xxhash")]
+    blake3, ring = crate("blake3") / "c", crate("ring") / "crypto"
+    sources = [ROOT / "examples/lbm.c", own / "eigen.cpp", blake3 / "blake3_portable.c"]
+    if cpu != "rv64":
+        sources += [ring / "curve25519/curve25519.c", ring / "fipsmodule/aes/aes_nohw.c"]
+    if cpu == "a64":
+        sources += [blake3 / "blake3_neon.c"]
+    if cpu == "x86":
+        sources += [blake3 / "blake3_sse41.c", blake3 / "blake3_avx2.c"]
+        sources += [ring / "poly1305/poly1305_vec.c"]
+    return sources
+
+
+def build_set(tools: Toolchain, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if folder.name == "gcn":
+        shutil.copytree(DEVICE_LIBRARIES, folder / "device-libs", dirs_exist_ok=True)
+
+    def build_unit(source: Path) -> None:
+        unit = Unit(folder / (source.stem + PREPROCESSED[source.suffix]))
+        includes = ["-I/usr/include/eigen3", f"-I{crate('ring')}/include"]
+        command = [*tools.clang(plugin=False), *unit.flags, "-DNDEBUG", *includes, str(source)]
+        run([*command, "-E", "-o", unit.source])
+        run([*command, "-c", "-emit-llvm", "-o", unit.bitcode])
+
+    parallel_map(build_unit, sources_of(folder.name), os.cpu_count(), f"building {folder.name}")
+    (folder / "complete").touch()
+
+
+def units(tools: Toolchain, *set_names: str) -> list[Unit]:
+    """Builds the sets that are missing."""
+    found = []
+    for name in set_names:
+        folder = tools.corpus / f"llvm-{tools.llvm}" / name
+        if not (folder / "complete").exists():
+            build_set(tools, folder)
+        found += [Unit(path) for path in sorted(folder.glob("*.*i"))]
+    return found
+
+
+def dump_regions(tools: Toolchain, set_names: list[str], folder: Path) -> None:
+    dumping = tools.with_keys(f"DUMP_REGIONS={folder}", "EFFORT=FAST", "DEVICE=CPU", "TRIALS=NO")
+    llc = dumping.llc(plugin=True)
+    parallel_map(
+        lambda unit: run([*llc, unit.bitcode, "-o", os.devnull]),
+        units(tools, *set_names),
+        os.cpu_count(),
+        "dumping regions",
+    )
+
+
+def add_sets_option(parser: argparse.ArgumentParser, default: list[str]) -> None:
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=default, metavar="SET")
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_sets_option(parser, SETS)
+
+
+def main(tools: Toolchain, options: argparse.Namespace) -> None:
+    print(f"{len(units(tools, *options.sets))} files are ready in {tools.corpus}")

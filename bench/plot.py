@@ -1,0 +1,74 @@
+"""Plot real spills against llc's time, for each effort and device, as an SVG file."""
+
+import argparse
+import math
+from pathlib import Path
+
+from .corpus import SETS
+from .report import header, row
+from .spills import compile_set
+from .toolchain import Toolchain
+
+EFFORTS = ("FAST", "DEEP", "MAX")
+COLOURS = {"CPU": "#b3572c", "CUDA": "#0b6fc2", "OPENCL": "#14733c"}
+LEFT, RIGHT, TOP, BOTTOM = 70, 610, 40, 300
+Point = tuple[float, int]
+
+
+def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
+    doublings = math.ceil(math.log2(max(time for c in curves.values() for time, _ in c)) + 0.1)
+    step = 10 ** math.floor(math.log10(stock_spills))
+    steps = stock_spills // step + 1
+    shapes = ['<rect width="640" height="350" fill="white"/>']
+
+    def place(time: float, spills: float) -> tuple[int, int]:
+        x = LEFT + (RIGHT - LEFT) * math.log2(time) / doublings
+        return round(x), round(BOTTOM - (BOTTOM - TOP) * spills / (steps * step))
+
+    def text(x: int, y: int, words: object, anchor: str = "middle", fill: str = "#333") -> None:
+        shapes.append(f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{fill}">{words}</text>')
+
+    def line(points: list[tuple[int, int]], colour: str) -> None:
+        path = " ".join(f"{x},{y}" for x, y in points)
+        shapes.append(f'<polyline points="{path}" fill="none" stroke="{colour}"/>')
+
+    for level in range(0, (steps + 1) * step, step):
+        line([place(1, level), place(2**doublings, level)], "#ddd")
+        text(LEFT - 8, place(1, level)[1] + 4, level, "end")
+    for power in range(doublings + 1):
+        text(place(2**power, 0)[0], BOTTOM + 18, f"{2**power}x")
+    text(LEFT, 22, f"Spills and reloads in {title}", "start")
+    text((LEFT + RIGHT) // 2, BOTTOM + 40, "llc's time over stock")
+    stock = place(1, stock_spills)
+    text(stock[0] + 10, stock[1], "stock", "start")
+    for number, (device, curve) in enumerate(curves.items()):
+        points = [place(*point) for point in curve]
+        line([stock, *points], COLOURS[device])
+        text(RIGHT, TOP + 20 + 16 * number, device, "end", COLOURS[device])
+        for effort, (x, y) in zip(EFFORTS, points, strict=True):
+            shapes.append(f'<circle cx="{x}" cy="{y}" r="4" fill="{COLOURS[device]}"/>')
+            text(x, y + (-9, 18, 32)[number], effort, fill=COLOURS[device])
+    opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 350" width="640"'
+    return "\n".join([f'{opening} font-family="sans-serif" font-size="12">', *shapes, "</svg>\n"])
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--of", choices=SETS, default="x86-kernels", help="the set")
+    parser.add_argument("--devices", nargs="+", choices=COLOURS, default=list(COLOURS))
+
+
+def main(tools: Toolchain, options: argparse.Namespace) -> None:
+    runs = [compile_set(tools, options.of, plugin=False) for _ in range(3)]
+    stock = min(runs, key=lambda outcome: outcome.seconds)
+    curves: dict[str, list[Point]] = {device: [] for device in options.devices}
+    header("Device", "Effort", "Spills", "llc time")
+    for device, curve in curves.items():
+        on_device = tools.with_keys(f"DEVICE={device}", "FALLBACK=ERROR")
+        # This starts the server and opens the device.
+        compile_set(on_device.with_keys("EFFORT=FAST"), options.of, plugin=True)
+        for effort in EFFORTS:
+            ours = compile_set(on_device.with_keys(f"EFFORT={effort}"), options.of, plugin=True)
+            curve.append((ours.seconds / stock.seconds, ours.spills))
+            row(device, effort, ours.spills, f"{curve[-1][0]:.2f}x")
+    options.output.write_text(draw(options.of, stock.spills, curves))

@@ -1,0 +1,55 @@
+# find_package(OptSched) defines
+#
+#   optsched_enable(<target> [CONFIG <folder>] [SET <KEY=VALUE>...])
+#
+# which compiles the target's C, C++, HIP and Fortran sources with the plugin. Editing the
+# folder's files rebuilds them. A compiler that cannot load the plugin is left alone, with a
+# warning.
+
+get_filename_component(OptSched_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." REALPATH)
+set(OptSched_EXECUTABLE "${OptSched_PREFIX}/bin/optsched" CACHE INTERNAL "")
+
+function(_optsched_enable_language target language)
+  set(compiler "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
+  if(NOT compiler MATCHES "^(Clang|LLVMFlang) ([0-9]+)")
+    message(WARNING "OptSched needs clang or flang, but the ${language} compiler is ${compiler}")
+    return()
+  endif()
+  set(command "${OptSched_EXECUTABLE}" flags --lines --llvm ${CMAKE_MATCH_2} ${ARGN})
+  if(language STREQUAL "Fortran")
+    list(APPEND command --fortran)
+  endif()
+  execute_process(COMMAND ${command} RESULT_VARIABLE failed OUTPUT_VARIABLE flags
+                  ERROR_VARIABLE complaint OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(complaint AND (NOT failed OR complaint MATCHES "there is no plugin"))
+    message(WARNING "${complaint}")
+  elseif(failed)
+    message(FATAL_ERROR "${complaint}")
+  endif()
+  if(failed)
+    return()
+  endif()
+  # As one SHELL: option, or CMake would merge the repeated -mllvm.
+  string(REPLACE "\n" "\" \"" flags "${flags}")
+  string(REPLACE ">" "$<ANGLE-R>" flags "${flags}")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:SHELL:\"${flags}\">")
+endfunction()
+
+function(optsched_enable target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" CONFIG SET)
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "optsched_enable: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  list(TRANSFORM arg_SET PREPEND "--set=" OUTPUT_VARIABLE options)
+  if(arg_CONFIG)
+    get_filename_component(folder "${arg_CONFIG}" ABSOLUTE)
+    list(APPEND options "--cfg=${folder}")
+    file(GLOB files CONFIGURE_DEPENDS "${folder}/*.ini" "${folder}/*.cfg")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  endif()
+  foreach(language C CXX HIP Fortran)
+    if(CMAKE_${language}_COMPILER_LOADED)
+      _optsched_enable_language(${target} ${language} ${options})
+    endif()
+  endforeach()
+endfunction()

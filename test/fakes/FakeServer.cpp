@@ -1,0 +1,89 @@
+//===- FakeServer.cpp - A private server with one fault -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Set $OPTSCHED_SERVER to this program and $FAKE_SERVER to the fault.
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Search/Solver.h"
+#include "optsched/Service/Server.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Process.h"
+#include "optsched/Support/Text.h"
+
+#include <csignal>
+
+using namespace optsched;
+
+static bool faultIs(std::string_view Name) {
+  return environmentVariable("FAKE_SERVER") == Name;
+}
+
+namespace {
+/// Works for two launches, so that the fault comes in the middle of a batch.
+class FaultyDevice : public Device {
+public:
+  std::string kind() const override { return "CUDA"; }
+  std::string name() const override { return "a fake GPU"; }
+  bool isGpu() const override { return true; }
+
+  Status run(std::span<Window *const> Windows) override {
+    Status Ran = makeCpuDevice(1)->run(Windows);
+    if (++Launches <= 2)
+      return Ran;
+    if (faultIs("killed") || faultIs("stopped"))
+      raise(faultIs("killed") ? SIGKILL : SIGSTOP);
+    if (faultIs("out-of-memory"))
+      return fail("out of memory");
+    if (faultIs("lost"))
+      return fail("the device was lost");
+    for (Window *W : Windows)
+      if (faultIs("wrong-device"))
+        std::reverse(W->Output.begin() + kernel::StateWords, W->Output.end());
+    return Ran;
+  }
+
+private:
+  int Launches = 0;
+};
+} // namespace
+
+static Result<Devices> openFaultyDevice(const DeviceRequest &) {
+  Devices One;
+  One.push_back(std::make_unique<FaultyDevice>());
+  return One;
+}
+
+static bool reply(const std::string &Bytes) {
+  return static_cast<bool>(sendFrame(ChildChannel, Bytes, Deadline::never()));
+}
+
+static void answerBadly() {
+  std::ignore = receiveFrame(ChildChannel, MaxHelloBytes, Deadline::never());
+  reply(serialize(Reply{Reply::Done, "a fake GPU", "CUDA", true, {}}));
+  const Result<Batch> Request = decodeBatch(
+      *receiveFrame(ChildChannel, MaxMessageBytes, Deadline::never()));
+  while (faultIs("slow") && reply(serialize(Reply{.State = Reply::Working})))
+    usleep(10000);
+  if (faultIs("endless"))
+    std::ignore =
+        sendBytes(ChildChannel, serialize(UINT32_MAX), Deadline::never());
+  Reply Backwards;
+  for (const Job &J : Request->Jobs)
+    std::ranges::reverse(
+        Backwards.Solutions.emplace_back(solveOnCpu(listSchedulingOnly(J)))
+            .Sequence);
+  reply(faultIs("illegal-order") ? serialize(Backwards) : "garbage");
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape)
+int main() {
+  if (std::ranges::any_of(
+          std::array{"slow", "endless", "garbage", "illegal-order"}, faultIs))
+    answerBadly();
+  else
+    Server(openFaultyDevice).converse(ChildChannel);
+}

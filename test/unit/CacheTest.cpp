@@ -1,0 +1,117 @@
+//===- CacheTest.cpp - The cache, and the service's use of it -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Helpers.h"
+#include "optsched/Service/SearchService.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Parallel.h"
+
+#include <csignal>
+#include <filesystem>
+
+using namespace optsched;
+
+namespace {
+class Caching : public InFolder {
+protected:
+  std::vector<std::string> entries() const {
+    std::vector<std::string> Found;
+    for (const std::string &Shard : listFolder(path("results")))
+      std::ranges::copy(listFolder(Shard), std::back_inserter(Found));
+    return Found;
+  }
+
+  Answer solve(const Job &J) const {
+    const Config C =
+        *loadConfig({.Assignments = {"DEVICE=CPU", "CACHE_DIR=" + path("")}});
+    return SearchService(C,
+                         [](const std::string &Warning) { FAIL() << Warning; })
+        .solve({&J})
+        ->front();
+  }
+
+  const Cache Store{path(""), 1 << 20};
+  const std::string Name = Cache::keyFor("test", "content");
+};
+} // namespace
+
+TEST_F(Caching, AnyDamageIsAMiss) {
+  Store.store(Name, "payload");
+  ASSERT_EQ(Store.load(Name), "payload");
+  const std::string Entry = *readFile(entries().at(0), 1000);
+  for (size_t I = 0; I < Entry.size(); ++I) {
+    std::string Flipped = Entry;
+    Flipped[I] ^= 1;
+    for (const std::string &Damaged : {Flipped, Entry.substr(0, I)}) {
+      ASSERT_TRUE(writeFileAtomically(entries()[0], Damaged));
+      EXPECT_FALSE(Store.load(Name)) << I;
+    }
+  }
+}
+
+TEST_F(Caching, Version1EntriesStillOpen) {
+  EXPECT_EQ(unseal("key", *readFile(INPUTS "/formats/cache-v1", 1000)),
+            "payload\n");
+}
+
+TEST_F(Caching, StaysNearItsCapAndSparesOtherFiles) {
+  write("results/0/notes.txt", "mine");
+  for (int I = 0; I < 1500; ++I)
+    Store.store(Cache::keyFor("test", concat(I)), std::string(4000, 'x'));
+  EXPECT_LE(entries().size() * 4096, 1U << 20);
+  EXPECT_GT(entries().size(), 100U);
+  EXPECT_TRUE(Store.load(Cache::keyFor("test", "1499")));
+  EXPECT_TRUE(pathExists(path("results/0/notes.txt")));
+}
+
+TEST_F(Caching, ReadersNeverSeeHalfAWrite) {
+  const std::string Payload(30000, 'x');
+  Store.store(Name, Payload);
+  const Cache Roomy(path(""), 1 << 30);
+  parallelFor(400, 8, [&](size_t) {
+    Roomy.store(Name, Payload);
+    EXPECT_EQ(Roomy.load(Name), Payload);
+  });
+}
+
+TEST_F(Caching, SurvivesAWriterThatIsKilled) {
+  const Cache Roomy(path(""), 1ULL << 40);
+  const std::string Payload(1 << 20, 'x');
+  Roomy.store(Name, Payload);
+  for (int Milliseconds = 1; Milliseconds <= 10; ++Milliseconds) {
+    Result<Fork> Writer = forkIsolated(/*DieWithParent=*/true);
+    while (Writer->IsChild)
+      Roomy.store(Name, Payload);
+    EXPECT_EQ(Writer->Child.stop(Deadline(Milliseconds)),
+              "did not end in time");
+    EXPECT_EQ(Roomy.load(Name), Payload);
+  }
+}
+
+TEST_F(Caching, AHitGivesTheSameSolutionAndASettingIsAMiss) {
+  for (const uint32_t Size : {20, 100}) {
+    Job J = sampleJob(Size, 1);
+    const Answer Cold = solve(J);
+    const Answer Warm = solve(J);
+    EXPECT_FALSE(Cold.Cached);
+    EXPECT_TRUE(Warm.Cached);
+    EXPECT_EQ(Warm.Found, Cold.Found);
+    ++J.Passes[0].Ants.Evaporation;
+    EXPECT_FALSE(solve(J).Cached);
+  }
+}
+
+TEST_F(Caching, AnIntactEntryWithAnIllegalOrderIsAMiss) {
+  const Job J = sampleJob(100, 1);
+  Answer Forged = solve(J);
+  std::ranges::reverse(Forged.Found.Sequence);
+  Store.store(std::filesystem::path(entries().at(0)).filename(),
+              serialize(Forged));
+  const Answer Again = solve(J);
+  EXPECT_FALSE(Again.Cached);
+  EXPECT_TRUE(succeeds(checkSolution(J, Again.Found)));
+}

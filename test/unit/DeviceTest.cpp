@@ -1,0 +1,80 @@
+//===- DeviceTest.cpp - Back ends against the CPU -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Cuda.h"
+#include "Helpers.h"
+#include "OpenCl.h"
+#include "optsched/Search/Solver.h"
+
+using namespace optsched;
+
+/// Every measure, sizes from one window to many, and counts that fill no group.
+static void expectTheCpusBits(Device &Target) {
+  std::vector<Job> Jobs{sampleJob(3000, 1),
+                        sampleJob(120, 2, {}, EffortLevel::Deep)};
+  for (uint16_t Seed = 0; Seed < 24; ++Seed) {
+    const Stage S{.Window = 256,
+                  .Rounds = 2,
+                  .Iterations = 20,
+                  .Patience = 1,
+                  .Groups = 3,
+                  .AntsPerGroup = static_cast<uint16_t>(2 * Seed),
+                  .Chains = static_cast<uint16_t>(1 + Seed * 7 % 40),
+                  .Steps = 2,
+                  .MovesPerStep = 3,
+                  .Temperature = 40};
+    const AntSettings Ants{.Tournament = Seed % 3 == 0,
+                           .UseHeuristic = Seed % 5 != 0};
+    Jobs.push_back(
+        {randomRegion(2 + 13 * Seed, Seed),
+         {{.Goal = randomObjective(Seed), .Ants = Ants, .Stages = {S}}}});
+  }
+  const auto Solutions = solve(pointersTo(Jobs), Target);
+  ASSERT_TRUE(succeeds(Solutions));
+  for (size_t I = 0; I < Jobs.size(); ++I)
+    EXPECT_TRUE((*Solutions)[I] == solveOnCpu(Jobs[I], 2))
+        << Target.name() << ", job " << I;
+}
+
+TEST(Backends, CudaGivesTheCpusBits) {
+  const Finding First = explainCuda(probeCuda()).front();
+  if (First.Severity != Finding::Fine)
+    GTEST_SKIP() << First.Text;
+  const auto Opened = openCudaDevice(0);
+  ASSERT_TRUE(succeeds(Opened));
+  expectTheCpusBits(**Opened);
+}
+
+TEST(Backends, OpenClGivesTheCpusBits) {
+  const Result<std::vector<ClDevice>> Found = selectClDevices({});
+  ASSERT_TRUE(succeeds(Found)) << "install pocl-opencl-icd";
+  for (const ClDevice &Target : *Found) {
+    const auto Opened = openClDevice(Target, "");
+    ASSERT_TRUE(succeeds(Opened));
+    expectTheCpusBits(**Opened);
+  }
+}
+
+TEST(CudaDiagnosis, EachCauseHasItsOwnFindingAndARemedy) {
+  const std::pair<CudaFacts, const char *> Cases[] = {
+      {{}, "cuda-not-built"},
+      {{true, 0, 13000}, "cuda-no-driver"},
+      {{true, 12040, 13000}, "cuda-old-driver"},
+      {{true, 13000, 13000, "none"}, "cuda-no-device"},
+      {{true, 13000, 13000, "none", ""}, "cuda-hidden"},
+      {{true, 13000, 13000, "none", {}, "/dev/nvidiactl"},
+       "cuda-no-permission"},
+      {{true, 13000, 13000, "", {}, "", {{"Old", 50, true, false}}},
+       "cuda-unsupported-architecture"},
+      {{true, 13000, 13000, "", {}, "", {{"Odd", 75, false, true}}},
+       "cuda-no-cooperative-launch"}};
+  for (const auto &[Facts, Id] : Cases) {
+    const Findings Found = explainCuda(Facts);
+    ASSERT_EQ(Found.size(), 1U);
+    EXPECT_EQ(Found[0].Id, Id);
+    EXPECT_NE(Found[0].Remedy, "");
+  }
+}

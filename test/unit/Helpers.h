@@ -1,0 +1,113 @@
+//===- Helpers.h - What the unit tests share --------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_TEST_UNIT_HELPERS_H
+#define OPTSCHED_TEST_UNIT_HELPERS_H
+
+#include "optsched/Model/Checker.h"
+#include "optsched/Model/RandomRegion.h"
+#include "optsched/Service/Planner.h"
+#include "optsched/Support/Files.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <random>
+
+namespace optsched {
+
+template <typename T> testing::AssertionResult succeeds(const T &Outcome) {
+  return Outcome ? testing::AssertionSuccess()
+                 : testing::AssertionFailure() << Outcome.message();
+}
+
+template <typename T>
+testing::AssertionResult failsWith(const T &Outcome, std::string_view Part) {
+  if (Outcome)
+    return testing::AssertionFailure() << "it succeeded";
+  if (Outcome.message().find(Part) == std::string::npos)
+    return testing::AssertionFailure()
+           << "the message is: " << Outcome.message();
+  return testing::AssertionSuccess();
+}
+
+/// Some seeds leave each measure out, and some price it.
+inline Objective randomObjective(uint32_t Seed) {
+  std::mt19937 Engine(Seed);
+  const auto Below = [&](uint32_t Count) -> uint32_t {
+    return Engine() % Count;
+  };
+  const auto Weight = [&] { return Below(3) ? 1 + Below(200) : 0; };
+  return {.Limits = {Below(8), Below(5), Below(5)},
+          .ScarceBanks = saturateToByte(Below(8)),
+          .SkipRematerializable = Below(2) == 0,
+          .GapCap = saturateToByte(1 + Below(20)),
+          .PeakExcessWeight = Weight(),
+          .BankPeaksWeight = Weight(),
+          .ExcessWeight = Weight(),
+          .PressureWeight = Weight(),
+          .GapWeight = Weight(),
+          .CycleWeight = Weight()};
+}
+
+/// Tries every permutation, so only for up to about eight nodes.
+inline uint64_t bruteForceCost(const Region &R, const Objective &Goal) {
+  uint64_t Best = UINT64_MAX;
+  Order Sequence = R.incumbent();
+  do {
+    const std::vector<uint32_t> Positions = positionsIn(Sequence);
+    bool Legal = true;
+    for (NodeId N = 0; N < R.size(); ++N)
+      for (const Edge &E : R.Preds[N])
+        Legal &= Positions[E.Other] < Positions[N];
+    if (Legal)
+      Best = std::min(Best, costOf(R, Sequence, Goal));
+  } while (std::ranges::next_permutation(Sequence).found);
+  return Best;
+}
+
+inline Job sampleJob(uint32_t Size, uint32_t Seed, const Settings &Values = {},
+                     EffortLevel Level = EffortLevel::Fast) {
+  const std::vector<Recipe> Recipes =
+      recipesFor(Values, Level, CoreKind::InOrder);
+  return planJob(Values, Level, Recipes[Seed % Recipes.size()],
+                 randomRegion(Size, Seed), {CoreKind::InOrder, {6, 6, 6}});
+}
+
+inline std::vector<const Job *> pointersTo(const std::vector<Job> &Jobs) {
+  std::vector<const Job *> Pointers(Jobs.size());
+  std::ranges::transform(Jobs, Pointers.begin(),
+                         [](const Job &J) { return &J; });
+  return Pointers;
+}
+
+/// Gives a test an empty folder, which is also its home and runtime folder.
+class InFolder : public testing::Test {
+protected:
+  InFolder() {
+    setenv("HOME", path("").c_str(), 1);
+    setenv("OPTSCHED_RUNTIME_DIR", path("run").c_str(), 1);
+    for (const char *Name :
+         {"OPTSCHED_CFG", "OPTSCHED_OPTIONS", "XDG_CACHE_HOME"})
+      unsetenv(Name);
+  }
+
+  std::string path(const std::string &Name) const {
+    return Folder->path() + "/" + Name;
+  }
+
+  void write(const std::string &Name, std::string_view Bytes) const {
+    ASSERT_TRUE(succeeds(makeFolders(parentFolder(path(Name)))));
+    ASSERT_TRUE(succeeds(writeFileAtomically(path(Name), Bytes)));
+  }
+
+private:
+  Result<TemporaryFolder> Folder = TemporaryFolder::create();
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_TEST_UNIT_HELPERS_H
