@@ -50,5 +50,5 @@ __global__ __launch_bounds__(256) void stencil(const T *__restrict in,
 BOTH(GEMM, 4, 4, 4)
 BOTH(GEMM, 4, 8, 4)
 BOTH(GEMM, 8, 8, 2)
-BOTH(GEMM, 6, 6, 8) BOTH(STENCIL, 3, 8) BOTH(STENCIL, 5, 4) BOTH(STENCIL, 7, 4)
-    BOTH(STENCIL, 5, 8)
+BOTH(GEMM, 6, 6, 8)
+BOTH(STENCIL, 3, 8) BOTH(STENCIL, 5, 4) BOTH(STENCIL, 7, 4) BOTH(STENCIL, 5, 8)

@@ -6,6 +6,7 @@
 
 #include "optsched/Plugin/AmdgpuOccupancy.h"
 #include "optsched/Plugin/RegisterBanks.h"
+#include "optsched/Support/Text.h"
 
 #include "llvm/CodeGen/MIRYamlMapping.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -42,30 +43,34 @@ static unsigned ldsBytes(const MachineFunction &MF) {
   return Field.consumeInteger(10, Bytes) ? 0 : Bytes;
 }
 
-/// The second number of an attribute of the form "min,max".
-static unsigned attributeMaximum(const Function &F, StringRef Name,
-                                 unsigned Default) {
-  unsigned Maximum = 0;
-  const StringRef Text =
-      F.getFnAttribute(Name).getValueAsString().split(',').second;
-  return Text.trim().getAsInteger(10, Maximum) || !Maximum ? Default : Maximum;
+/// Reads an attribute of the form "min,max". What is absent is zero.
+static std::pair<unsigned, unsigned> attributeRange(const Function &F,
+                                                    StringRef Name) {
+  const auto [Least, Most] =
+      F.getFnAttribute(Name).getValueAsString().split(',');
+  const auto Number = [](StringRef Text) {
+    return static_cast<unsigned>(parseInteger(Text.trim()).value_or(0));
+  };
+  return {Number(Least), Number(Most)};
 }
 
-static unsigned wavesForWorkGroups(const MachineFunction &MF, unsigned MaxWaves,
-                                   unsigned Generation) {
-  const TargetSubtargetInfo &Subtarget = MF.getSubtarget();
-  const bool PairedUnits = Generation >= 10 && !hasFeature(Subtarget, "cumode");
-  const unsigned Simds = Generation >= 10 && !PairedUnits ? 2 : 4;
-  const unsigned WaveSize = hasFeature(Subtarget, "wavefrontsize32") ? 32 : 64;
-  const CallingConv::ID Convention = MF.getFunction().getCallingConv();
+static unsigned wavesInWorkGroup(const MachineFunction &MF) {
+  const unsigned WaveSize =
+      hasFeature(MF.getSubtarget(), "wavefrontsize32") ? 32 : 64;
   const bool IsGraphics = is_contained<CallingConv::ID>(
       {CallingConv::AMDGPU_VS, CallingConv::AMDGPU_LS, CallingConv::AMDGPU_HS,
        CallingConv::AMDGPU_ES, CallingConv::AMDGPU_GS, CallingConv::AMDGPU_PS},
-      Convention);
-  const unsigned GroupWaves = divideCeil(
-      attributeMaximum(MF.getFunction(), "amdgpu-flat-work-group-size",
-                       IsGraphics ? WaveSize : 1024),
-      WaveSize);
+      MF.getFunction().getCallingConv());
+  const unsigned Named =
+      attributeRange(MF.getFunction(), "amdgpu-flat-work-group-size").second;
+  return divideCeil(Named ? Named : IsGraphics ? WaveSize : 1024, WaveSize);
+}
+
+unsigned AmdgpuOccupancy::findCeiling(const MachineFunction &MF) const {
+  const bool PairedUnits =
+      Generation >= 10 && !hasFeature(MF.getSubtarget(), "cumode");
+  const unsigned Simds = Generation >= 10 && !PairedUnits ? 2 : 4;
+  const unsigned GroupWaves = wavesInWorkGroup(MF);
 
   unsigned Groups = MaxWaves * Simds / GroupWaves;
   if (GroupWaves > 1)
@@ -74,8 +79,20 @@ static unsigned wavesForWorkGroups(const MachineFunction &MF, unsigned MaxWaves,
                            : PairedUnits  ? 131072
                                           : 65536;
   Groups = std::min(Groups, LdsSize / std::max(ldsBytes(MF), 1U));
+
+  // LLVM ignores a request whose minimum would not fit one work-group.
+  const auto [Least, Most] =
+      attributeRange(MF.getFunction(), "amdgpu-waves-per-eu");
+  unsigned Allowed = MaxWaves;
+  if (Least >= divideCeil(GroupWaves, Simds) && Least <= Most) {
+    // It enforces one by claiming registers, of which there may be too few.
+    const unsigned Fewest =
+        UnifiedAgprs ? 1
+                     : VgprFileSize / alignTo(AddressableVgprs, VgprGranule);
+    Allowed = std::clamp(Most, Fewest, MaxWaves);
+  }
   return std::clamp<unsigned>(divideCeil(Groups * GroupWaves, Simds), 1,
-                              MaxWaves);
+                              Allowed);
 }
 
 std::optional<AmdgpuOccupancy> AmdgpuOccupancy::of(const MachineFunction &MF) {
@@ -104,9 +121,7 @@ AmdgpuOccupancy::AmdgpuOccupancy(const MachineFunction &MF) {
     HiddenSgprs = hasFeature(Subtarget, "architected-flat-scratch") ? 6
                   : hasFeature(Subtarget, "xnack-support")          ? 4
                                                                     : 2;
-  Ceiling = std::min(
-      wavesForWorkGroups(MF, MaxWaves, Generation),
-      attributeMaximum(MF.getFunction(), "amdgpu-waves-per-eu", MaxWaves));
+  Ceiling = findCeiling(MF);
 }
 
 unsigned AmdgpuOccupancy::wavesForSgprs(unsigned Sgprs) const {

@@ -24,7 +24,7 @@ CodeMeter::CodeMeter(MachineFunction &MF, const RegisterBanks &Banks,
     BlockNumbers[&Block] = Block.getNumber();
 }
 
-static uint32_t countSpills(const MachineBasicBlock &Block) {
+static uint32_t spillsIn(const MachineBasicBlock &Block) {
   const TargetInstrInfo *TII = Block.getParent()->getSubtarget().getInstrInfo();
   return count_if(Block.instrs(), [&](const MachineInstr &MI) {
     return (MI.mayLoad() &&
@@ -32,6 +32,13 @@ static uint32_t countSpills(const MachineBasicBlock &Block) {
            (MI.mayStore() &&
             (MI.getSpillSize(TII) || MI.getFoldedSpillSize(TII)));
   });
+}
+
+uint32_t CodeMeter::countSpills() const {
+  uint32_t Count = 0;
+  for (const MachineBasicBlock &Block : MF)
+    Count += spillsIn(Block);
+  return Count;
 }
 
 PerBank CodeMeter::registersUsed(const MachineBasicBlock &Block) const {
@@ -62,7 +69,7 @@ CodeMetrics CodeMeter::measure() const {
 
   for (const MachineBasicBlock &Block : MF) {
     const BlockMetrics Part{
-        countSpills(Block), estimateCycles(Block, Model),
+        spillsIn(Block), estimateCycles(Block, Model),
         Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
     Whole.Spills += Part.Spills;
     Whole.Cycles += Part.Cycles * Part.Frequency;

@@ -10,9 +10,7 @@
 
 #include "optsched/Plugin/Compat.h"
 #include "optsched/Plugin/FunctionOptimizer.h"
-#include "optsched/Support/Version.h"
-
-#include <dlfcn.h>
+#include "optsched/Plugin/Host.h"
 
 using namespace llvm;
 
@@ -63,13 +61,7 @@ struct Registration {
 } // namespace
 
 static bool hostMatches() {
-  using VersionQuery = void(unsigned *, unsigned *, unsigned *);
-  unsigned Major = 0;
-  unsigned Minor = 0;
-  unsigned Patch = 0;
-  if (auto *Query = reinterpret_cast<VersionQuery *>(
-          dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
-    Query(&Major, &Minor, &Patch);
+  const unsigned Major = hostLlvmVersion();
   if (Major == LLVM_VERSION_MAJOR)
     return true;
   const std::string Host =
@@ -111,14 +103,3 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 }
 
 } // namespace optsched
-
-/// Lets -fpass-plugin and lld load the plugin. It adds no IR pass.
-extern "C" [[gnu::visibility("default")]] PassPluginLibraryInfo
-llvmGetPassPluginInfo() {
-  PassPluginLibraryInfo Info{};
-  Info.APIVersion = LLVM_PLUGIN_API_VERSION;
-  Info.PluginName = "OptSched";
-  Info.PluginVersion = optsched::productVersion();
-  Info.RegisterPassBuilderCallbacks = [](PassBuilder &) {};
-  return Info;
-}

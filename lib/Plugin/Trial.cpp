@@ -77,9 +77,12 @@ private:
 class FinishLine : public OptPassGate {
 public:
   FinishLine(int Channel, CodeMeter Meter, const RemarkReader &Remarks,
-             StringRef Function)
+             const MachineFunction &MF)
       : Channel(Channel), Meter(std::move(Meter)), Remarks(Remarks),
-        Description(("function (" + Function + ")").str()) {}
+        Description(("function (" + MF.getName() + ")").str()),
+        PairsLate(MF.getTarget().getTargetTriple().isAArch64() &&
+                  MF.getTarget().getOptLevel() == CodeGenOptLevel::Aggressive) {
+  }
 
   bool isEnabled() const override { return true; }
 
@@ -88,18 +91,33 @@ public:
     // The pipeline was cut short, as by -stop-after.
     if (Subject != Description)
       _exit(2);
-    if (!Pass.ends_with("Block Placement"))
+    if (Metrics && Pass != Aarch64PairingPass) {
+      Metrics->Spills = Meter.countSpills();
+      report();
+    }
+    if (Metrics || Pass != BlockPlacementPass)
       return true;
-    CodeMetrics Metrics = Meter.measure();
-    Metrics.Allocator = Remarks.Report;
-    _exit(sendFrame(Channel, serialize(Metrics), Deadline::never()) ? 0 : 1);
+    Metrics = Meter.measure();
+    Metrics->Allocator = Remarks.Report;
+    if (!PairsLate)
+      report();
+    return true;
   }
 
 private:
+  [[noreturn]] void report() const {
+    _exit(Metrics && sendFrame(Channel, serialize(*Metrics), Deadline::never())
+              ? 0
+              : 1);
+  }
+
   int Channel;
   CodeMeter Meter;
   const RemarkReader &Remarks;
   std::string Description;
+  /// At -O3, AArch64 pairs spills once more after block placement.
+  bool PairsLate;
+  mutable std::optional<CodeMetrics> Metrics;
 };
 
 } // namespace
@@ -116,8 +134,7 @@ static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
   // Copies of the parent's objects will yet close their old descriptors, so the
   // channel moves to standard input, which none of them owns.
   dup2(ChildChannel, STDIN_FILENO);
-  Context.setOptPassGate(
-      Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF.getName()));
+  Context.setOptPassGate(Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF));
   Context.setDiagnosticsHotnessRequested(false);
   Context.setDiagnosticsHotnessThreshold(0);
   Context.setDiagnosticHandler(std::move(Remarks));

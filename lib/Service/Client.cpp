@@ -46,7 +46,7 @@ static Result<Fork> spawnServer(const char *Mode,
   return Server;
 }
 
-/// The server reports an empty line once it, or a rival, holds the lock.
+/// The server reports its build once it, or a rival, holds the lock.
 static Status startSharedServer(const ClientOptions &Options,
                                 const Deadline &Limit) {
   Result<Fork> Server = spawnServer("--detach", Options);
@@ -57,9 +57,12 @@ static Status startSharedServer(const ClientOptions &Options,
   const std::string Ending = Server->Child.stop(Limit);
   if (!Report)
     return fail("the server ", Ending, " before it was ready");
-  if (!Report->empty())
-    return fail("the server could not start: ", quote(*Report));
-  return {};
+  const Reply Started = deserialize<Reply>(*Report).value_or(
+      Reply{Reply::Failed, "its reply is damaged"});
+  if (Started.State != Reply::Done)
+    return fail("the server could not start: ", Started.Text);
+  // Another build listens on another socket, so waiting would be in vain.
+  return checkSameBuild(Started.Text, buildIdentity());
 }
 
 static Result<Descriptor> reachSharedServer(const Endpoint &Place,

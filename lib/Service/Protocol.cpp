@@ -9,6 +9,13 @@
 
 namespace optsched {
 
+Status checkSameBuild(const std::string &Server, const std::string &Plugin) {
+  if (Server != Plugin)
+    return fail("the server is version ", Server, " but the plugin is version ",
+                Plugin);
+  return {};
+}
+
 Result<Batch> decodeBatch(std::string_view Bytes) {
   std::optional<Batch> Decoded = deserialize<Batch>(Bytes);
   if (!Decoded)

@@ -145,11 +145,9 @@ void Server::converse(int Socket) {
     send(Socket, replyOf(Reply::Done, describe()));
     return;
   }
-  if (Greeting->Build != buildIdentity()) {
-    send(Socket,
-         replyOf(Reply::Failed,
-                 concat("the server is version ", buildIdentity(),
-                        " but the plugin is version ", Greeting->Build)));
+  if (const Status Same = checkSameBuild(buildIdentity(), Greeting->Build);
+      !Same) {
+    send(Socket, replyOf(Reply::Failed, Same.message()));
     return;
   }
 

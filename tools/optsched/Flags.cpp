@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "optsched/Support/Hash.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
@@ -47,7 +48,8 @@ static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
                  std::filesystem::absolute(expandHome(*Path)).string()));
   for (const std::string &Assignment : Sources.Assignments)
     Options.push_back("-optsched-set=" + Assignment);
-  Options.push_back("-optsched-fingerprint=" + C.Fingerprint);
+  Options.push_back("-optsched-fingerprint=" +
+                    digest(C.Fingerprint + buildIdentity()));
   return Options;
 }
 
@@ -65,12 +67,17 @@ Status runFlags(const FlagsOptions &Options) {
       return fail("lld cannot pass options to a plugin; set OPTSCHED_CFG or "
                   "OPTSCHED_OPTIONS in the linker's environment");
     Flags = {"-fuse-ld=lld", "-Wl,--load-pass-plugin=" + *Plugin};
-  } else {
-    Flags = Options.ForFortran ? std::vector<std::string>{"-Xflang", "-load",
-                                                          "-Xflang", *Plugin}
-                               : std::vector{"-fplugin=" + *Plugin};
+  } else if (Options.ForFortran) {
+    Flags = {"-Xflang", "-load", "-Xflang", *Plugin};
     for (const std::string &Option : Passed)
       Flags.insert(Flags.end(), {"-mllvm", Option});
+  } else {
+    // A plain -mllvm would also reach the assembler, which loads no plugin, and
+    // ccache 4.7 takes its value for -o.
+    Flags = {"-fplugin=" + *Plugin, "--start-no-unused-arguments"};
+    for (const std::string &Option : Passed)
+      Flags.insert(Flags.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
+    Flags.emplace_back("--end-no-unused-arguments");
   }
   if (!Options.OnePerLine)
     std::ranges::transform(Flags, Flags.begin(), shellQuoted);

@@ -21,7 +21,13 @@ static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
                      "Replaces machine_model.cfg");
   Command.add_option("--cfg-occupancy-limits", Sources.OccupancyLimitsFile,
                      "Replaces occupancy_limits.ini");
-  Command.add_option("--set", Sources.Assignments, "Set a key, as KEY=VALUE")
+  Command
+      .add_option_function<std::vector<std::string>>(
+          "--set",
+          [&Sources](const std::vector<std::string> &Given) {
+            std::ranges::copy(Given, std::back_inserter(Sources.Assignments));
+          },
+          "Set a key, as KEY=VALUE")
       ->allow_extra_args(false);
 }
 

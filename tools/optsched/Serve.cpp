@@ -8,6 +8,7 @@
 #include "OpenDevices.h"
 #include "optsched/Service/Client.h"
 #include "optsched/Service/Endpoint.h"
+#include "optsched/Support/Archive.h"
 #include "optsched/Support/Version.h"
 
 #include <csignal>
@@ -72,22 +73,22 @@ static Status serveShared(const ServeOptions &Options, auto Announce) {
 /// that no build waits for the server and no Ctrl-C reaches it.
 static Status serveDetached(const ServeOptions &Options) {
   Descriptor Starter(ChildChannel);
-  const auto Report = [&](const std::string &Error) {
-    std::ignore = sendFrame(Starter.get(), Error, Deadline(1000));
+  const auto Report = [&](const Reply &Outcome) {
+    std::ignore = sendFrame(Starter.get(), serialize(Outcome), Deadline(1000));
     Starter = Descriptor();
   };
   if (const pid_t Id = fork(); Id != 0) {
     if (Id < 0)
-      Report("cannot fork: " + systemError());
+      Report({Reply::Failed, "cannot fork: " + systemError()});
     return {};
   }
   setsid();
   Status Served = serveShared(Options, [&](const char *) {
-    Report("");
+    Report({Reply::Done, buildIdentity()});
     std::ignore = chdir("/");
   });
   if (!Served)
-    Report(Served.message());
+    Report({Reply::Failed, Served.message()});
   return Served;
 }
 

@@ -34,6 +34,7 @@ public:
 
 private:
   explicit AmdgpuOccupancy(const llvm::MachineFunction &MF);
+  unsigned findCeiling(const llvm::MachineFunction &MF) const;
   unsigned wavesForSgprs(unsigned Sgprs) const;
 
   unsigned MaxWaves = 10;

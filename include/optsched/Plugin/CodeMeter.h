@@ -22,6 +22,9 @@ public:
   /// Measures all but what the allocator reports, once registers are allocated.
   CodeMetrics measure() const;
 
+  /// Only CodeMetrics::Spills.
+  uint32_t countSpills() const;
+
 private:
   PerBank registersUsed(const llvm::MachineBasicBlock &Block) const;
 

@@ -13,18 +13,16 @@
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Target/TargetMachine.h"
 
-#if LLVM_VERSION_MAJOR >= 22
-#include "llvm/Plugins/PassPlugin.h"
-#else
-#include "llvm/Passes/PassPlugin.h"
-#endif
-
 namespace optsched {
 
 #if LLVM_VERSION_MAJOR >= 22
 
 /// Before LLVM 22 the pass gate's callback was not const.
 #define OPTSCHED_PASS_GATE_CONST const
+
+/// What the pass gate is told that these passes are called.
+constexpr llvm::StringLiteral BlockPlacementPass = "block-placement";
+constexpr llvm::StringLiteral Aarch64PairingPass = "aarch64-ldst-opt";
 
 /// The scheduler that would run without the plugin.
 inline llvm::ScheduleDAGInstrs *
@@ -46,6 +44,11 @@ void forEachClusterPair(llvm::ScheduleDAGInstrs &DAG, auto Visit) {
 #else
 
 #define OPTSCHED_PASS_GATE_CONST
+
+constexpr llvm::StringLiteral BlockPlacementPass =
+    "Branch Probability Basic Block Placement";
+constexpr llvm::StringLiteral Aarch64PairingPass =
+    "AArch64 load / store optimization pass";
 
 inline llvm::ScheduleDAGInstrs *
 createStockScheduler(llvm::MachineSchedContext *Context) {

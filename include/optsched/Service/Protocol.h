@@ -61,6 +61,8 @@ struct Reply {
   void fields(auto &Visit) { Visit(State, Text, DeviceKind, IsGpu, Solutions); }
 };
 
+Status checkSameBuild(const std::string &Server, const std::string &Plugin);
+
 /// Decodes a batch and validates every job in it.
 Result<Batch> decodeBatch(std::string_view Bytes);
 

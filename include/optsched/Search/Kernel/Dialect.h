@@ -15,7 +15,7 @@
 #ifndef OPTSCHED_SEARCH_KERNEL_DIALECT_H
 #define OPTSCHED_SEARCH_KERNEL_DIALECT_H
 
-#if defined(__OPENCL_VERSION__)
+#if defined(__OPENCL_C_VERSION__)
 
 typedef uchar uint8_t;
 typedef ushort uint16_t;

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Does the main job with the installation at $1, by flags and by CMake, outside the checkout.
+set -euo pipefail
+prefix=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp "$(dirname "$0")"/{kernels.c,run_kernels.c} "$work"
+cd "$work"
+export OPTSCHED_OPTIONS="CACHE_DIR=NONE STATS_FILE=$work/stats"
+
+changed() { "$prefix/bin/optsched" stats --json stats | jq -e ".changed $1" && rm stats; }
+
+# OpenCL proves that the plugin finds the server beside it.
+eval "clang-19 -O3 $("$prefix/bin/optsched" flags --set DEVICE=OPENCL --set SERVER=PRIVATE \
+  --set EFFORT=FAST --set FALLBACK=ERROR) kernels.c run_kernels.c -o direct"
+./direct
+grep -q '"device":"OPENCL"' stats
+changed '> 0'
+
+mkdir config
+cp "$prefix/share/optsched/configs/fast/sched.ini" config
+cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.24)
+project(User C)
+find_package(OptSched 1 REQUIRED)
+add_executable(program kernels.c run_kernels.c)
+optsched_enable(program CONFIG config SET RANDOM_SEED=3 THREADS=1)
+END
+cmake -S . -B build -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_BUILD_TYPE=Release \
+  "-DCMAKE_PREFIX_PATH=$prefix"
+cmake --build build
+build/program
+changed '> 0'
+
+echo 'USE_OPT_SCHED NO' >>config/sched.ini
+cmake --build build
+changed '== 0'

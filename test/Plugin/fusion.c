@@ -1,0 +1,17 @@
+// A compare stays next to its branch, and paired loads stay paired, in any
+// order.
+// RUN: for seed in 1 2 3 4 5 6 7 8; do \
+// RUN:   ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$seed -march=skylake -S %s -o $seed.s && \
+// RUN:   applied mix || exit; \
+// RUN: done
+// RUN: ours EFFORT=DEEP SPILL_COST_FUNCTION=SLIL -march=skylake -S %s -o - | FileCheck %s
+// CHECK:      cmpq
+// CHECK-NEXT: j{{[a-z]+}} .LBB0_
+
+void mix(long *restrict Out, const long *In, const long *End, long Key) {
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (; In < End; In += 4, Out += 2) {
+    Out[0] = In[0] * In[1] + (Key ^ In[2]);
+    Out[1] = In[2] * In[3] - (Key | In[0]);
+  }
+}

@@ -1,0 +1,106 @@
+# shellcheck shell=bash
+# Sourced before each lit test, with the path of the test's own folder.
+
+# Keeps lit's trace of commands out of the error output that tests look at.
+exec 9>&2
+BASH_XTRACEFD=9
+
+rm -rf "$1"
+mkdir -p "$1"
+cd "$1" || exit
+export HOME=$PWD OPTSCHED_RUNTIME_DIR=$PWD/run
+trap 'optsched serve --stop >/dev/null 2>&1 || true' EXIT
+
+KERNELS=$INPUTS/kernels.c
+# shellcheck disable=SC2034
+{
+  A64="--target=aarch64-linux-gnu -mcpu=cortex-a55"
+  RV64="--target=riscv64-linux-gnu -mcpu=sifive-u74"
+  HIP="--cuda-device-only --no-gpu-bundle-output -nogpulib -nogpuinc"
+  VERIFY="-mllvm -verify-machineinstrs"
+}
+
+stock() { clang -O3 "$@"; }
+
+# Leading KEY=VALUE arguments become settings. The stats of this compile alone go to ./stats.
+ours() {
+  local flags=(-mllvm -optsched-set=DEVICE=CPU -mllvm -optsched-set=STATS_FILE=stats)
+  while [[ $1 =~ ^[A-Z0-9_]+= ]]; do
+    flags+=(-mllvm "-optsched-set=$1")
+    shift
+  done
+  rm -f stats
+  timeout 120 clang -O3 "-fplugin=$PLUGIN" -mllvm -misched=optsched "${flags[@]}" "$@"
+}
+
+ours_llc() {
+  rm -f stats
+  llc -load "$PLUGIN" -misched=optsched -optsched-set=DEVICE=CPU \
+    -optsched-set=STATS_FILE=stats "$@"
+}
+
+# The command must fail in the ordinary way: a crash has another status.
+fails() {
+  local status=0
+  "$@" || status=$?
+  test "$status" = 1
+}
+
+# A jq condition must hold for some record of that type in ./stats.
+some() { jq -se "any(.[] | select(.type == \"$1\"); $2)" stats >/dev/null; }
+
+# It must hold for all of them, and there must be one.
+every() { jq -se "map(select(.type == \"$1\")) | length > 0 and all($2)" stats >/dev/null; }
+
+applied() { some function ".function == \"$1\" and .outcome == \"applied\""; }
+
+spills() { grep -cE '(Spill|Reload)$' "$1"; }
+
+# Links an object or assembly made from kernels.c and checks what it computes.
+computes_correctly() { clang "$1" "$INPUTS/run_kernels.c" -o kernels && ./kernels; }
+
+# A program must print what it does without the plugin, under several random orders.
+survives_random_orders() {
+  stock "$@" -o expected && ./expected >expected.txt && test -s expected.txt || return
+  for seed in 1 2 3 4; do
+    ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$seed -mllvm -verify-machineinstrs "$@" -o actual &&
+      some function '.outcome == "applied"' && ./actual | diff expected.txt - || return
+  done
+}
+
+# Compiles kernels.c with the given settings. It must work, with one warning that holds $1.
+warns_once() {
+  ours "${@:2}" -Werror -c "$KERNELS" -o kernels.o 2>warnings &&
+    cat warnings && test "$(wc -l <warnings)" = 1 &&
+    grep -q "^optsched: warning: .*$1" warnings && computes_correctly kernels.o
+}
+
+# Waits up to a minute for a command to succeed.
+eventually() {
+  for _ in {1..600}; do
+    "$@" && return
+    sleep 0.1
+  done
+  return 1
+}
+
+server_says() { optsched serve --status | grep "$1"; }
+server_pid() { server_says '^pid' | cut -d' ' -f2; }
+
+# An orphan stays a zombie where nothing reaps it.
+has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+
+# Makes the fake driver the only OpenCL platform.
+use_fake_icd() {
+  mkdir -p vendors
+  echo "$BUILD/lib/FakeIcd.so" >vendors/fake.icd
+  export OCL_ICD_VENDORS=$PWD/vendors
+}
+
+# `optsched doctor` must report the finding $1, mention $2 in it, and give a remedy.
+doctor_finds() {
+  optsched doctor --json --clang "clang-$LLVM" "${@:3}" >doctor.json || test $? = 1
+  jq -e --arg id "$1" --arg text "$2" \
+    'any(.findings[]; .id == $id and (.text | contains($text)) and
+                      (.severity == "ok" or .remedy != ""))' doctor.json || ! cat doctor.json
+}
