@@ -1,0 +1,1 @@
+"""Differential tests against stock LLVM. `scripts/campaign` runs them."""

@@ -1,0 +1,55 @@
+"""Random C programs must print the same checksum with and without the plugin."""
+
+import itertools
+import os
+import subprocess
+from functools import partial
+
+from bench.corpus import TARGETS
+from bench.report import header, parallel_map, row
+from bench.toolchain import run, scratch_folder
+
+from .modes import MODES, compile_in_mode, require
+from .targets import execute, link
+
+PROGRAMS = {"x86": 2000, "a64": 300, "rv64": 300}
+QUICK_PROGRAMS = {"x86": 24, "a64": 8, "rv64": 8}
+# Some programs never end. Most of the others take milliseconds.
+STOCK_SECONDS = 0.5
+
+
+def compare(tools, target, seed):
+    """Returns each mode's count of reordered regions, or None if stock does not finish."""
+    with scratch_folder() as folder:
+        source, bitcode, code, program = (folder / n for n in ("p.c", "p.bc", "p.o", "p"))
+        # Csmith writes a file to its working directory.
+        source.write_text(run(["env", "-C", folder, "csmith", "--seed", str(seed)]))
+        flags = [*TARGETS[target].split(), "-I/usr/include/csmith", "-c", "-emit-llvm"]
+        run([*tools.clang(plugin=False), *flags, source, "-o", bitcode])
+        arguments = ["-filetype=obj", bitcode, "-o", code]
+        run([*tools.llc(plugin=False), *arguments])
+        link(tools, target, [code], program)
+        try:
+            expected = execute(target, program, STOCK_SECONDS)
+        except subprocess.TimeoutExpired:
+            return None
+        reordered = []
+        for mode in MODES:
+            reordered.append(compile_in_mode(tools, mode, seed, arguments, folder))
+            link(tools, target, [code], program)
+            require(execute(target, program, 60) == expected, f"{target}, seed {seed}, {mode}")
+        return reordered
+
+
+def check(tools, quick):
+    header("Csmith", "Programs that agree", "Regions reordered by search", "At random")
+    for target, wanted in (QUICK_PROGRAMS if quick else PROGRAMS).items():
+        seeds = itertools.count(1)
+        results = []
+        while len(results) < wanted:
+            batch = list(itertools.islice(seeds, wanted - len(results)))
+            done = parallel_map(partial(compare, tools, target), batch, os.cpu_count(), target)
+            results += [counts for counts in done if counts]
+        searched, shuffled = map(sum, zip(*results, strict=True))
+        require(shuffled, "no region was reordered")
+        row(target, len(results), searched, shuffled)

@@ -1,0 +1,74 @@
+"""Objects of the corpus depend on the source and the settings, and on nothing else."""
+
+import os
+
+from bench.corpus import SETS, units
+from bench.report import header, parallel_map, row
+from bench.toolchain import read_stats, run, scratch_folder
+
+from .modes import require
+
+
+def build(tools, files, folder, *, plugin=True, flags=(), jobs=None):
+    """Returns the objects' paths."""
+    folder.mkdir()
+
+    def build_one(unit):
+        code = folder / unit.name.replace("/", "-")
+        run([*tools.clang(plugin=plugin), *unit.flags, *flags, "-c", unit.source, "-o", code])
+        return code
+
+    return parallel_map(build_one, files, jobs or os.cpu_count(), folder.name)
+
+
+def differing(first, second, view=lambda path: path.read_bytes()):
+    return [a.name for a, b in zip(first, second, strict=True) if view(a) != view(b)]
+
+
+def check(tools, quick):
+    files = units(tools, *(["rv64-kernels", "x86-kernels"] if quick else SETS))
+    tools = tools.with_keys("EFFORT=FAST", "DEVICE=CPU")
+
+    def instructions(path):
+        listing = run([tools.program("llvm-objdump"), "-d", path])
+        # Debug information adds labels, and with them the names of branch targets.
+        return [line.split("<")[0] for line in listing.splitlines()[3:] if "\t" in line]
+
+    def same(title, first, second, **how):
+        changed = differing(first, second, **how)
+        require(not changed, f"{title}: {changed} differ")
+        row(title, f"{len(first)} of {len(first)}")
+
+    header("Objects", "Identical")
+    with scratch_folder() as scratch:
+        os.environ["OPTSCHED_RUNTIME_DIR"] = str(scratch)
+        stock = build(tools, files, scratch / "stock", plugin=False)
+        off = build(tools.with_keys("USE_OPT_SCHED=NO"), files, scratch / "off")
+        same("USE_OPT_SCHED NO and stock", stock, off)
+
+        caching = tools.with_keys(f"CACHE_DIR={scratch}/cache")
+        ours = build(caching, files, scratch / "cold", jobs=1)
+        require(differing(stock, ours), "the plugin changed nothing")
+        same("Warm and cold cache", ours, build(caching, files, scratch / "warm"))
+        verify = ["-mllvm", "-verify-machineinstrs"]
+        crowd = build(tools, files, scratch / "crowd", flags=verify, jobs=16)
+        same("-j16 under the verifier, and -j1", ours, crowd)
+
+        # LLVM's own code sometimes depends on -g, and then so may the plugin's.
+        stock_debug = build(tools, files, scratch / "stock-g", plugin=False, flags=["-g"])
+        excused = differing(stock, stock_debug, instructions)
+        debug = build(tools, files, scratch / "debug", flags=["-g"])
+        pairs = [pair for pair in zip(ours, debug, strict=True) if pair[0].name not in excused]
+        same("With and without -g, where stock's are", *zip(*pairs, strict=True), view=instructions)
+
+        for server in ("SHARED", "PRIVATE"):
+            stats = scratch / f"{server}.jsonl"
+            served = tools.with_keys("DEVICE=OPENCL", f"SERVER={server}", f"STATS_FILE={stats}")
+            same(
+                f"OpenCL in a {server.lower()} server, and the CPU",
+                ours,
+                build(served, files, scratch / server),
+            )
+            devices = {region.get("device") for region in read_stats(stats, "region")}
+            require("OPENCL" in devices and "CPU" not in devices, f"searched on {devices}")
+        run([tools.optsched, "serve", "--stop"])
