@@ -43,10 +43,15 @@ class Unit:
         return self.source.with_suffix(".bc")
 
     @property
-    def flags(self) -> list[str]:
+    def target_flags(self) -> list[str]:
         target = self.source.parent.name.partition("-")[0]
         libraries = [f"--rocm-device-lib-path={self.source.parent / 'device-libs'}"]
         return TARGETS[target].split() + (libraries if target == "gcn" else [])
+
+    @property
+    def flags(self) -> list[str]:
+        # The driver takes preprocessed HIP for a bundle, which this is not.
+        return self.target_flags + (["-xhip", "-nogpuinc"] if self.source.suffix == ".hipi" else [])
 
 
 def crate(name: str) -> Path:
@@ -81,7 +86,13 @@ def build_set(tools: Toolchain, folder: Path) -> None:
     def build_unit(source: Path) -> None:
         unit = Unit(folder / (source.stem + PREPROCESSED[source.suffix]))
         includes = ["-I/usr/include/eigen3", f"-I{crate('ring')}/include"]
-        command = [*tools.clang(plugin=False), *unit.flags, "-DNDEBUG", *includes, str(source)]
+        command = [
+            *tools.clang(plugin=False),
+            *unit.target_flags,
+            "-DNDEBUG",
+            *includes,
+            str(source),
+        ]
         run([*command, "-E", "-o", unit.source])
         run([*command, "-c", "-emit-llvm", "-o", unit.bitcode])
 

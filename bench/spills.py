@@ -3,6 +3,7 @@
 Spills are the spill and reload instructions in the final assembly. Weighted is the geometric
 mean, over functions that spill, of the allocator's frequency-weighted cost. A function is worse
 if that cost rose over 1% or its occupancy fell. Cycles are the plugin's own estimate.
+Each run starts with an empty cache.
 """
 
 import argparse
@@ -48,7 +49,9 @@ def compile_set(tools: Toolchain, set_name: str, *, plugin: bool) -> Outcome:
     outcome = Outcome()
     with scratch_folder() as scratch:
         remarks, stats = scratch / "remarks.yaml", scratch / "stats.jsonl"
-        llc = tools.with_keys(f"STATS_FILE={stats}").llc(plugin=plugin)
+        llc = tools.with_keys(f"STATS_FILE={stats}", f"CACHE_DIR={scratch}/cache").llc(
+            plugin=plugin
+        )
         llc += ["-pass-remarks-filter=regalloc", f"-pass-remarks-output={remarks}"]
         for unit in progress(units(tools, set_name), set_name):
             start = time.monotonic()

@@ -6,7 +6,6 @@ foreach(source IN LISTS SOURCES)
   string(APPEND joined "${text}")
 endforeach()
 file(WRITE "${OUTPUT}" "namespace optsched {
-extern const char *const ${NAME};
-const char *const ${NAME} = R\"embedded(${joined})embedded\";
-}
+extern const char *const ${NAME} = R\"embedded(${joined})embedded\";
+} // namespace optsched
 ")

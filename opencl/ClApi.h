@@ -33,6 +33,7 @@ namespace optsched {
 // clang-format on
 
 struct ClApi {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define OPTSCHED_CL_MEMBER(Name) decltype(&cl##Name) Name = nullptr;
   OPTSCHED_CL_FUNCTIONS(OPTSCHED_CL_MEMBER)
 #undef OPTSCHED_CL_MEMBER

@@ -11,6 +11,7 @@
 #include "llvm/CodeGen/PseudoSourceValue.h"
 
 #include <cmath>
+#include <queue>
 
 using namespace llvm;
 
@@ -48,6 +49,8 @@ private:
   std::vector<SmallVector<double, 4>> Ports;
   /// For each micro-op so far, when it leaves the reorder window.
   std::vector<double> Retired;
+  /// When each instruction that may still be waiting for operands starts.
+  std::priority_queue<double, std::vector<double>, std::greater<>> Waiting;
   DenseMap<unsigned, Write> LastWrite;
   DenseMap<const PseudoSourceValue *, double> SlotWritten;
 };
@@ -113,10 +116,17 @@ void Pipeline::execute(const MachineInstr &MI) {
   if (!InOrder && Retired.size() >= Window)
     Clock = std::max(Clock, Retired[Retired.size() - Window]);
 
+  // Real cores let only about a third of their window wait for operands.
+  const size_t Stations = std::max<size_t>(Window / 3, 4);
+  for (; !InOrder && Waiting.size() >= Stations; Waiting.pop())
+    Clock = std::max(Clock, Waiting.top());
+
   const double Start =
       claimPorts(MI, std::max(std::floor(Clock), operandsReady(MI)));
   if (InOrder)
     Clock = std::max(Clock, Start);
+  else
+    Waiting.push(Start);
   Clock += static_cast<double>(MicroOps) / Model.getIssueWidth();
 
   const bool HasResult = !MI.isCall() && !MI.mayStore();

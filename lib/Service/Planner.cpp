@@ -19,7 +19,7 @@ using enum GraphKind;
 // Columns: margin, evicted quarters, the prices of excess, pressure and gaps,
 // lookahead, pressure first, graph, extra waves.
 constexpr Recipe OutOfOrderRecipes[] = {
-    {1, 0,  40, 2, 12,  64, false, Freed,  0},
+    {1, 0,  40, 2, 12,  16, false, Freed,  0},
     {0, 0, 200, 8,  0,  96, false, Freed,  0},
     {2, 2,  20, 2, 24, 256, true,  Freed,  0},
     {1, 4,  20, 1,  6,  24, false, Freed,  0},

@@ -37,8 +37,10 @@ def compare_objects(tools, files, scratch):
 def run_nvidia_tools(tools, scratch):
     regions = scratch / "regions"
     dump_regions(tools, ["rv64-kernels"], regions)
-    # One recipe keeps the instrumented runs short.
-    solve = [tools.optsched, "solve", "--device=CUDA", "--effort=DEEP", "--set=TRIALS=NO", regions]
+    # One recipe, on a few regions of several windows, keeps the instrumented runs short.
+    sample = [path for path in sorted(regions.iterdir()) if path.stat().st_size > 25_000]
+    solve = [tools.optsched, "solve", "--device=CUDA", "--effort=DEEP", "--set=TRIALS=NO"]
+    solve += sorted(sample, key=lambda path: path.stat().st_size)[:2]
     header("Tool", "Result")
     for tool in ("memcheck", "racecheck"):
         text = run(["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", *solve])

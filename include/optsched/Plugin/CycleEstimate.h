@@ -18,9 +18,10 @@ inline bool isInOrder(const llvm::TargetSchedModel &Model) {
 }
 
 /// Runs a block of allocated code through the subtarget's scheduling model:
-/// issue width, latencies, execution ports, the reorder window, and values that
-/// pass through spill slots. A block that loops on itself is timed in its
-/// steady state. Caches and branches are not modelled.
+/// issue width, latencies, execution ports, the reorder window, the queue of
+/// waiting instructions, and values that pass through spill slots. A block that
+/// loops on itself is timed in its steady state. Caches and branches are not
+/// modelled.
 double estimateCycles(const llvm::MachineBasicBlock &Block,
                       const llvm::TargetSchedModel &Model);
 
