@@ -36,6 +36,7 @@ private:
   };
 
   double operandsReady(const MachineInstr &MI) const;
+  const MCSchedClassDesc *classOf(const MachineInstr &MI) const;
   double claimPorts(const MachineInstr &MI, double Ready);
   void execute(const MachineInstr &MI);
 
@@ -45,6 +46,8 @@ private:
   /// When the next micro-op can enter the core.
   double Clock = 0;
   double Finish = 0;
+  /// When the latest instruction that must finish in order does.
+  double WrittenBack = 0;
   /// For each resource, when each of its units is next free.
   std::vector<SmallVector<double, 4>> Ports;
   /// For each micro-op so far, when it leaves the reorder window.
@@ -81,12 +84,18 @@ double Pipeline::operandsReady(const MachineInstr &MI) const {
   return Ready;
 }
 
+/// Null if the model does not describe the instruction.
+const MCSchedClassDesc *Pipeline::classOf(const MachineInstr &MI) const {
+  const MCSchedClassDesc *Class =
+      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
+  return Class && Class->isValid() ? Class : nullptr;
+}
+
 /// Returns when the instruction starts. Out of order, a waiting instruction
 /// does not block its port, so a port is a queue of work that starts at issue.
 double Pipeline::claimPorts(const MachineInstr &MI, double Ready) {
-  const MCSchedClassDesc *Class =
-      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
-  if (!Class || !Class->isValid())
+  const MCSchedClassDesc *Class = classOf(MI);
+  if (!Class)
     return Ready;
   const auto Uses = make_range(Model.getWriteProcResBegin(Class),
                                Model.getWriteProcResEnd(Class));
@@ -121,8 +130,17 @@ void Pipeline::execute(const MachineInstr &MI) {
   for (; !InOrder && Waiting.size() >= Stations; Waiting.pop())
     Clock = std::max(Clock, Waiting.top());
 
+  // An in-order core also holds an instruction back that would finish ahead of
+  // an earlier one, unless its model allows that.
+  const MCSchedClassDesc *Class =
+      InOrder && !MI.isCall() ? classOf(MI) : nullptr;
+  const bool FinishesInOrder = Class && !Class->RetireOOO;
+  const double Latency = Model.computeInstrLatency(&MI);
   const double Start =
-      claimPorts(MI, std::max(std::floor(Clock), operandsReady(MI)));
+      claimPorts(MI, std::max({std::floor(Clock), operandsReady(MI),
+                               FinishesInOrder ? WrittenBack - Latency : 0}));
+  if (FinishesInOrder)
+    WrittenBack = Start + Latency;
   if (InOrder)
     Clock = std::max(Clock, Start);
   else
@@ -130,8 +148,7 @@ void Pipeline::execute(const MachineInstr &MI) {
   Clock += static_cast<double>(MicroOps) / Model.getIssueWidth();
 
   const bool HasResult = !MI.isCall() && !MI.mayStore();
-  Finish = std::max(Finish,
-                    Start + (HasResult ? Model.computeInstrLatency(&MI) : 1));
+  Finish = std::max(Finish, Start + (HasResult ? Latency : 1));
   if (!InOrder)
     Retired.insert(Retired.end(), MicroOps, Finish);
 

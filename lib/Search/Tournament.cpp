@@ -18,6 +18,17 @@ constexpr double CycleResolution = 0.002;
 /// A smaller gain in cycles alone is not worth a change.
 constexpr double WorthwhileCycles = 0.02;
 
+/// Frequencies are mostly guesses, so each block's cycles also count as if it
+/// ran once.
+constexpr double UnweightedCyclesShare = 0.5;
+
+static double unweightedCycles(const CodeMetrics &M) {
+  double Sum = 0;
+  for (const BlockMetrics &Block : M.Blocks)
+    Sum += Block.Cycles;
+  return Sum;
+}
+
 /// More waves hide more latency, so on AMDGPU time is cycles for each wave.
 static double timeOf(const CodeMetrics &M) {
   return M.Cycles / std::max(M.Occupancy, 1U);
@@ -62,7 +73,10 @@ double Tournament::score(const CodeMetrics &M) const {
     return (Now - Before) / (Before + Offset);
   };
   // A trade says which of the two counts the user cares less about.
-  return Change(timeOf(M), timeOf(Stock), 1) / (1 + 20 * Setup.Trade.Cycles) +
+  return (Change(timeOf(M), timeOf(Stock), 1) +
+          UnweightedCyclesShare *
+              Change(unweightedCycles(M), unweightedCycles(Stock), 1)) /
+             (1 + 20 * Setup.Trade.Cycles) +
          (Change(M.Spills, Stock.Spills, 10) + Change(M.weightedSpills(),
                                                       Stock.weightedSpills(),
                                                       10 + Stock.Cycles / 50) /
@@ -97,13 +111,15 @@ size_t Tournament::bestScored() const {
 /// other blocks, which this cannot see; inertia keeps what made Base good.
 Choice Tournament::mix(size_t Base, double SpillWeight, double Inertia) const {
   const CodeMetrics &Stock = *Entries[0].Metrics;
+  const double UnweightedPrice =
+      UnweightedCyclesShare / (unweightedCycles(Stock) + 1);
   const auto Price = [&](size_t I, uint32_t Block) {
     const BlockMetrics &Part = Entries[I].Metrics->Blocks[Block];
     const double Frequency = Stock.Blocks[Block].Frequency;
     // A block that was merged away says nothing.
     if (Part.Frequency == 0)
       return I == Base ? -1e9 : 1e9;
-    return Frequency * Part.Cycles / (Stock.Cycles + 1) +
+    return Part.Cycles * (Frequency / (Stock.Cycles + 1) + UnweightedPrice) +
            SpillWeight * Part.Spills *
                (1 / (Stock.Spills + 10.0) +
                 Frequency / (Stock.weightedSpills() + 10));

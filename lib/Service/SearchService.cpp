@@ -6,6 +6,7 @@
 
 #include "optsched/Service/SearchService.h"
 #include "optsched/Search/Solver.h"
+#include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Parallel.h"
 #include "optsched/Support/Version.h"
@@ -51,6 +52,17 @@ void SearchService::giveUp(const std::string &Cause) {
                       : "; using list scheduling instead"));
 }
 
+/// Whether there is a GPU is remembered until the machine restarts, so that a
+/// rebuild from the cache need not start a server only to learn its EFFORT.
+static std::string gpuMemoKey(const DeviceRequest &Request) {
+  const Result<std::string> Boot =
+      readFile("/proc/sys/kernel/random/boot_id", 256);
+  return Cache::keyFor(
+      "gpu", serialize(Request, Endpoint::ownName(), Boot ? *Boot : ""));
+}
+
+constexpr std::string_view GpuPresent = "present";
+
 void SearchService::connect() {
   const DeviceRequest Request = deviceRequest(C);
   if (std::exchange(TriedServer, true) || Request.Kind == "CPU" ||
@@ -60,20 +72,26 @@ void SearchService::connect() {
       Client::connect({Request, C.Values.is(Key::Server, "PRIVATE"),
                        C.Values.integer(Key::ServerTimeout),
                        C.Values.integer(Key::ServerIdle)});
-  if (!Connected) {
+  const bool FoundGpu = Connected && Connected->welcome().IsGpu;
+  if (FoundGpu != HasGpu)
+    Store.store(gpuMemoKey(Request), FoundGpu ? GpuPresent : "absent");
+
+  if (!Connected)
     giveUp(Connected.message());
-  } else if (Connected->welcome().State == Reply::Done) {
-    HasGpu = Connected->welcome().IsGpu;
+  else if (Connected->welcome().State == Reply::Done)
     Server = std::move(*Connected);
-  } else if (Request.Kind != "AUTO") {
+  else if (Request.Kind != "AUTO" || HasGpu)
     giveUp(Connected->welcome().Text);
-  }
+  HasGpu = FoundGpu;
 }
 
 EffortLevel SearchService::effort() {
   const std::lock_guard Lock(Mutex);
-  if (C.Values.isAuto(Key::Effort))
-    connect();
+  if (C.Values.isAuto(Key::Effort) && !HasGpu && !TriedServer) {
+    HasGpu = Store.load(gpuMemoKey(deviceRequest(C))) == GpuPresent;
+    if (!HasGpu)
+      connect();
+  }
   return effortLevel(C.Values, HasGpu);
 }
 

@@ -39,7 +39,8 @@ public:
   /// \p Warn is called at most once.
   SearchService(const Config &C, std::function<void(const std::string &)> Warn);
 
-  /// Contacts the server if EFFORT is AUTO and there may be a GPU.
+  /// Under EFFORT AUTO, asks the cache, or else the server, whether there is a
+  /// GPU.
   EffortLevel effort();
 
   /// Fails only under FALLBACK ERROR.
