@@ -66,9 +66,10 @@ class Toolchain:
     def clang(self, *, plugin: bool) -> list[str]:
         command = [self.program("clang"), "-O3", "-w"]
         if plugin:
-            command += [f"-fplugin={self.plugin}", "-mllvm", "-misched=optsched"]
-            for key in self.keys:
-                command += ["-mllvm", f"-optsched-set={key}"]
+            command.append(f"-fplugin={self.plugin}")
+            # For HIP, a plain -mllvm would also go to lld, which has not loaded the plugin.
+            for option in ("-misched=optsched", *(f"-optsched-set={key}" for key in self.keys)):
+                command += ["-Xclang", "-mllvm", "-Xclang", option]
         return command
 
     def solve(self, *arguments: str | Path) -> Record:

@@ -124,6 +124,11 @@ static PerBank budgetOf(const FunctionWork &Work, unsigned ExtraWaves) {
     for (auto [Registers, Used, Live] :
          zip(Budget, Work.Before->Registers, Work.Peak))
       Registers -= std::min(Registers / 4, (Used - std::min(Used, Live)) / 2);
+  // Wide tuples make SGPRs spill well short of their limit, so VGPRs must not
+  // be bought with the last quarter of them.
+  if (Work.Occupancy)
+    Budget[SgprBank] =
+        std::min(Budget[SgprBank], Work.Banks.banks()[SgprBank].Limit * 3U / 4);
   for (auto [Registers, Info] : zip(Budget, Work.Banks.banks()))
     Registers = std::clamp<uint32_t>(
         Registers, Work.Occupancy ? 0 : Info.FreeLimit, Info.Limit);

@@ -14,16 +14,18 @@ from .targets import execute, link
 
 PROGRAMS = {"x86": 2000, "a64": 300, "rv64": 300}
 QUICK_PROGRAMS = {"x86": 24, "a64": 8, "rv64": 8}
+# Half the default number of functions, which halves the time for each program.
+SHAPE = ["--max-funcs", "5"]
 # Some programs never end. Most of the others take milliseconds.
 STOCK_SECONDS = 0.5
 
 
 def compare(tools, target, seed):
-    """Returns each mode's count of reordered regions, or None if stock does not finish."""
+    """Returns each mode's count of reordered regions, or None if stock's program fails."""
     with scratch_folder() as folder:
         source, bitcode, code, program = (folder / n for n in ("p.c", "p.bc", "p.o", "p"))
         # Csmith writes a file to its working directory.
-        source.write_text(run(["env", "-C", folder, "csmith", "--seed", str(seed)]))
+        source.write_text(run(["env", "-C", folder, "csmith", "--seed", str(seed), *SHAPE]))
         flags = [*TARGETS[target].split(), "-I/usr/include/csmith", "-c", "-emit-llvm"]
         run([*tools.clang(plugin=False), *flags, source, "-o", bitcode])
         arguments = ["-filetype=obj", bitcode, "-o", code]
@@ -31,13 +33,17 @@ def compare(tools, target, seed):
         link(tools, target, [code], program)
         try:
             expected = execute(target, program, STOCK_SECONDS)
-        except subprocess.TimeoutExpired:
+        except subprocess.SubprocessError:
             return None
         reordered = []
         for mode in MODES:
             reordered.append(compile_in_mode(tools, mode, seed, arguments, folder))
             link(tools, target, [code], program)
-            require(execute(target, program, 60) == expected, f"{target}, seed {seed}, {mode}")
+            try:
+                printed = execute(target, program, 60)
+            except subprocess.SubprocessError as error:
+                printed = str(error)
+            require(printed == expected, f"{target}, seed {seed}, {mode}: {printed}")
         return reordered
 
 
