@@ -50,6 +50,14 @@ public:
     return Word == "YES";
   }
 
+  /// For a line whose value has no effect, and so may be anything.
+  void skip(std::string_view Title) {
+    if (Next < Lines.size() && toUpper(Lines[Next].Words[0]) == Title)
+      ++Next;
+    else
+      word(Title);
+  }
+
   void expectEnd() {
     if (Next == Lines.size() || !Outcome)
       return;
@@ -95,7 +103,7 @@ Result<MachineModel> parseMachineModel(std::string_view Bytes,
     return Lines.failure();
   ModelReader Reader(*Lines, FileName);
   MachineModel Model;
-  Reader.word("MODEL_NAME");
+  Reader.skip("MODEL_NAME");
   Model.IssueRate = Reader.number("ISSUE_RATE", 1, MaxIssueWidth);
   Model.IssueTypes.resize(Reader.number("ISSUE_TYPE_COUNT", 1, MaxResources));
   for (MachineModel::IssueType &Type : Model.IssueTypes) {
