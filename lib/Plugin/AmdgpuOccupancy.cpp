@@ -75,9 +75,10 @@ unsigned AmdgpuOccupancy::findCeiling(const MachineFunction &MF) const {
   unsigned Groups = MaxWaves * Simds / GroupWaves;
   if (GroupWaves > 1)
     Groups = std::min(Groups, PairedUnits ? 32U : 16U); // Barriers.
-  const unsigned LdsSize = Generation < 7 ? 32768
-                           : PairedUnits  ? 131072
-                                          : 65536;
+  const unsigned LdsSize =
+      hasFeature(MF.getSubtarget(), "addressablelocalmemorysize163840") ? 163840
+      : PairedUnits                                                     ? 131072
+                                                                        : 65536;
   Groups = std::min(Groups, LdsSize / std::max(ldsBytes(MF), 1U));
 
   // LLVM ignores a request whose minimum would not fit one work-group.
@@ -93,6 +94,14 @@ unsigned AmdgpuOccupancy::findCeiling(const MachineFunction &MF) const {
   }
   return std::clamp<unsigned>(divideCeil(Groups * GroupWaves, Simds), 1,
                               Allowed);
+}
+
+bool AmdgpuOccupancy::isUnknownGpu(const MachineFunction &MF) {
+  const unsigned Generation =
+      AMDGPU::getIsaVersion(MF.getSubtarget().getCPU()).Major;
+  return MF.getTarget().getTargetTriple().getArch() == Triple::amdgcn &&
+         (Generation < 8 || Generation > 12 ||
+          hasFeature(MF.getSubtarget(), "gfx1250-insts"));
 }
 
 std::optional<AmdgpuOccupancy> AmdgpuOccupancy::of(const MachineFunction &MF) {
@@ -128,9 +137,7 @@ unsigned AmdgpuOccupancy::wavesForSgprs(unsigned Sgprs) const {
   const unsigned Total = Sgprs + HiddenSgprs;
   if (Generation >= 10)
     return MaxWaves;
-  if (Generation >= 8)
-    return Total <= 80 ? 10 : Total <= 88 ? 9 : Total <= 100 ? 8 : 7;
-  return 16 - std::clamp<unsigned>(divideCeil(Total, 8), 6, 11);
+  return Total <= 80 ? 10 : Total <= 88 ? 9 : Total <= 100 ? 8 : 7;
 }
 
 unsigned AmdgpuOccupancy::waves(const PerBank &Registers) const {

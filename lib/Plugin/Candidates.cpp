@@ -55,6 +55,7 @@ static uint8_t addOrder(const FunctionWork &Work, RegionWork &Part,
     Legal = checkDataflow(Part.Site, Part.Dependences, Sequence);
   if (!Legal) {
     Work.Shared.warn(
+        Session::Checker,
         concat("region ", Part.Name, " keeps LLVM's order: ", Legal.message()));
     Part.Ending = Outcome::CheckFailed;
     return 0;

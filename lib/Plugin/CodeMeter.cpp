@@ -73,6 +73,11 @@ CodeMetrics CodeMeter::measure() const {
         Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
     Whole.Spills += Part.Spills;
     Whole.Cycles += Part.Cycles * Part.Frequency;
+    if (MF.getFunction().hasOptSize())
+      Whole.Instructions +=
+          count_if(Block.instrs(), [](const MachineInstr &MI) {
+            return !MI.isMetaInstruction();
+          });
     if (Occupancy) {
       const PerBank Used = registersUsed(Block);
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Plugin/CodeRegion.h"
+#include "optsched/Plugin/Compat.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
@@ -32,7 +33,8 @@ static void findBlockRegions(MachineBasicBlock &Block,
     if (MI.isDebugOrPseudoInstr())
       continue;
     Live.stepBackward(MI);
-    if (MI.isCall() || TII.isSchedulingBoundary(MI, &Block, MF)) {
+    if (MI.isCall() || isFakeUse(MI) ||
+        TII.isSchedulingBoundary(MI, &Block, MF)) {
       Close();
       Open = {&Block, MI, {}, {}, Live.getBitVector()};
     } else {

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Plugin/FunctionKey.h"
+#include "optsched/Plugin/BackendOptions.h"
 #include "optsched/Support/Archive.h"
-#include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
-#include "optsched/Support/Text.h"
+#include "optsched/Support/Result.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
@@ -17,52 +17,15 @@
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
-#include "llvm/Support/CommandLine.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <dlfcn.h>
-#include <set>
 #include <sys/stat.h>
 
 using namespace llvm;
 
 namespace optsched {
-
-/// LLVM's options cannot be asked for their values, so these come from the
-/// command line: every argument that names one, with its value.
-static std::string backendOptions() {
-  const Result<std::string> CommandLine =
-      readFile("/proc/self/cmdline", 64 << 20);
-  const std::vector<std::string> Arguments =
-      split(CommandLine ? *CommandLine : "", '\0');
-  const auto &Known = cl::getRegisteredOptions();
-  std::string Options;
-  for (const auto [I, Argument] : enumerate(Arguments)) {
-    StringRef Name = Argument;
-    for (const StringRef Wrapper :
-         {"--plugin-opt=", "-plugin-opt=", "--mllvm=", "-mllvm="})
-      Name.consume_front(Wrapper);
-    if (!Name.consume_front("-"))
-      continue;
-    Name = Name.ltrim('-').split('=').first;
-    const cl::Option *Option = Known.lookup(Name);
-    if (!Option || Name == "o" || Name.starts_with("optsched") ||
-        Name.starts_with("pass-remarks"))
-      continue;
-    Options += Argument + "\n";
-    if (Option->getValueExpectedFlag() == cl::ValueRequired &&
-        !StringRef(Argument).contains('=') && I + 1 < Arguments.size())
-      Options += Arguments[I + 1] + "\n";
-  }
-  // These also cover options from response files, though not their values.
-  std::set<StringRef> Given;
-  for (const auto &Entry : Known)
-    if (const StringRef Name = Entry.second->ArgStr;
-        Entry.second->getNumOccurrences() && !Name.starts_with("optsched") &&
-        !Name.starts_with("pass-remarks"))
-      Given.insert(Name);
-  return Options + llvm::join(Given, " ");
-}
 
 /// The size and date of the library that holds LLVM's code generator.
 static std::string compilerIdentity() {
@@ -125,16 +88,45 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
   }
 }
 
-std::string functionKey(const MachineFunction &MF) {
-  static const std::string Compiler = compilerIdentity() + backendOptions();
+static void writeTarget(const MachineFunction &MF, ArchiveWriter &Out) {
   const TargetMachine &TM = MF.getTarget();
-  const Function &F = MF.getFunction();
-  ArchiveWriter Out;
-  Out(Compiler, TM.getTargetTriple().str(), MF.getSubtarget().getCPU().str(),
+  Out(TM.getTargetTriple().str(), MF.getSubtarget().getCPU().str(),
       MF.getSubtarget().getTuneCPU().str(),
       MF.getSubtarget().getFeatureString().str(), TM.getRelocationModel(),
-      TM.getCodeModel(), TM.getOptLevel(), F.getCallingConv(),
-      F.getAttributes().getFnAttrs().getAsString());
+      TM.getCodeModel(), TM.getOptLevel(), TM.Options.MCOptions.ABIName,
+      TM.Options.FloatABIType, static_cast<bool>(TM.Options.EnableIPRA));
+
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  for (const MCPhysReg *Saved = MRI.getCalleeSavedRegs(); *Saved; ++Saved)
+    Out(*Saved);
+  for (const unsigned Reserved : MRI.getReservedRegs().set_bits())
+    Out(Reserved);
+
+  SmallVector<Module::ModuleFlagEntry> Flags;
+  MF.getFunction().getParent()->getModuleFlagsMetadata(Flags);
+  for (const Module::ModuleFlagEntry &Flag : Flags) {
+    const auto *Text = dyn_cast<MDString>(Flag.Val);
+    const auto *Number = mdconst::dyn_extract<ConstantInt>(Flag.Val);
+    Out(Flag.Key->getString().str(), Text ? Text->getString().str() : "",
+        Number ? Number->getLimitedValue() : 0);
+  }
+}
+
+std::optional<std::string> functionKey(const MachineFunction &MF) {
+  static const std::string Compiler = compilerIdentity();
+  static const std::optional<std::string> Options = backendOptions();
+  if (!Options)
+    return std::nullopt;
+
+  ArchiveWriter Out;
+  Out(Compiler, *Options);
+  writeTarget(MF, Out);
+
+  const Function &F = MF.getFunction();
+  const auto Calls = F.getEntryCount();
+  Out(F.getCallingConv(), Calls ? Calls->getCount() : UINT64_MAX);
+  for (const AttributeSet &Attributes : F.getAttributes())
+    Out(Attributes.getAsString());
 
   const MachineFrameInfo &Frame = MF.getFrameInfo();
   Out(Frame.hasVarSizedObjects(), Frame.isFrameAddressTaken(),

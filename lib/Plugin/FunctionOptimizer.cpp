@@ -100,10 +100,7 @@ Choice FunctionOptimizer::holdTournament() {
       Work.Tried.push_back(*Contestant.Metrics);
   Work.Before = Contest.Entries[0].Metrics;
   Work.After = Winner.Metrics;
-  if (Work.FailedTrials)
-    Work.Shared.warn(
-        concat("a trial allocation of ", std::string_view(Work.MF.getName()),
-               " crashed or passed TRIAL_TIMEOUT, and was left out"));
+
   if (Work.FailedTrials && Contest.winner() == 0)
     Work.endAll(Outcome::TrialFailed);
   return Winner.Orders;

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "optsched/Plugin/AmdgpuOccupancy.h"
 #include "optsched/Plugin/Compat.h"
 #include "optsched/Plugin/FunctionOptimizer.h"
 #include "optsched/Plugin/Host.h"
@@ -95,7 +96,8 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
   if (!Started)
     reportError(Context->MF->getFunction().getContext(), Started.message());
   if (!Started ||
-      !RegisterBanks::supports(Context->MF->getTarget().getTargetTriple()))
+      !RegisterBanks::supports(Context->MF->getTarget().getTargetTriple()) ||
+      AmdgpuOccupancy::isUnknownGpu(*Context->MF))
     return createStockScheduler(Context);
   return wrapStockScheduler(Context, [Context](const ClusterPairs &Clusters) {
     optimizeFunction(**Started, *Context, Clusters);

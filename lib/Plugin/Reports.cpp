@@ -25,7 +25,8 @@ const Attempt *shownAttempt(const RegionWork &Part) {
 
 /// The outcome of the region that got furthest.
 static Outcome functionOutcome(const FunctionWork &Work, bool IsSelected) {
-  Outcome Furthest = IsSelected ? Outcome::NothingToGain : Outcome::NotSelected;
+  Outcome Furthest = IsSelected && Work.Regions.empty() ? Outcome::NothingToGain
+                                                        : Outcome::NotSelected;
   for (const RegionWork &Part : Work.Regions) {
     if (Part.Ending == Outcome::Applied)
       return Outcome::Applied;
@@ -62,7 +63,7 @@ static void reportRegion(const FunctionWork &Work, const RegionWork &Part) {
   const Settings &Values = Work.Values;
   const auto Check = [&](const auto &Done) {
     if (!Done)
-      Work.Shared.warn(Done.message());
+      Work.Shared.warn(Session::Reports, Done.message());
   };
   if (Values.flag(Key::DumpDdgs) && Part.Ending != Outcome::NotSelected &&
       Part.Ending != Outcome::TooLarge)
@@ -97,7 +98,7 @@ void report(const FunctionWork &Work, bool IsSelected, double Seconds) {
     if (const Status Written =
             appendLines(expandHome(Path), formatStats(Work, Ending, Seconds));
         !Written)
-      Work.Shared.warn(Written.message());
+      Work.Shared.warn(Session::Reports, Written.message());
 }
 
 } // namespace optsched

@@ -14,14 +14,15 @@ using namespace llvm;
 namespace optsched {
 
 Session::Session(Config Loaded)
-    : C(std::move(Loaded)),
-      Search(C, [this](const std::string &Message) { warn(Message); }) {
+    : C(std::move(Loaded)), Service(C, [this](const std::string &Message) {
+        warn(Search, Message);
+      }) {
   for (const std::string &Message : C.Warnings)
     print("optsched: warning: " + Message + "\n");
 }
 
-void Session::warn(const std::string &Message) {
-  if (!Warned.exchange(true))
+void Session::warn(Topic About, const std::string &Message) {
+  if (!Warned[About].exchange(true))
     print("optsched: warning: " + Message + "\n");
 }
 

@@ -12,6 +12,8 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Target/TargetMachine.h"
 
+#include <filesystem>
+
 using namespace llvm;
 
 namespace optsched {
@@ -97,6 +99,10 @@ static void writeSearch(json::OStream &Out, const RegionWork &Part,
 static void writeFunction(json::OStream &Out, const FunctionWork &Work,
                           double Seconds) {
   Out.attribute("target", Work.MF.getTarget().getTargetTriple().str());
+  Out.attribute("cpu", text(Work.MF.getSubtarget().getCPU()));
+  std::error_code Ignored;
+  Out.attribute("directory",
+                text(std::filesystem::current_path(Ignored).string()));
   if (Work.Level)
     Out.attribute("effort", effortName(*Work.Level));
   if (!Work.DecidedBy.empty())

@@ -20,6 +20,8 @@ using namespace llvm;
 namespace optsched {
 
 constexpr size_t MaxReportBytes = 64 << 20;
+/// The exit status of a trial whose pipeline was cut short, as by -stop-after.
+constexpr int MissedTheFinish = 2;
 
 namespace {
 
@@ -29,6 +31,7 @@ public:
   explicit RemarkReader(const MachineFunction &MF) : MF(MF) {}
 
   AllocatorReport Report;
+  uint64_t FrameOverLimit = 0;
 
   bool isAnyRemarkEnabled() const override { return true; }
   bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
@@ -40,6 +43,8 @@ public:
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
     if (Info.getSeverity() == DS_Error)
       _exit(1);
+    if (const auto *Frame = dyn_cast<DiagnosticInfoStackSize>(&Info))
+      FrameOverLimit = Frame->getStackSize() - Frame->getStackLimit();
     if (Info.getKind() != DK_MachineOptimizationRemarkMissed)
       return true;
     const auto &Remark =
@@ -88,9 +93,8 @@ public:
 
   bool shouldRunPass(StringRef Pass,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
-    // The pipeline was cut short, as by -stop-after.
     if (Subject != Description)
-      _exit(2);
+      _exit(MissedTheFinish);
     if (Metrics && Pass != Aarch64PairingPass) {
       Metrics->Spills = Meter.countSpills();
       report();
@@ -99,6 +103,7 @@ public:
       return true;
     Metrics = Meter.measure();
     Metrics->Allocator = Remarks.Report;
+    Metrics->FrameOverLimit = Remarks.FrameOverLimit;
     if (!PairsLate)
       report();
     return true;
@@ -126,7 +131,7 @@ private:
 static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
   remove_fatal_error_handler();
   install_fatal_error_handler([](void *, const char *, bool) { _exit(1); });
-  std::atexit([] { _exit(2); });
+  std::atexit([] { _exit(MissedTheFinish); });
 
   LLVMContext &Context = MF.getFunction().getContext();
   auto Remarks = std::make_unique<RemarkReader>(MF);
@@ -154,11 +159,17 @@ Result<CodeMetrics> Trial::finish() {
   const Deadline Limit(TimeoutMs);
   const Result<std::string> Report =
       receiveFrame(Process.Channel.get(), MaxReportBytes, Limit);
-  if (!Report)
-    return fail("the trial ", Process.Child.stop(Limit));
+  if (!Report && Limit.expired())
+    return fail("passed TRIAL_TIMEOUT");
+  if (!Report) {
+    const std::string Ending = Process.Child.stop(Limit);
+    return fail(Ending == concat("exited with status ", MissedTheFinish)
+                    ? "never came to block placement, where it is measured"
+                    : Ending);
+  }
   if (std::optional<CodeMetrics> Metrics = deserialize<CodeMetrics>(*Report))
     return std::move(*Metrics);
-  return fail("the trial sent a damaged report");
+  return fail("sent a damaged report");
 }
 
 } // namespace optsched

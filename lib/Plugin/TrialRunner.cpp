@@ -26,13 +26,9 @@ void applyChoice(const FunctionWork &Work, const Choice &Orders) {
   applyReorderings(Work.Context, Changes);
 }
 
-std::string TrialRunner::keyOf(const Choice &Orders) {
-  if (!Work.Shared.search().cache().isEnabled())
-    return "none";
-  if (FunctionKey.empty())
-    FunctionKey = functionKey(Work.MF);
+std::string TrialRunner::keyOf(const Choice &Orders) const {
   ArchiveWriter Out;
-  Out(FunctionKey, Work.Occupancy ? Work.Occupancy->ceiling() : 0);
+  Out(FunctionKey.value_or(""), Work.Occupancy ? Work.Occupancy->ceiling() : 0);
   for (const auto [I, Number] : enumerate(Orders))
     if (Number)
       Out(I, Work.Regions[I].Orders[Number]);
@@ -42,7 +38,10 @@ std::string TrialRunner::keyOf(const Choice &Orders) {
 TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
   const TimeTraceScope Scope("OptSched trials");
   const Stopwatch Watch;
-  const Cache &Store = Work.Shared.search().cache();
+  const Cache &Shared = Work.Shared.search().cache();
+  if (!FunctionKey && Shared.isEnabled())
+    FunctionKey = functionKey(Work.MF);
+  const Cache Store = FunctionKey ? Shared : Cache("", 0);
   const unsigned Blocks = Work.MF.getNumBlockIDs();
   const size_t Width = Work.Shared.search().threads();
 
@@ -59,6 +58,10 @@ TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
       Oldest.Subject->Metrics = std::move(*Metrics);
     } else {
       ++Work.FailedTrials;
+      Work.Shared.warn(Session::Search,
+                       concat("a trial allocation of ",
+                              std::string_view(Work.MF.getName()), " ",
+                              Metrics.message(), ", and was left out"));
     }
     Queue.pop_front();
   };
@@ -86,8 +89,9 @@ TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
       Started = Start();
     }
     if (!Started) {
-      Work.Shared.warn(Started.message() +
-                       "; a model judges schedules instead of trials");
+      Work.Shared.warn(Session::Search,
+                       Started.message() +
+                           "; a model judges schedules instead of trials");
       return Ending::CannotFork;
     }
     if (Started->isChild()) {

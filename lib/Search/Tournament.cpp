@@ -46,6 +46,8 @@ bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
   const double MostSpills = 1 + (Faster ? Trade.Spills : 0);
   const double MostTime = 1 + CycleResolution + (Leaner ? Trade.Cycles : 0);
   return (Faster || Leaner) && Candidate.Occupancy >= Stock.Occupancy &&
+         Candidate.FrameOverLimit <= Stock.FrameOverLimit &&
+         Candidate.Instructions <= Stock.Instructions &&
          Candidate.Spills <= Stock.Spills * MostSpills &&
          Weighted <= Stock.weightedSpills() * MostSpills &&
          timeOf(Candidate) <= timeOf(Stock) * MostTime;

@@ -1,4 +1,4 @@
-; RUN: for triple in x86_64 aarch64 riscv64 amdgcn-amd-amdhsa; do \
+; RUN: for triple in x86_64 aarch64 riscv64 'amdgcn-amd-amdhsa -mcpu=gfx906'; do \
 ; RUN:   llc -mtriple=$triple %s -o stock.s && \
 ; RUN:   ours_llc -mtriple=$triple -optsched-set=TEST_RANDOM_ORDERS=YES %s -o ours.s && \
 ; RUN:   cmp stock.s ours.s || exit; \

@@ -22,6 +22,6 @@ for size in (2048, 8192, 10000, 16384, 33000):
         kernel(f"lds{size}_{group}", ["v0"], size, group)
 for least in (1, 2):
     kernel(f"capped{least}", ["v0"], attributes=f'"amdgpu-waves-per-eu"="{least},3"')
-if sys.argv[1] in ("gfx908", "gfx90a", "gfx942"):
+if sys.argv[1] in ("gfx908", "gfx90a", "gfx942", "gfx950"):
     for vgprs, agprs in ((1, 64), (33, 29), (61, 65), (128, 129)):
         kernel(f"agprs{vgprs}_{agprs}", [f"v{vgprs - 1}", f"a{agprs - 1}"])

@@ -35,3 +35,5 @@ changed '> 0'
 echo 'USE_OPT_SCHED NO' >>config/sched.ini
 cmake --build build
 changed '== 0'
+
+cmake -S . -B build -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON 2>&1 | grep 'program uses LTO'

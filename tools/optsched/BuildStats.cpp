@@ -62,7 +62,7 @@ private:
   /// A function's lines are written together, its regions first.
   Json Regions = Json::array();
   std::map<std::string, int> Outcomes;
-  std::map<std::array<std::string, 3>, Json> Functions;
+  std::map<std::string, Json> Functions;
 };
 } // namespace
 
@@ -75,8 +75,10 @@ void StatsReader::add(Json Record) {
     Record["name"] = demangle(Record["function"]);
     Record["regions"] = std::exchange(Regions, Json::array());
     Record["region_outcomes"] = std::exchange(Outcomes, {});
-    const std::array<std::string, 3> Identity{
-        Record["module"], Record["function"], Record.value("target", "")};
+    std::string Identity;
+    for (const char *Name :
+         {"module", "function", "directory", "target", "cpu"})
+      Identity += Record.value(Name, Json()).dump();
     Functions[Identity] = std::move(Record);
   }
 }

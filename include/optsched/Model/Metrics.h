@@ -44,6 +44,10 @@ struct CodeMetrics {
   uint32_t Occupancy = 0;
   /// On AMDGPU, the registers of each bank up to the highest one in use.
   PerBank Registers{};
+  /// The bytes by which the frame exceeds -Wframe-larger-than.
+  uint64_t FrameOverLimit = 0;
+  /// Zero unless the function is optimised for size.
+  uint32_t Instructions = 0;
   /// By the numbers that blocks had when they were scheduled.
   std::vector<BlockMetrics> Blocks;
 
@@ -52,7 +56,7 @@ struct CodeMetrics {
   }
   void fields(auto &Visit) {
     Visit(Spills, Allocator, Cycles, Occupancy, Registers[0], Registers[1],
-          Registers[2], Blocks);
+          Registers[2], FrameOverLimit, Instructions, Blocks);
   }
 };
 

@@ -18,6 +18,9 @@ namespace optsched {
 
 class AmdgpuOccupancy {
 public:
+  /// Whether this is an AMD GPU that the tables do not describe.
+  static bool isUnknownGpu(const llvm::MachineFunction &MF);
+
   /// Returns nothing on other targets.
   static std::optional<AmdgpuOccupancy> of(const llvm::MachineFunction &MF);
 

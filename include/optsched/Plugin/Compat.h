@@ -24,6 +24,9 @@ namespace optsched {
 constexpr llvm::StringLiteral BlockPlacementPass = "block-placement";
 constexpr llvm::StringLiteral Aarch64PairingPass = "aarch64-ldst-opt";
 
+/// Whether the instruction only keeps a variable alive for a debugger.
+inline bool isFakeUse(const llvm::MachineInstr &MI) { return MI.isFakeUse(); }
+
 /// The scheduler that would run without the plugin.
 inline llvm::ScheduleDAGInstrs *
 createStockScheduler(llvm::MachineSchedContext *Context) {
@@ -49,6 +52,8 @@ constexpr llvm::StringLiteral BlockPlacementPass =
     "Branch Probability Basic Block Placement";
 constexpr llvm::StringLiteral Aarch64PairingPass =
     "AArch64 load / store optimization pass";
+
+inline bool isFakeUse(const llvm::MachineInstr &) { return false; }
 
 inline llvm::ScheduleDAGInstrs *
 createStockScheduler(llvm::MachineSchedContext *Context) {

@@ -9,14 +9,16 @@
 
 #include "llvm/CodeGen/MachineFunction.h"
 
+#include <optional>
 #include <string>
 
 namespace optsched {
 
 /// A digest of all that decides how this function would be allocated: its
 /// machine code and frame, its attributes, the target, the compiler's build and
-/// its back-end options. Debug information is left out.
-std::string functionKey(const llvm::MachineFunction &MF);
+/// its back-end options. Debug instructions are left out. Returns nothing if
+/// the options are not all known.
+std::optional<std::string> functionKey(const llvm::MachineFunction &MF);
 
 } // namespace optsched
 

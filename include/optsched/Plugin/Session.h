@@ -11,6 +11,7 @@
 
 #include "llvm/IR/LLVMContext.h"
 
+#include <array>
 #include <atomic>
 
 namespace optsched {
@@ -22,11 +23,15 @@ public:
 
   const Config &config() const { return C; }
   const Settings &values() const { return C.Values; }
-  SearchService &search() { return Search; }
+  SearchService &search() { return Service; }
 
-  /// Prints only the first warning about trouble at run time. It bypasses the
+  /// What a warning is about. Search covers devices, the server and trials,
+  /// which one fault may hit together.
+  enum Topic : uint8_t { Search, Checker, Reports, TopicCount };
+
+  /// Prints only the first warning on each topic. It bypasses the
   /// compiler's diagnostics, so that -Werror cannot fail the build.
-  void warn(const std::string &Message);
+  void warn(Topic About, const std::string &Message);
 
   /// Prints whole, even if other threads print too.
   void print(const std::string &Text);
@@ -36,8 +41,8 @@ public:
 
 private:
   const Config C;
-  SearchService Search;
-  std::atomic<bool> Warned = false;
+  SearchService Service;
+  std::array<std::atomic<bool>, TopicCount> Warned{};
   std::atomic<int64_t> Changes = 0;
   std::mutex PrintMutex;
 };

@@ -27,7 +27,8 @@ public:
 
   bool isChild() const { return Process.IsChild; }
 
-  /// Waits for the measurements, at most until the timeout has passed.
+  /// Waits for the measurements, at most until the timeout has passed. A
+  /// failure says what the trial did instead.
   Result<CodeMetrics> finish();
 
 private:

@@ -30,10 +30,10 @@ public:
   Ending run(std::span<Tournament::Entry> Entries);
 
 private:
-  std::string keyOf(const Choice &Orders);
+  std::string keyOf(const Choice &Orders) const;
 
   FunctionWork &Work;
-  std::string FunctionKey;
+  std::optional<std::string> FunctionKey;
 };
 
 } // namespace optsched
