@@ -1,7 +1,8 @@
 """Measure how well the pressure model predicts what the allocator does.
 
 Looks at searched regions that are alone in their block. Compares the model's peak excess with
-the block's real spills, and for changed regions, the direction in which both moved.
+the block's real spills, and for changed regions, the direction in which both moved. Does so for
+all live values, and for only those that the region touches.
 """
 
 import argparse
@@ -32,20 +33,23 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_sets_option(parser, CPU_SETS)
 
 
+def accuracy(regions: list[Record], predictor: str) -> list[str]:
+    excess = [region[f"{predictor}_before"] for region in regions]
+    spills = [region["block_spills_before"] for region in regions]
+    agreed = sum((a > 0) == (b > 0) for a, b in zip(excess, spills, strict=True))
+    falls = [r for r in regions if r[f"{predictor}_after"] < r[f"{predictor}_before"]]
+    came = sum(r["block_spills_after"] < r["block_spills_before"] for r in falls)
+    varies = len(set(excess)) > 1 and len(set(spills)) > 1
+    return [
+        f"{correlation(excess, spills):.2f}" if varies else "",
+        f"{agreed / len(regions):.0%}" if regions else "",
+        f"{came} of {len(falls)}",
+    ]
+
+
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    header("Set", "Regions", "Correlation", "Spills or not, agreed", "Predicted falls that came")
+    header("Set", "Regions", "Values", "Correlation", "Spills or not", "Predicted falls that came")
     for name in options.sets:
         regions = measured_regions(tools, name)
-        excess = [region["peak_excess_before"] for region in regions]
-        spills = [region["block_spills_before"] for region in regions]
-        agreed = sum((a > 0) == (b > 0) for a, b in zip(excess, spills, strict=True))
-        falls = [r for r in regions if r["peak_excess_after"] < r["peak_excess_before"]]
-        came = sum(r["block_spills_after"] < r["block_spills_before"] for r in falls)
-        varies = len(set(excess)) > 1 and len(set(spills)) > 1
-        row(
-            name,
-            len(regions),
-            f"{correlation(excess, spills):.2f}" if varies else "",
-            f"{agreed / len(regions):.0%}" if regions else "",
-            f"{came} of {len(falls)}",
-        )
+        for title, predictor in (("all", "peak_excess"), ("touched", "own_excess")):
+            row(name, len(regions), title, *accuracy(regions, predictor))

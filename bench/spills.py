@@ -23,6 +23,7 @@ GFX906_MAX_WAVES = 10
 @dataclass
 class Outcome:
     seconds: float = 0
+    search_seconds: float = 0
     spills: int = 0
     weighted: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     waves: dict[str, int] = field(default_factory=dict)
@@ -60,6 +61,7 @@ def compile_set(tools: Toolchain, set_name: str, *, plugin: bool) -> Outcome:
             outcome.add_remarks(unit.name, remarks.read_text())
             outcome.add_assembly(unit.name, assembly)
         for function in read_stats(stats, "function") if plugin else []:
+            outcome.search_seconds += function["search_seconds"]
             if function["outcome"] == "applied" and "cycles_after" in function:
                 outcome.cycle_ratios.append(function["cycles_after"] / function["cycles_before"])
     return outcome

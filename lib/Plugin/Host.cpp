@@ -33,14 +33,16 @@ template <uint32_t Version> struct PassPluginInfo {
 
   static PassPluginInfo get() { return {}; }
 };
+
+using EntryPoint = void (*)();
 } // namespace
 
 /// The host provides the memory for the record, so even the wrong LLVM must get
 /// the version that it expects.
-extern "C" void *optschedSelectPassPluginInfo() {
+extern "C" EntryPoint optschedSelectPassPluginInfo() {
   return optsched::hostLlvmVersion() >= 22
-             ? reinterpret_cast<void *>(PassPluginInfo<2>::get)
-             : reinterpret_cast<void *>(PassPluginInfo<1>::get);
+             ? reinterpret_cast<EntryPoint>(PassPluginInfo<2>::get)
+             : reinterpret_cast<EntryPoint>(PassPluginInfo<1>::get);
 }
 
 /// What -fpass-plugin and lld look for.

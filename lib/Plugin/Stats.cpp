@@ -61,6 +61,12 @@ static void writePressure(json::OStream &Out, const FunctionWork &Work,
   Out.attribute("pressure_before", pressureCurve(Work, Part, 0, Tightest));
   Out.attribute("pressure_after",
                 pressureCurve(Work, Part, Shown.OrderNumber, Tightest));
+  // The allocator evicts values that only pass through before it spills in the
+  // block.
+  Objective Evicting = plainObjective(Work);
+  for (const auto [I, Registers] : enumerate(Part.Code.Banks))
+    Evicting.Limits[I] += Registers.LiveThrough;
+
   const unsigned Block = Part.Site.Block->getNumber();
   for (const auto &[When, Number, Real] :
        {std::tuple("before", uint8_t{0}, &Work.Before),
@@ -69,6 +75,9 @@ static void writePressure(json::OStream &Out, const FunctionWork &Work,
         measure(Part.Code, Part.Orders[Number], plainObjective(Work));
     Out.attribute(concat("cycles_", When), Model.cycles());
     Out.attribute(concat("peak_excess_", When), Model.BankPeaks);
+    Out.attribute(
+        concat("own_excess_", When),
+        measurePressure(Part.Code, Part.Orders[Number], Evicting).BankPeaks);
     if (*Real)
       Out.attribute(concat("block_spills_", When),
                     (*Real)->Blocks[Block].Spills);
