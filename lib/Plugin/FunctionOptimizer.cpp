@@ -76,7 +76,10 @@ static Tournament::Rules rulesFor(const FunctionWork &Work) {
                         Work.Values.number(Key::TradeCycles) / 100};
   if (Work.Level == EffortLevel::Fast)
     return {Trade, 1, 1};
-  return {Trade, Work.Level == EffortLevel::Deep ? 2U : 6U, 8};
+  if (Work.Level == EffortLevel::Max)
+    return {Trade, 6, 8};
+  // A step in occupancy may hang on one register, so more tries pay there.
+  return {Trade, 2, Work.Occupancy ? 8U : 4U, /*NeedsProgress=*/true};
 }
 
 Choice FunctionOptimizer::holdTournament() {

@@ -17,6 +17,8 @@ namespace optsched {
 constexpr double CycleResolution = 0.002;
 /// A smaller gain in cycles alone is not worth a change.
 constexpr double WorthwhileCycles = 0.02;
+/// A score that is no further below stock's promises nothing.
+constexpr double SmallestProgress = 0.001;
 
 /// Frequencies are mostly guesses, so each block's cycles also count as if it
 /// ran once.
@@ -158,6 +160,12 @@ bool Tournament::addRound() {
   const size_t Before = Entries.size();
   const size_t Winner = winner();
   const size_t Promising = bestScored();
+  if (Setup.NeedsProgress &&
+      (Promising < LastRoundBegin ||
+       score(*Entries[Promising].Metrics) > -SmallestProgress))
+    return false;
+  LastRoundBegin = Before;
+
   std::vector<Choice> Proposals{mix(Promising, 0.1, 0.002), mix(Winner, 0.5, 0),
                                 mix(Promising, 0.01, 0.0005),
                                 mix(0, 0.1, 0.002)};

@@ -62,6 +62,18 @@ TEST(Tournament, MixesTheBestBlocksOfCandidatesThatBothLose) {
   EXPECT_EQ(Contest.Entries[Contest.winner()].Orders, (Choice{1, 2}));
 }
 
+TEST(Tournament, EndsEarlyWhereNothingIsPromising) {
+  for (const uint32_t Spills : {9, 10}) {
+    Tournament Contest(
+        {0, 1}, {{1, 1}},
+        {.Rematches = 2, .TrialsPerRematch = 4, .NeedsProgress = true});
+    for (Tournament::Entry &E : Contest.Entries)
+      E.Metrics.emplace(code(E.Orders[0] ? Spills : 10, 10, 100)).Blocks = {
+          {5, 50, 1}, {5, 50, 1}};
+    EXPECT_EQ(Contest.addRound(), Spills < 10);
+  }
+}
+
 TEST(Tournament, StockStaysIfItsOwnTrialFailed) {
   Tournament Contest({0}, {{1}}, {.Rematches = 1, .TrialsPerRematch = 1});
   Contest.Entries[1].Metrics = code(0, 0, 1);

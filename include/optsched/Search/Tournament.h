@@ -40,6 +40,8 @@ public:
     /// Rounds after the first, and the most trials in each.
     uint32_t Rematches = 0;
     uint32_t TrialsPerRematch = 0;
+    /// A round follows only one that brought the most promising entry so far.
+    bool NeedsProgress = false;
   };
   struct Entry {
     Choice Orders;
@@ -71,6 +73,7 @@ private:
   std::vector<uint32_t> BlockOfRegion;
   Rules Setup;
   uint32_t Round = 0;
+  size_t LastRoundBegin = 0;
 };
 
 } // namespace optsched
