@@ -8,7 +8,7 @@ import argparse
 import os
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .report import parallel_map
@@ -104,9 +104,11 @@ def units(tools: Toolchain, *set_names: str) -> list[Unit]:
     """Builds the sets that are missing."""
     found = []
     for name in set_names:
-        folder = tools.corpus / f"llvm-{tools.llvm}" / name
+        # Later clangs reject Debian 12's HIP headers, but their llc reads this bitcode.
+        builder = replace(tools, llvm=19) if name == "gcn" else tools
+        folder = tools.corpus / f"llvm-{builder.llvm}" / name
         if not (folder / "complete").exists():
-            build_set(tools, folder)
+            build_set(builder, folder)
         found += [Unit(path) for path in sorted(folder.glob("*.*i"))]
     return found
 

@@ -1,18 +1,21 @@
 """Time real x86 workloads built with and without the plugin, and check their outputs.
 
 Three libraries are loaded into one process: stock, a second copy of stock, and OptSched's.
-Each round times all three in a shuffled order. A figure is the median of the rounds' ratios,
-so stock against its own copy shows the noise.
+Each round times all three in a shuffled order. Where a process's code and stack
+happen to lie can move a ratio by several percent, so a figure is the median over fresh
+processes of their rounds' median. Stock against its own copy shows the noise.
 """
 
 import argparse
 import ctypes
+import multiprocessing
 import os
 import random
 import shutil
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -95,14 +98,20 @@ def compare(name: str, libraries: list[Path], rounds: int) -> list[float]:
     while seconds_for(versions[0], repeats) < SAMPLE_SECONDS:
         repeats *= 2
     samples: list[list[float]] = [[] for _ in versions]
-    for _ in progress(range(rounds), name):
+    for _ in range(rounds):
         for index in random.sample(range(len(versions)), len(versions)):
             samples[index].append(seconds_for(versions[index], repeats))
     return [median(a / b for a, b in zip(own, samples[0], strict=True)) for own in samples[1:]]
 
 
+def compare_in_new_process(name: str, libraries: list[Path], rounds: int) -> list[float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(compare, name, libraries, rounds).result()
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rounds", type=int, default=101)
+    parser.add_argument("--rounds", type=int, default=41)
+    parser.add_argument("--processes", type=int, default=7)
     parser.add_argument("--tune", default="", help="a value for -mtune, such as native")
 
 
@@ -115,7 +124,11 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         header("Workload", "Stock again", "OptSched")
         results = []
         for name in WORKLOADS:
-            results.append(compare(name, libraries, options.rounds))
+            runs = [
+                compare_in_new_process(name, libraries, options.rounds)
+                for _ in progress(range(options.processes), name)
+            ]
+            results.append([median(column) for column in zip(*runs, strict=True)])
             row(name, *map(percent_change, results[-1]))
         means = (geometric_mean(column) for column in zip(*results, strict=True))
         row("Geometric mean", *map(percent_change, means))
