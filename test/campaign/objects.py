@@ -8,6 +8,8 @@ from bench.toolchain import read_stats, run, scratch_folder
 
 from .modes import require
 
+QUICK_SETS = {19: ["x86-kernels"], 22: ["rv64-general"]}
+
 
 def build(tools, files, folder, *, plugin=True, flags=(), jobs=None):
     """Returns the objects' paths."""
@@ -26,7 +28,7 @@ def differing(first, second, view=lambda path: path.read_bytes()):
 
 
 def check(tools, quick):
-    files = units(tools, *(["rv64-kernels", "x86-kernels"] if quick else SETS))
+    files = units(tools, *(QUICK_SETS[tools.llvm] if quick else SETS))
     tools = tools.with_keys("EFFORT=FAST", "DEVICE=CPU")
 
     def instructions(path):

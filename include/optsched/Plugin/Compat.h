@@ -37,11 +37,18 @@ createStockScheduler(llvm::MachineSchedContext *Context) {
 
 /// Calls \p Visit for pairs of nodes that a mutation wants adjacent.
 void forEachClusterPair(llvm::ScheduleDAGInstrs &DAG, auto Visit) {
-  for (const llvm::ClusterInfo &Cluster : DAG.getClusters())
-    for (const llvm::SUnit *A : Cluster)
-      for (const llvm::SUnit *B : Cluster)
-        if (A != B)
-          Visit(*A, *B);
+  // getClusters() also lists those of earlier regions, whose nodes are gone.
+  llvm::DenseMap<unsigned, llvm::SmallVector<const llvm::SUnit *, 4>> Clusters;
+  const auto Add = [&](const llvm::SUnit &Unit) {
+    if (Unit.ParentClusterIdx == llvm::InvalidClusterId)
+      return;
+    auto &Members = Clusters[Unit.ParentClusterIdx];
+    for (const llvm::SUnit *Earlier : Members)
+      Visit(*Earlier, Unit);
+    Members.push_back(&Unit);
+  };
+  llvm::for_each(DAG.SUnits, Add);
+  Add(DAG.ExitSU);
 }
 
 #else
