@@ -1,39 +1,39 @@
 // A D3Q19 lattice-Boltzmann collide-and-stream step: the shape of SPEC's lbm
 // hot loop.
-static const int cx[19] = {0,  1, -1, 0, 0,  0, 0, 1, -1, 1,
+static const int Cx[19] = {0,  1, -1, 0, 0,  0, 0, 1, -1, 1,
                            -1, 1, -1, 1, -1, 0, 0, 0, 0};
-static const int cy[19] = {0,  0, 0, 1, -1, 0, 0,  1, 1, -1,
+static const int Cy[19] = {0,  0, 0, 1, -1, 0, 0,  1, 1, -1,
                            -1, 0, 0, 0, 0,  1, -1, 1, -1};
-static const int cz[19] = {0, 0, 0, 0,  0,  1, -1, 0,  0, 0,
+static const int Cz[19] = {0, 0, 0, 0,  0,  1, -1, 0,  0, 0,
                            0, 1, 1, -1, -1, 1, 1,  -1, -1};
 
-void lbm(const double *restrict src, double *restrict dst, long cells) {
-  for (long i = 0; i < cells; i++) {
-    const double *f = src + i * 20;
-    double rho = 0, x = 0, y = 0, z = 0;
+void lbm(const double *restrict Source, double *restrict Target, long Cells) {
+  for (long I = 0; I < Cells; I++) {
+    const double *F = Source + I * 20;
+    double Rho = 0, X = 0, Y = 0, Z = 0;
 #pragma unroll
-    for (int k = 0; k < 19; k++) {
-      rho += f[k];
-      if (cx[k])
-        x += cx[k] * f[k];
-      if (cy[k])
-        y += cy[k] * f[k];
-      if (cz[k])
-        z += cz[k] * f[k];
+    for (int K = 0; K < 19; K++) {
+      Rho += F[K];
+      if (Cx[K])
+        X += Cx[K] * F[K];
+      if (Cy[K])
+        Y += Cy[K] * F[K];
+      if (Cz[K])
+        Z += Cz[K] * F[K];
     }
-    x /= rho, y /= rho, z /= rho;
-    double speed = 1.5 * (x * x + y * y + z * z);
+    X /= Rho, Y /= Rho, Z /= Rho;
+    double Speed = 1.5 * (X * X + Y * Y + Z * Z);
 #pragma unroll
-    for (int k = 0; k < 19; k++) {
-      double e = 0, weight = k == 0 ? 1. / 3 : k < 7 ? 1. / 18 : 1. / 36;
-      if (cx[k])
-        e += cx[k] * x;
-      if (cy[k])
-        e += cy[k] * y;
-      if (cz[k])
-        e += cz[k] * z;
-      dst[(i + cx[k] + cy[k] * 10 + cz[k] * 100 + 111) * 20 + k] =
-          -.95 * f[k] + weight * 1.95 * rho * (1 + e * (4.5 * e + 3) - speed);
+    for (int K = 0; K < 19; K++) {
+      double E = 0, Weight = K == 0 ? 1. / 3 : K < 7 ? 1. / 18 : 1. / 36;
+      if (Cx[K])
+        E += Cx[K] * X;
+      if (Cy[K])
+        E += Cy[K] * Y;
+      if (Cz[K])
+        E += Cz[K] * Z;
+      Target[(I + Cx[K] + Cy[K] * 10 + Cz[K] * 100 + 111) * 20 + K] =
+          -.95 * F[K] + Weight * 1.95 * Rho * (1 + E * (4.5 * E + 3) - Speed);
     }
   }
 }
