@@ -51,7 +51,9 @@ class Unit:
     @property
     def flags(self) -> list[str]:
         # The driver takes preprocessed HIP for a bundle, which this is not.
-        return self.target_flags + (["-xhip", "-nogpuinc"] if self.source.suffix == ".hipi" else [])
+        # It also names a symbol after its command line, unless -cuid is given.
+        hip = ["-xhip", "-nogpuinc", "-cuid=0"]
+        return self.target_flags + (hip if self.source.suffix == ".hipi" else [])
 
 
 def crate(name: str) -> Path:
