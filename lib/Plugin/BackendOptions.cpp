@@ -67,7 +67,7 @@ static std::string argumentsFor(const cl::Option &Option,
   return Found;
 }
 
-std::optional<std::string> backendOptions() {
+static std::optional<std::string> findOptions() {
   std::map<StringRef, const cl::Option *> Given;
   for (const auto &Entry : cl::getRegisteredOptions())
     if (Entry.second->getNumOccurrences() &&
@@ -83,6 +83,11 @@ std::optional<std::string> backendOptions() {
       return std::nullopt;
     Options += Name.str() + "\n" + Found;
   }
+  return Options;
+}
+
+const std::optional<std::string> &backendOptions() {
+  static const std::optional<std::string> Options = findOptions();
   return Options;
 }
 

@@ -98,28 +98,33 @@ static bool isImprovement(const Attempt &A) {
   return A.Solved.Found.Passes.back().Cost + Before / 200 < Before;
 }
 
-Status findCandidates(FunctionWork &Work) {
-  const EffortLevel Level = Work.Level.value_or(EffortLevel::Fast);
-  const std::vector<Recipe> Recipes = recipesFor(Work.Values, Level, Work.Core);
-  std::vector<const Job *> Jobs;
-  {
-    const TimeTraceScope Scope("OptSched extraction");
-    for (RegionWork &Part : Work.Regions) {
-      if (!Part.Ending)
-        planAttempts(Work, Level, Recipes, Part);
-      for (const Attempt &A : Part.Attempts)
-        Jobs.push_back(&A.Task);
-    }
-  }
+static std::vector<Recipe> recipesOf(const FunctionWork &Work) {
+  return recipesFor(Work.Values, Work.Level.value_or(EffortLevel::Fast),
+                    Work.Core);
+}
 
+JobList planJobs(FunctionWork &Work) {
+  const TimeTraceScope Scope("OptSched extraction");
+  const std::vector<Recipe> Recipes = recipesOf(Work);
+  std::vector<const Job *> Jobs;
+  for (RegionWork &Part : Work.Regions) {
+    if (!Part.Ending)
+      planAttempts(Work, Work.Level.value_or(EffortLevel::Fast), Recipes, Part);
+    for (const Attempt &A : Part.Attempts)
+      Jobs.push_back(&A.Task);
+  }
+  return {Jobs, Work.Values, Work.Results};
+}
+
+Status findCandidates(FunctionWork &Work, JobList &Jobs) {
   const TimeTraceScope Scope("OptSched search");
   const Stopwatch Watch;
   Result<std::vector<Answer>> Answers = Work.Shared.search().solve(Jobs);
-  Work.SearchSeconds = Watch.seconds();
+  Work.SearchSeconds += Watch.seconds();
   if (!Answers)
     return Answers.failure();
 
-  Work.Candidates.assign(Recipes.size(), Choice(Work.Regions.size()));
+  Work.Candidates.assign(recipesOf(Work).size(), Choice(Work.Regions.size()));
   auto Next = Answers->begin();
   for (auto [I, Part] : enumerate(Work.Regions)) {
     for (Attempt &A : Part.Attempts) {

@@ -36,7 +36,20 @@ static std::string compilerIdentity() {
   return concat(LLVM_VERSION_STRING, " ", File.st_size, " ", File.st_mtime);
 }
 
-static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
+namespace {
+/// Numbers objects by when they first appear, which says only which are the
+/// same.
+struct Numbering {
+  uint32_t operator()(const void *Pointer) {
+    return Numbers.try_emplace(Pointer, Numbers.size()).first->second;
+  }
+
+  DenseMap<const void *, uint32_t> Numbers;
+};
+} // namespace
+
+static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out,
+                         Numbering &NumberOf) {
   Out(Operand.getType(), Operand.getTargetFlags());
   if (Operand.isReg()) {
     Out(Operand.getReg().id(), Operand.getSubReg(), Operand.isDef(),
@@ -48,6 +61,9 @@ static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
     Out(Operand.getMBB()->getNumber());
   } else if (Operand.isGlobal()) {
     Out(Operand.getGlobal()->getName().str(), Operand.getOffset());
+  } else if (Operand.isMCSymbol()) {
+    // A label's name counts the labels of earlier functions.
+    Out(NumberOf(Operand.getMCSymbol()));
   } else if (Operand.isRegMask()) {
     const unsigned Registers = Operand.getParent()
                                    ->getMF()
@@ -65,10 +81,7 @@ static void writeOperand(const MachineOperand &Operand, ArchiveWriter &Out) {
 }
 
 static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
-                       DenseMap<const void *, uint32_t> &Pointers) {
-  const auto NumberOf = [&](const void *Pointer) {
-    return Pointers.try_emplace(Pointer, Pointers.size()).first->second;
-  };
+                       Numbering &NumberOf) {
   Out(Block.getNumber(), Block.isEHPad(), Block.succ_size());
   for (const MachineBasicBlock *Successor : Block.successors())
     Out(Successor->getNumber(), MachineBranchProbabilityInfo()
@@ -79,7 +92,7 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
       continue;
     Out(MI.getOpcode(), MI.getFlags(), MI.getNumOperands());
     for (const MachineOperand &Operand : MI.operands())
-      writeOperand(Operand, Out);
+      writeOperand(Operand, Out, NumberOf);
     for (const MachineMemOperand *Access : MI.memoperands())
       Out(Access->getFlags(), Access->getOffset(), Access->getSize().toRaw(),
           Access->getAlign().value(), NumberOf(Access->getOpaqueValue()),
@@ -114,7 +127,7 @@ static void writeTarget(const MachineFunction &MF, ArchiveWriter &Out) {
 
 std::optional<std::string> functionKey(const MachineFunction &MF) {
   static const std::string Compiler = compilerIdentity();
-  static const std::optional<std::string> Options = backendOptions();
+  const std::optional<std::string> &Options = backendOptions();
   if (!Options)
     return std::nullopt;
 
@@ -139,9 +152,9 @@ std::optional<std::string> functionKey(const MachineFunction &MF) {
     if (const Register Reg = Register::index2VirtReg(I);
         !MRI.reg_nodbg_empty(Reg))
       Out(MRI.getRegClass(Reg)->getID(), MRI.getSimpleHint(Reg).id());
-  DenseMap<const void *, uint32_t> Pointers;
+  Numbering NumberOf;
   for (const MachineBasicBlock &Block : MF)
-    writeBlock(Block, Out, Pointers);
+    writeBlock(Block, Out, NumberOf);
   return digest(Out.Bytes);
 }
 

@@ -19,14 +19,16 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
-/// A step that runs trials returns early in the trial's own process, and every
-/// step after it must then be skipped.
+/// A step that forks returns early in the new trial or scout, and every step
+/// after it must then be skipped.
 class FunctionOptimizer {
 public:
   explicit FunctionOptimizer(FunctionWork &Work) : Work(Work), Runner(Work) {}
   void run();
+  void runAsScout(Scout &Self);
 
 private:
+  void meetScout();
   bool runTrials(std::span<Tournament::Entry> Entries);
   std::optional<CodeMetrics> measure(const Choice &Orders);
   void learnOccupancy();
@@ -36,7 +38,7 @@ private:
 
   FunctionWork &Work;
   TrialRunner Runner;
-  bool InTrial = false;
+  bool MustLeave = false;
   bool MayFork = true;
 };
 } // namespace
@@ -45,7 +47,7 @@ bool FunctionOptimizer::runTrials(std::span<Tournament::Entry> Entries) {
   if (!MayFork)
     return false;
   const TrialRunner::Ending Ending = Runner.run(Entries);
-  InTrial = Ending == TrialRunner::Ending::InTrial;
+  MustLeave = Ending == TrialRunner::Ending::InTrial;
   MayFork = Ending == TrialRunner::Ending::Finished;
   return MayFork;
 }
@@ -118,12 +120,17 @@ Choice FunctionOptimizer::search() {
     return Work.Candidates.front();
   }
   learnOccupancy();
-  if (InTrial)
+  if (MustLeave)
     return {};
   selectRegions(Work);
   if (!Work.anyRunning())
     return {};
-  if (const Status Found = findCandidates(Work); !Found) {
+  JobList Jobs = planJobs(Work);
+  MustLeave = !Jobs.isAnswered() &&
+              Work.Shared.scouts().sendOut(Work.MF, /*WillWait=*/false);
+  if (MustLeave)
+    return {};
+  if (const Status Found = findCandidates(Work, Jobs); !Found) {
     reportError(Work.MF.getFunction().getContext(), Found.message());
     Work.Regions.clear();
     return {};
@@ -136,7 +143,7 @@ Choice FunctionOptimizer::search() {
 
   if (Work.Values.flag(Key::Trials)) {
     Choice Winner = holdTournament();
-    if (InTrial || MayFork)
+    if (MustLeave || MayFork)
       return Winner;
   }
   Work.DecidedBy = "model";
@@ -163,18 +170,51 @@ void FunctionOptimizer::settle(Choice &Orders) {
     Work.After = Work.Before;
 }
 
+/// Takes over what a scout has found for this function, if one was here first.
+void FunctionOptimizer::meetScout() {
+  Scouts &Ahead = Work.Shared.scouts();
+  const std::optional<ScoutId> Id = Ahead.arriveAt(Work.MF.getFunction());
+  if (!Id)
+    return;
+  MustLeave =
+      !Ahead.hasReported(*Id) && Ahead.sendOut(Work.MF, /*WillWait=*/true);
+  if (MustLeave)
+    return;
+  if (const std::optional<ScoutReport> Report = Ahead.collect(*Id)) {
+    Work.Results.unpack(Report->Results);
+    Work.SearchSeconds = Report->SearchSeconds;
+    Work.TrialSeconds = Report->TrialSeconds;
+    Work.Scouted = true;
+  }
+}
+
+void FunctionOptimizer::runAsScout(Scout &Self) {
+  if (Self.arriveAt(Work.MF.getFunction())) {
+    search();
+    if (MustLeave)
+      return;
+    Self.send({Work.Results.pack(), Work.SearchSeconds, Work.TrialSeconds});
+  }
+  Self.moveOn();
+}
+
 void FunctionOptimizer::run() {
   const Stopwatch Watch;
+  meetScout();
+  if (MustLeave)
+    return;
+
   const Config &C = Work.Shared.config();
   const bool IsSelected = C.selects(Key::UseOptSched, Work.MF.getName());
   Choice Orders = IsSelected ? search() : Choice();
-  if (InTrial)
+  if (MustLeave)
     return;
   settle(Orders);
   if (!Work.After && C.selects(Key::PrintSpillCounts, Work.MF.getName()))
     Work.After = measure(Orders);
-  if (InTrial)
+  if (MustLeave)
     return;
+  Work.Shared.scouts().leave(Work.MF.getFunction());
   report(Work, IsSelected, Watch.seconds());
   applyChoice(Work, Orders);
 }
@@ -185,7 +225,10 @@ void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
   // A trial goes on using this after the scheduler has returned.
   auto Work = std::make_unique<FunctionWork>(Shared, Context, Clusters);
   const pid_t Compiler = getpid();
-  FunctionOptimizer(*Work).run();
+  if (Scout *Self = Shared.scouts().self())
+    FunctionOptimizer(*Work).runAsScout(*Self);
+  else
+    FunctionOptimizer(*Work).run();
   if (getpid() != Compiler)
     BuryPointer(std::move(Work));
 }

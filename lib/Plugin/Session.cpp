@@ -22,6 +22,9 @@ Session::Session(Config Loaded)
 }
 
 void Session::warn(Topic About, const std::string &Message) {
+  // The compiler then meets the fault itself, and can say so.
+  if (Ahead.self())
+    _exit(1);
   if (!Warned[About].exchange(true))
     print("optsched: warning: " + Message + "\n");
 }

@@ -134,6 +134,7 @@ static void writeFunction(json::OStream &Out, const FunctionWork &Work,
       Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles,
                             Code.Occupancy, Code.Registers[VgprBank]});
   });
+  Out.attribute("scouted", Work.Scouted);
   Out.attribute("seconds", Seconds);
   Out.attribute("search_seconds", Work.SearchSeconds);
   Out.attribute("trial_seconds", Work.TrialSeconds);

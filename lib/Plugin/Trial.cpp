@@ -6,6 +6,7 @@
 
 #include "optsched/Plugin/Trial.h"
 #include "optsched/Plugin/Compat.h"
+#include "optsched/Plugin/CompilerCopy.h"
 #include "optsched/Support/Archive.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"
@@ -20,13 +21,11 @@ using namespace llvm;
 namespace optsched {
 
 constexpr size_t MaxReportBytes = 64 << 20;
-/// The exit status of a trial whose pipeline was cut short, as by -stop-after.
-constexpr int MissedTheFinish = 2;
 
 namespace {
 
-/// Collects the allocator's cost from its remark. An error ends the trial.
-class RemarkReader : public DiagnosticHandler {
+/// Collects the allocator's cost from its remark.
+class RemarkReader : public SilentDiagnostics {
 public:
   explicit RemarkReader(const MachineFunction &MF) : MF(MF) {}
 
@@ -41,8 +40,7 @@ public:
   }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    if (Info.getSeverity() == DS_Error)
-      _exit(1);
+    SilentDiagnostics::handleDiagnostics(Info);
     if (const auto *Frame = dyn_cast<DiagnosticInfoStackSize>(&Info))
       FrameOverLimit = Frame->getStackSize() - Frame->getStackLimit();
     if (Info.getKind() != DK_MachineOptimizationRemarkMissed)
@@ -76,15 +74,14 @@ private:
   const MachineFunction &MF;
 };
 
-/// LLVM asks the pass gate before every optional pass, which is the one hook
-/// that sees a pipeline advance. Block placement is the first such pass after
-/// post-RA scheduling, and precedes all passes over the whole module.
+/// Block placement is the first optional pass after post-RA scheduling, and
+/// precedes all passes over the whole module.
 class FinishLine : public OptPassGate {
 public:
-  FinishLine(int Channel, CodeMeter Meter, const RemarkReader &Remarks,
+  FinishLine(CodeMeter Meter, const RemarkReader &Remarks,
              const MachineFunction &MF)
-      : Channel(Channel), Meter(std::move(Meter)), Remarks(Remarks),
-        Description(("function (" + MF.getName() + ")").str()),
+      : Meter(std::move(Meter)), Remarks(Remarks),
+        Description(gateSubject(MF.getFunction())),
         PairsLate(MF.getTarget().getTargetTriple().isAArch64() &&
                   MF.getTarget().getOptLevel() == CodeGenOptLevel::Aggressive) {
   }
@@ -111,12 +108,12 @@ public:
 
 private:
   [[noreturn]] void report() const {
-    _exit(Metrics && sendFrame(Channel, serialize(*Metrics), Deadline::never())
+    _exit(Metrics &&
+                  sendFrame(CopyChannel, serialize(*Metrics), Deadline::never())
               ? 0
               : 1);
   }
 
-  int Channel;
   CodeMeter Meter;
   const RemarkReader &Remarks;
   std::string Description;
@@ -127,22 +124,10 @@ private:
 
 } // namespace
 
-/// Takes over every way in which the copy could report, clean up or exit.
 static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
-  remove_fatal_error_handler();
-  install_fatal_error_handler([](void *, const char *, bool) { _exit(1); });
-  std::atexit([] { _exit(MissedTheFinish); });
-
-  LLVMContext &Context = MF.getFunction().getContext();
   auto Remarks = std::make_unique<RemarkReader>(MF);
-  static std::optional<FinishLine> Gate;
-  // Copies of the parent's objects will yet close their old descriptors, so the
-  // channel moves to standard input, which none of them owns.
-  dup2(ChildChannel, STDIN_FILENO);
-  Context.setOptPassGate(Gate.emplace(STDIN_FILENO, Meter, *Remarks, MF));
-  Context.setDiagnosticsHotnessRequested(false);
-  Context.setDiagnosticsHotnessThreshold(0);
-  Context.setDiagnosticHandler(std::move(Remarks));
+  static FinishLine Gate(Meter, *Remarks, MF);
+  silenceCopy(MF.getFunction().getContext(), Gate, std::move(Remarks));
 }
 
 Result<Trial> Trial::start(MachineFunction &MF, const CodeMeter &Meter,
@@ -162,10 +147,10 @@ Result<CodeMetrics> Trial::finish() {
   if (!Report && Limit.expired())
     return fail("passed TRIAL_TIMEOUT");
   if (!Report) {
-    const std::string Ending = Process.Child.stop(Limit);
-    return fail(Ending == concat("exited with status ", MissedTheFinish)
+    const ChildEnding Ending = Process.Child.stop(Limit);
+    return fail(Ending.ExitStatus == MissedTheFinish
                     ? "never came to block placement, where it is measured"
-                    : Ending);
+                    : Ending.Text);
   }
   if (std::optional<CodeMetrics> Metrics = deserialize<CodeMetrics>(*Report))
     return std::move(*Metrics);

@@ -7,12 +7,10 @@
 #include "optsched/Plugin/TrialRunner.h"
 #include "optsched/Plugin/FunctionKey.h"
 #include "optsched/Plugin/Reordering.h"
-#include "optsched/Plugin/Trial.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 
 #include "llvm/Support/TimeProfiler.h"
-
-#include <deque>
 
 using namespace llvm;
 
@@ -26,68 +24,81 @@ void applyChoice(const FunctionWork &Work, const Choice &Orders) {
   applyReorderings(Work.Context, Changes);
 }
 
-std::string TrialRunner::keyOf(const Choice &Orders) const {
+/// Empty where results cannot be kept, or nothing would read them.
+std::string TrialRunner::keyOf(const Choice &Orders) {
+  if (!FunctionKey &&
+      (Work.Results.hasCache() || Work.Scouted || Work.Shared.scouts().self()))
+    FunctionKey = functionKey(Work.MF);
+  if (!FunctionKey)
+    return "";
   ArchiveWriter Out;
-  Out(FunctionKey.value_or(""), Work.Occupancy ? Work.Occupancy->ceiling() : 0);
+  Out(*FunctionKey, Work.Occupancy ? Work.Occupancy->ceiling() : 0);
   for (const auto [I, Number] : enumerate(Orders))
     if (Number)
       Out(I, Work.Regions[I].Orders[Number]);
   return Cache::keyFor("trial", Out.Bytes);
 }
 
+bool TrialRunner::recall(Tournament::Entry &Subject, const std::string &Key) {
+  if (Key.empty())
+    return false;
+  const ResultStore::Entry Stored = Work.Results.load(Key);
+  std::optional<CodeMetrics> Metrics = deserialize<CodeMetrics>(Stored.Payload);
+  if (!Metrics || Metrics->Blocks.size() != Work.MF.getNumBlockIDs())
+    return false;
+  Subject.Metrics = std::move(Metrics);
+  ++(Stored.Cached ? Work.CachedTrials : Work.Trials);
+  return true;
+}
+
+/// This process will wait, so one trial more can have its core.
+bool TrialRunner::hasRoom() const {
+  if (const size_t Named = Work.Values.integer(Key::Threads))
+    return Queue.size() < Named;
+  return Queue.empty() || (Queue.size() < usableCores() && spareCores() >= 0);
+}
+
+Result<Trial> TrialRunner::start(const CodeMeter &Meter) {
+  while (!hasRoom())
+    finishOldest();
+  while (true) {
+    Result<Trial> Started =
+        Trial::start(Work.MF, Meter, Work.Values.integer(Key::TrialTimeout));
+    // At a limit on processes or memory, fewer at a time may still fit.
+    if (Started || (Queue.empty() && !Work.Shared.scouts().dismiss()))
+      return Started;
+    if (!Queue.empty())
+      finishOldest();
+  }
+}
+
+void TrialRunner::finishOldest() {
+  Running &Oldest = Queue.front();
+  if (Result<CodeMetrics> Metrics = Oldest.Process.finish()) {
+    if (!Oldest.Key.empty())
+      Work.Results.store(Oldest.Key, serialize(*Metrics));
+    Oldest.Subject->Metrics = std::move(*Metrics);
+  } else {
+    ++Work.FailedTrials;
+    Work.Shared.warn(Session::Search,
+                     concat("a trial allocation of ",
+                            std::string_view(Work.MF.getName()), " ",
+                            Metrics.message(), ", and was left out"));
+  }
+  Queue.pop_front();
+}
+
 TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
   const TimeTraceScope Scope("OptSched trials");
   const Stopwatch Watch;
-  const Cache &Shared = Work.Shared.search().cache();
-  if (!FunctionKey && Shared.isEnabled())
-    FunctionKey = functionKey(Work.MF);
-  const Cache Store = FunctionKey ? Shared : Cache("", 0);
-  const unsigned Blocks = Work.MF.getNumBlockIDs();
-  const size_t Width = Work.Shared.search().threads();
-
-  struct Running {
-    Trial Process;
-    Tournament::Entry *Subject;
-    std::string Key;
-  };
-  std::deque<Running> Queue;
-  const auto FinishOldest = [&] {
-    Running &Oldest = Queue.front();
-    if (Result<CodeMetrics> Metrics = Oldest.Process.finish()) {
-      Store.store(Oldest.Key, serialize(*Metrics));
-      Oldest.Subject->Metrics = std::move(*Metrics);
-    } else {
-      ++Work.FailedTrials;
-      Work.Shared.warn(Session::Search,
-                       concat("a trial allocation of ",
-                              std::string_view(Work.MF.getName()), " ",
-                              Metrics.message(), ", and was left out"));
-    }
-    Queue.pop_front();
-  };
-
   const CodeMeter Meter(Work.MF, Work.Banks, Work.Occupancy);
-  const auto Start = [&] {
-    return Trial::start(Work.MF, Meter, Work.Values.integer(Key::TrialTimeout));
-  };
   for (Tournament::Entry &Subject : Entries) {
     if (Subject.Metrics)
       continue;
     std::string Key = keyOf(Subject.Orders);
-    Subject.Metrics = deserialize<CodeMetrics>(Store.load(Key).value_or(""));
-    if (Subject.Metrics && Subject.Metrics->Blocks.size() == Blocks) {
-      ++Work.CachedTrials;
+    if (recall(Subject, Key))
       continue;
-    }
-    Subject.Metrics.reset();
-    if (Queue.size() >= Width)
-      FinishOldest();
-    Result<Trial> Started = Start();
-    // At a limit on processes or memory, fewer at a time may still fit.
-    while (!Started && !Queue.empty()) {
-      FinishOldest();
-      Started = Start();
-    }
+    Result<Trial> Started = start(Meter);
     if (!Started) {
       Work.Shared.warn(Session::Search,
                        Started.message() +
@@ -96,14 +107,13 @@ TrialRunner::Ending TrialRunner::run(std::span<Tournament::Entry> Entries) {
     }
     if (Started->isChild()) {
       applyChoice(Work, Subject.Orders);
-
       return Ending::InTrial;
     }
     ++Work.Trials;
     Queue.push_back({std::move(*Started), &Subject, std::move(Key)});
   }
   while (!Queue.empty())
-    FinishOldest();
+    finishOldest();
   Work.TrialSeconds += Watch.seconds();
   return Ending::Finished;
 }

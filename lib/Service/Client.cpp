@@ -54,7 +54,7 @@ static Status startSharedServer(const ClientOptions &Options,
     return Server.failure();
   const Result<std::string> Report =
       receiveFrame(Server->Channel.get(), MaxHelloBytes, Limit);
-  const std::string Ending = Server->Child.stop(Limit);
+  const std::string Ending = Server->Child.stop(Limit).Text;
   if (!Report)
     return fail("the server ", Ending, " before it was ready");
   const Reply Started = deserialize<Reply>(*Report).value_or(

@@ -8,6 +8,7 @@
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Parallel.h"
 #include "optsched/Support/Version.h"
 
@@ -63,10 +64,23 @@ static std::string gpuMemoKey(const DeviceRequest &Request) {
 
 constexpr std::string_view GpuPresent = "present";
 
+static bool needsServer(const DeviceRequest &Request) {
+  return Request.Kind != "CPU" && (Request.Kind != "AUTO" || mayHaveGpu());
+}
+
+bool SearchService::canServeCopies() const {
+  return !needsServer(deviceRequest(C)) || (TriedServer && !Server) ||
+         (!C.Values.is(Key::Server, "PRIVATE") && Endpoint::open());
+}
+
+void SearchService::forgetConnection() {
+  TriedServer &= !Server;
+  Server.reset();
+}
+
 void SearchService::connect() {
   const DeviceRequest Request = deviceRequest(C);
-  if (std::exchange(TriedServer, true) || Request.Kind == "CPU" ||
-      (Request.Kind == "AUTO" && !mayHaveGpu()))
+  if (std::exchange(TriedServer, true) || !needsServer(Request))
     return;
   Result<Client> Connected =
       Client::connect({Request, C.Values.is(Key::Server, "PRIVATE"),
@@ -128,24 +142,6 @@ SearchService::solveHere(const std::vector<const Job *> &Jobs,
   return label(std::move(Solutions), Label);
 }
 
-/// Small jobs are too many for a file each, so a batch's share one entry.
-std::vector<Answer>
-SearchService::solveSmall(const std::vector<const Job *> &Jobs,
-                          const std::string &JobKeys) const {
-  if (Jobs.empty())
-    return {};
-  const std::string Key = Cache::keyFor("small jobs", JobKeys);
-  auto Hit = deserialize<std::vector<Answer>>(Store.load(Key).value_or(""));
-  if (Hit && std::ranges::equal(Jobs, *Hit, [](const Job *J, Answer &Stored) {
-        Stored.Cached = true;
-        return static_cast<bool>(checkSolution(*J, Stored.Found));
-      }))
-    return std::move(*Hit);
-  std::vector<Answer> Answers = solveHere(Jobs, "HOST");
-  Store.store(Key, serialize(Answers));
-  return Answers;
-}
-
 Result<std::vector<Answer>>
 SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   if (Jobs.empty())
@@ -172,60 +168,21 @@ SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   return Answers;
 }
 
-Result<std::vector<Answer>>
-SearchService::solve(const std::vector<const Job *> &Jobs) {
-  struct Pending {
-    std::vector<const Job *> Jobs;
-    std::vector<size_t> Numbers;
-  } Small, Large;
-  std::vector<Answer> Answers(Jobs.size());
-  std::vector<std::string> Keys;
-  std::string SmallKeys;
-  // Unrolled and inlined code repeats regions, and recipes often coincide.
-  std::map<std::string, size_t> FirstWithKey;
-  for (size_t I = 0; I < Jobs.size(); ++I) {
-    Keys.push_back(Cache::keyFor("job", serialize(*Jobs[I])));
-    if (!FirstWithKey.emplace(Keys[I], I).second)
-      continue;
-    const bool IsSmall = staysOnHost(C.Values, Jobs[I]->Graph);
-    if (!IsSmall) {
-      std::optional<Answer> Hit =
-          deserialize<Answer>(Store.load(Keys[I]).value_or(""));
-      if (Hit && checkSolution(*Jobs[I], Hit->Found)) {
-        Answers[I] = {std::move(Hit->Found), Hit->Device, true};
-        continue;
-      }
-    }
-    SmallKeys += IsSmall ? Keys[I] : "";
-    Pending &Queue = IsSmall ? Small : Large;
-    Queue.Jobs.push_back(Jobs[I]);
-    Queue.Numbers.push_back(I);
-  }
-
+Result<std::vector<Answer>> SearchService::solve(JobList &Jobs) {
   // The small jobs run here while the device has the large ones.
   Result<std::vector<Answer>> FromDevice = std::vector<Answer>();
   std::vector<Answer> FromHost;
   const bool Overlap =
-      !Small.Jobs.empty() && !Large.Jobs.empty() && threads() > 2;
+      !Jobs.small().empty() && !Jobs.large().empty() && threads() > 2;
   parallelFor(2, Overlap ? 2 : 1, [&](size_t Side) {
     if (Side == 0)
-      FromDevice = solveOnDevice(Large.Jobs);
+      FromDevice = solveOnDevice(Jobs.large());
     else
-      FromHost = solveSmall(Small.Jobs, SmallKeys);
+      FromHost = solveHere(Jobs.small(), "HOST");
   });
   if (!FromDevice)
     return FromDevice;
-  for (size_t I = 0; I < Small.Numbers.size(); ++I)
-    Answers[Small.Numbers[I]] = std::move(FromHost[I]);
-  for (size_t I = 0; I < Large.Numbers.size(); ++I) {
-    const Answer &New = Answers[Large.Numbers[I]] = std::move((*FromDevice)[I]);
-    if (New.Device != "LIST")
-      Store.store(Keys[Large.Numbers[I]], serialize(New));
-  }
-  for (size_t I = 0; I < Jobs.size(); ++I)
-    if (const size_t First = FirstWithKey[Keys[I]]; First != I)
-      Answers[I] = Answers[First];
-  return Answers;
+  return Jobs.finish(std::move(FromHost), std::move(*FromDevice));
 }
 
 } // namespace optsched

@@ -8,7 +8,7 @@
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
-#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Version.h"
 

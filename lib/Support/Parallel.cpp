@@ -5,37 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Support/Parallel.h"
-#include "optsched/Support/Files.h"
-#include "optsched/Support/Text.h"
 
 #include <algorithm>
 #include <atomic>
-#include <sched.h>
 #include <system_error>
 #include <thread>
 
 namespace optsched {
-
-unsigned usableCores() {
-  cpu_set_t Allowed;
-  if (sched_getaffinity(0, sizeof(Allowed), &Allowed) == 0)
-    return CPU_COUNT(&Allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
-/// The fourth field of /proc/loadavg is "runnable/total", without averaging.
-static int64_t runnableThreads() {
-  const Result<std::string> Load = readFile("/proc/loadavg", 256);
-  const std::vector<std::string> Fields = split(Load ? *Load : "", ' ');
-  if (Fields.size() < 4)
-    return 1;
-  return parseInteger(Fields[3].substr(0, Fields[3].find('/'))).value_or(1);
-}
-
-unsigned idleCores() {
-  const int64_t Cores = usableCores();
-  return std::clamp<int64_t>(Cores + 1 - runnableThreads(), 1, Cores);
-}
 
 void parallelFor(size_t Count, unsigned Threads,
                  const std::function<void(size_t)> &Body) {

@@ -22,9 +22,9 @@
 
 namespace optsched {
 
-std::string ChildProcess::stop(const Deadline &Limit) {
+ChildEnding ChildProcess::stop(const Deadline &Limit) {
   if (Id < 0 || Parent != getpid())
-    return "ended";
+    return {std::nullopt, "ended"};
   int State = 0;
   pid_t Reaped = 0;
   while ((Reaped = waitpid(Id, &State, WNOHANG)) == 0 && !Limit.expired())
@@ -38,12 +38,13 @@ std::string ChildProcess::stop(const Deadline &Limit) {
   }
   Id = -1;
   if (Killed)
-    return "did not end in time";
+    return {std::nullopt, "did not end in time"};
   if (Reaped < 0)
-    return "ended";
+    return {std::nullopt, "ended"};
   if (WIFSIGNALED(State))
-    return concat("died of signal ", WTERMSIG(State));
-  return concat("exited with status ", WEXITSTATUS(State));
+    return {std::nullopt, concat("died of signal ", WTERMSIG(State))};
+  return {WEXITSTATUS(State),
+          concat("exited with status ", WEXITSTATUS(State))};
 }
 
 static void closeFrom(int First) {
@@ -101,6 +102,26 @@ Result<Fork> forkIsolated(bool DieWithParent) {
   if (Id < 0)
     return fail("cannot fork: ", Error);
   return Fork{false, ChildProcess(Id), std::move(Channel)};
+}
+
+int descriptorsInUse() {
+  int64_t Highest = ChildChannel;
+  for (const std::string &Path : listFolder("/proc/self/fd"))
+    Highest = std::max(
+        Highest, parseInteger(Path.substr(Path.rfind('/') + 1)).value_or(0));
+  return static_cast<int>(Highest + 1);
+}
+
+void occupyDescriptors(int Count) {
+  for (int Number = 0; Number >= 0 && Number + 1 < Count;)
+    Number = open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
+SocketState peek(int Socket) {
+  pollfd Watched{Socket, POLLRDHUP, 0};
+  const bool IsClosed = poll(&Watched, 1, 0) > 0;
+  char Byte = 0;
+  return {recv(Socket, &Byte, 1, MSG_PEEK | MSG_DONTWAIT) > 0, IsClosed};
 }
 
 static Status waitUntilReady(int Socket, short Event, const Deadline &Limit) {
@@ -183,9 +204,9 @@ Result<std::string> runProgram(const std::vector<std::string> &Command,
       break;
     Output += *Byte;
   }
-  if (const std::string Ending = Process->Child.stop(Limit);
-      Ending != "exited with status 0")
-    return fail(Command[0], " ", Ending, ": ", Output);
+  if (const ChildEnding Ending = Process->Child.stop(Limit);
+      Ending.ExitStatus != 0)
+    return fail(Command[0], " ", Ending.Text, ": ", Output);
   return Output;
 }
 

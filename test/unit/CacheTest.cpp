@@ -28,10 +28,11 @@ protected:
   Answer solve(const Job &J) const {
     const Config C =
         *loadConfig({.Assignments = {"DEVICE=CPU", "CACHE_DIR=" + path("")}});
-    return SearchService(C,
-                         [](const std::string &Warning) { FAIL() << Warning; })
-        .solve({&J})
-        ->front();
+    SearchService Service(
+        C, [](const std::string &Warning) { FAIL() << Warning; });
+    ResultStore Results(Service.cache());
+    JobList Jobs({&J}, C.Values, Results);
+    return Service.solve(Jobs)->front();
   }
 
   const Cache Store{path(""), 1 << 20};
@@ -86,7 +87,7 @@ TEST_F(Caching, SurvivesAWriterThatIsKilled) {
     Result<Fork> Writer = forkIsolated(/*DieWithParent=*/true);
     while (Writer->IsChild)
       Roomy.store(Name, Payload);
-    EXPECT_EQ(Writer->Child.stop(Deadline(Milliseconds)),
+    EXPECT_EQ(Writer->Child.stop(Deadline(Milliseconds)).Text,
               "did not end in time");
     EXPECT_EQ(Roomy.load(Name), Payload);
   }

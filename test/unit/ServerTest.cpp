@@ -180,7 +180,7 @@ TEST_F(Serving, AnswersNoOtherUser) {
                                       {"", Hello::Describe, {}}, PatienceMs);
     _exit(Distrusts && failsWith(Answer, "closed") ? 0 : 2);
   }
-  EXPECT_EQ(Other->Child.stop(Deadline(PatienceMs)), "exited with status 0");
+  EXPECT_EQ(Other->Child.stop(Deadline(PatienceMs)).ExitStatus, 0);
   EXPECT_TRUE(failsWith(Endpoint::open(), "mode 700"));
 }
 

@@ -54,9 +54,10 @@ Findings DeviceChecker::isolated(const std::string &Subject,
     New = deserialize<Findings>(*Report).value_or(Findings());
   } else {
     const char *Id = Limit.expired() ? "driver-hung" : "driver-crashed";
-    New = {{Finding::Problem, Id,
-            concat("the check of ", Subject, " ", Process->Child.stop(Limit)),
-            "update or remove that driver; DEVICE CPU avoids it"}};
+    New = {
+        {Finding::Problem, Id,
+         concat("the check of ", Subject, " ", Process->Child.stop(Limit).Text),
+         "update or remove that driver; DEVICE CPU avoids it"}};
   }
   Found.insert(Found.end(), New.begin(), New.end());
   return New;

@@ -7,7 +7,7 @@
 #include "OpenDevices.h"
 #include "Cuda.h"
 #include "OpenCl.h"
-#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Cores.h"
 
 namespace optsched {
 

@@ -11,8 +11,8 @@
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/SearchService.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Hash.h"
-#include "optsched/Support/Parallel.h"
 
 #include <cinttypes>
 #include <iostream>

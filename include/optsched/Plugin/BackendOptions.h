@@ -15,7 +15,7 @@ namespace optsched {
 /// The LLVM options that this process was given, with their values, apart from
 /// those that cannot change code. Returns nothing if a value is unknown, as one
 /// from a clang config file is.
-std::optional<std::string> backendOptions();
+const std::optional<std::string> &backendOptions();
 
 } // namespace optsched
 

@@ -11,10 +11,12 @@
 
 namespace optsched {
 
-/// Searches each running region once for each recipe, all in one batch, and
-/// fills in Orders and Candidates. Ends the regions that found no new order.
-/// Fails only under FALLBACK ERROR.
-Status findCandidates(FunctionWork &Work);
+/// Plans a job for each running region and recipe.
+JobList planJobs(FunctionWork &Work);
+
+/// Solves those in one batch, and fills in Orders and Candidates. Ends the
+/// regions that found no new order. Fails only under FALLBACK ERROR.
+Status findCandidates(FunctionWork &Work, JobList &Jobs);
 
 /// Gives each running region one random legal order, as the only candidate.
 void makeRandomCandidate(FunctionWork &Work);

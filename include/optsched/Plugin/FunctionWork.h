@@ -59,7 +59,7 @@ struct FunctionWork {
                const ClusterPairs &Clusters)
       : Shared(Shared), Values(Shared.values()), Context(Context),
         MF(*Context.MF), Clusters(Clusters), Banks(Context),
-        Occupancy(AmdgpuOccupancy::of(MF)) {}
+        Occupancy(AmdgpuOccupancy::of(MF)), Results(Shared.search().cache()) {}
 
   Session &Shared;
   const Settings &Values;
@@ -68,6 +68,7 @@ struct FunctionWork {
   const ClusterPairs &Clusters;
   RegisterBanks Banks;
   const std::optional<AmdgpuOccupancy> Occupancy;
+  ResultStore Results;
 
   CoreKind Core = CoreKind::OutOfOrder;
   std::optional<EffortLevel> Level;
@@ -89,6 +90,8 @@ struct FunctionWork {
   std::vector<CodeMetrics> Tried;
   double SearchSeconds = 0;
   double TrialSeconds = 0;
+  /// A scout worked on it, and its time is in those two.
+  bool Scouted = false;
 
   /// Ends every region that is still in the running.
   void endAll(Outcome Ending) {

@@ -7,7 +7,7 @@
 #ifndef OPTSCHED_PLUGIN_SESSION_H
 #define OPTSCHED_PLUGIN_SESSION_H
 
-#include "optsched/Service/SearchService.h"
+#include "optsched/Plugin/Scouts.h"
 
 #include "llvm/IR/LLVMContext.h"
 
@@ -24,6 +24,7 @@ public:
   const Config &config() const { return C; }
   const Settings &values() const { return C.Values; }
   SearchService &search() { return Service; }
+  Scouts &scouts() { return Ahead; }
 
   /// What a warning is about. Search covers devices, the server and trials,
   /// which one fault may hit together.
@@ -42,6 +43,7 @@ public:
 private:
   const Config C;
   SearchService Service;
+  Scouts Ahead{C, Service};
   std::array<std::atomic<bool>, TopicCount> Warned{};
   std::atomic<int64_t> Changes = 0;
   std::mutex PrintMutex;

@@ -8,6 +8,9 @@
 #define OPTSCHED_PLUGIN_TRIALRUNNER_H
 
 #include "optsched/Plugin/FunctionWork.h"
+#include "optsched/Plugin/Trial.h"
+
+#include <deque>
 
 namespace optsched {
 
@@ -30,10 +33,21 @@ public:
   Ending run(std::span<Tournament::Entry> Entries);
 
 private:
-  std::string keyOf(const Choice &Orders) const;
+  struct Running {
+    Trial Process;
+    Tournament::Entry *Subject;
+    std::string Key;
+  };
+
+  std::string keyOf(const Choice &Orders);
+  bool recall(Tournament::Entry &Subject, const std::string &Key);
+  bool hasRoom() const;
+  Result<Trial> start(const CodeMeter &Meter);
+  void finishOldest();
 
   FunctionWork &Work;
   std::optional<std::string> FunctionKey;
+  std::deque<Running> Queue;
 };
 
 } // namespace optsched

@@ -11,23 +11,14 @@
 #define OPTSCHED_SERVICE_SEARCHSERVICE_H
 
 #include "optsched/Config/Config.h"
-#include "optsched/Service/Cache.h"
 #include "optsched/Service/Client.h"
+#include "optsched/Service/JobList.h"
 #include "optsched/Service/Planner.h"
 
 #include <functional>
 #include <mutex>
 
 namespace optsched {
-
-struct Answer {
-  Solution Found;
-  /// CUDA, OPENCL or CPU; HOST below REGION_MIN_SIZE; LIST after a fallback.
-  std::string Device;
-  bool Cached = false;
-
-  void fields(auto &Visit) { Visit(Found, Device); }
-};
 
 DeviceRequest deviceRequest(const Config &C);
 
@@ -44,7 +35,12 @@ public:
   EffortLevel effort();
 
   /// Fails only under FALLBACK ERROR.
-  Result<std::vector<Answer>> solve(const std::vector<const Job *> &Jobs);
+  Result<std::vector<Answer>> solve(JobList &Jobs);
+
+  /// Whether forked copies can search without a server for each.
+  bool canServeCopies() const;
+  /// For such a copy, whose descriptors are gone. It connects anew.
+  void forgetConnection();
 
   const Cache &cache() const { return Store; }
   unsigned threads() const;
@@ -54,8 +50,7 @@ private:
   void giveUp(const std::string &Cause);
   Result<std::vector<Answer>>
   solveOnDevice(const std::vector<const Job *> &Jobs);
-  std::vector<Answer> solveSmall(const std::vector<const Job *> &Jobs,
-                                 const std::string &JobKeys) const;
+
   std::vector<Answer> solveHere(const std::vector<const Job *> &Jobs,
                                 const char *Label) const;
 

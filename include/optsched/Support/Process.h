@@ -15,6 +15,14 @@
 
 namespace optsched {
 
+/// How a child ended.
+struct ChildEnding {
+  /// Unset unless it exited by itself.
+  std::optional<int> ExitStatus;
+  /// Follows the child's name in a message.
+  std::string Text;
+};
+
 /// Owns a child, which is killed and reaped with this object.
 class ChildProcess {
 public:
@@ -28,8 +36,8 @@ public:
   }
   ~ChildProcess() { std::ignore = stop(); }
 
-  /// Gives the child until \p Limit to end, then kills it. Says how it ended.
-  std::string stop(const Deadline &Limit = Deadline(0));
+  /// Gives the child until \p Limit to end, then kills it.
+  ChildEnding stop(const Deadline &Limit = Deadline(0));
 
 private:
   pid_t Id = -1;
@@ -52,6 +60,22 @@ constexpr int ChildChannel = 3;
 /// handlers, dumps no core, and holds no descriptor but its channel and
 /// /dev/null. With \p DieWithParent it is killed when the calling thread ends.
 Result<Fork> forkIsolated(bool DieWithParent);
+
+/// One more than the highest descriptor that is open.
+int descriptorsInUse();
+
+/// Opens /dev/null on each free number below \p Count. In a child, what the
+/// parent's objects write then cannot reach a file that is opened later.
+void occupyDescriptors(int Count);
+
+struct SocketState {
+  bool HasBytes = false;
+  /// The other end will send no more.
+  bool IsClosed = false;
+};
+
+/// Does not wait.
+SocketState peek(int Socket);
 
 /// Reads \p Count bytes. Memory grows only as they arrive.
 Result<std::string> receiveBytes(int Socket, size_t Count,

@@ -1,0 +1,33 @@
+//===- Cores.h - How many cores are there, and idle -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SUPPORT_CORES_H
+#define OPTSCHED_SUPPORT_CORES_H
+
+#include <optional>
+#include <string>
+
+namespace optsched {
+
+/// The cores that this process may run on and has a quota for.
+unsigned usableCores();
+
+/// The usable cores less the threads that want one right now, this one
+/// included. Under a parallel build that is zero or less, so helpers do not
+/// compete with other compilers.
+int spareCores();
+
+/// This thread's core and the spare ones.
+unsigned idleCores();
+
+/// The tightest CPU quota of a control group and those above it, in whole
+/// cores. \p Membership is the text of /proc/self/cgroup.
+std::optional<unsigned> coreQuota(const std::string &Root,
+                                  const std::string &Membership);
+
+} // namespace optsched
+
+#endif // OPTSCHED_SUPPORT_CORES_H

@@ -1,0 +1,136 @@
+//===- Scouts.cpp - Working ahead of the compiler -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plugin/Scouts.h"
+#include "optsched/Plugin/BackendOptions.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
+
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+/// With this many, the compiler seldom waits, and cores are left for trials.
+constexpr unsigned MaxAutomaticScouts = 6;
+
+/// Smaller functions are done before a scout could help.
+constexpr unsigned MinInstructions = 64;
+
+constexpr size_t MaxScoutReportBytes = 256 << 20;
+
+/// ThinLTO compiles on other threads. It keeps the cores busy itself, and a
+/// copy could inherit a lock that is held.
+bool Scouts::isOwnThread() { return gettid() == getpid(); }
+
+std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
+  if (!areOut())
+    return std::nullopt;
+  if (const std::optional<size_t> Place = Board->placeOf(F))
+    return Board->close(*Place);
+  // It is new, or belongs to another module.
+  Running.clear();
+  Board.reset();
+  return std::nullopt;
+}
+
+bool Scouts::hasReported(ScoutId Id) const {
+  const auto It = Running.find(Id);
+  return It == Running.end() || peek(It->second.Channel.get()).HasBytes;
+}
+
+std::optional<ScoutReport> Scouts::collect(ScoutId Id) {
+  const TimeTraceScope Scope("OptSched scout");
+  std::optional<ScoutReport> Report;
+  if (const auto It = Running.find(Id); It != Running.end())
+    if (const Result<std::string> Frame =
+            receiveFrame(It->second.Channel.get(), MaxScoutReportBytes,
+                         Deadline(C.Values.integer(Key::TrialTimeout))))
+      Report = deserialize<ScoutReport>(*Frame);
+  if (!Report)
+    dismiss();
+  return Report;
+}
+
+bool Scouts::areAllowed(const MachineFunction &MF) const {
+  return !MF.getFunction().getContext().getOptPassGate().isEnabled() &&
+         !TargetPassConfig::hasLimitedCodeGenPipeline() && backendOptions() &&
+         Service.canServeCopies();
+}
+
+unsigned Scouts::vacancies(bool WillWait) {
+  int Active = 0;
+  std::erase_if(Running, [&](const auto &Entry) {
+    const SocketState State = peek(Entry.second.Channel.get());
+    Active += !State.IsClosed;
+    return State.IsClosed && !State.HasBytes;
+  });
+  if (!C.Values.isAuto(Key::Scouts))
+    return std::max<int64_t>(C.Values.integer(Key::Scouts) - Active, 0);
+  if (C.Values.integer(Key::Threads) || usableCores() == 1)
+    return 0;
+  const int Most = std::min(MaxAutomaticScouts, usableCores());
+  return std::max(std::min(Most - Active, spareCores() + WillWait), 0);
+}
+
+bool Scouts::sendOut(MachineFunction &MF, bool WillWait) {
+  const unsigned Vacant =
+      isOwnThread() && !Self && !Dismissed ? vacancies(WillWait) : 0;
+  if (!Vacant || (!Board && !areAllowed(MF)))
+    return false;
+  if (!Board)
+    Board = FunctionBoard::create(MF, [&](const Function &F) {
+      return F.hasName() && !F.hasOptNone() &&
+             F.getInstructionCount() >= MinInstructions &&
+             C.selects(Key::UseOptSched, F.getName());
+    });
+  const std::optional<size_t> Place =
+      Board ? Board->placeOf(MF.getFunction()) : std::nullopt;
+  if (!Place)
+    return false;
+
+  const int Descriptors = descriptorsInUse();
+  for (unsigned Wanted = Board->countOpen(*Place, Vacant); Wanted; --Wanted) {
+    Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
+    if (!Process)
+      break;
+    const ScoutId Id = NextId++;
+    if (!Process->IsChild) {
+      Running.emplace(Id, std::move(*Process));
+      continue;
+    }
+    Self = std::make_unique<Scout>(*Board, Id, *Place,
+                                   C.Values.isAuto(Key::Scouts));
+    *Process = {};
+    Running.clear();
+    Service.forgetConnection();
+    // Unlike a trial, a scout opens files and sockets of its own.
+    occupyDescriptors(Descriptors);
+    return true;
+  }
+  return false;
+}
+
+void Scouts::leave(const Function &F) {
+  if (!areOut())
+    return;
+  // Nothing tells a plugin that a module has ended, so they are reaped here.
+  if (const std::optional<size_t> Place = Board->placeOf(F);
+      Place && Board->endsAt(*Place))
+    Running.clear();
+}
+
+bool Scouts::dismiss() {
+  if (!areOut() || Self)
+    return false;
+  Dismissed = true;
+  Board.reset();
+  return !std::exchange(Running, {}).empty();
+}
+
+} // namespace optsched
