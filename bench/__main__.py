@@ -9,6 +9,7 @@ from . import (
     buildtime,
     corpus,
     cycles,
+    memory,
     model,
     optimum,
     plot,
@@ -29,6 +30,7 @@ COMMANDS = (
     model,
     throughput,
     buildtime,
+    memory,
     scaling,
     plot,
 )

@@ -1,7 +1,8 @@
 """Time a parallel build of the whole corpus from source: stock, cold cache and warm cache.
 
-Each cold build starts its own server. Times are medians; memory is the largest rise in any one
-compiler's peak.
+Each cold build starts its own server. Times are medians. CPU time covers the compilers, their
+trials and their scouts, but not the server: it is what a build pays where no core is idle. Memory
+is the largest rise in any one compiler's peak.
 """
 
 import argparse
@@ -12,13 +13,13 @@ from statistics import median
 
 from .corpus import SETS, Unit, add_sets_option, units
 from .report import header, parallel_map, row
-from .toolchain import Toolchain, run, run_measured, scratch_folder
+from .toolchain import Toolchain, Usage, run, run_measured, scratch_folder
 
-Build = tuple[float, list[float]]
+Build = tuple[float, list[Usage]]
 
 
 def build(clang: list[str], files: list[Unit], jobs: int, folder: Path) -> Build:
-    """Returns the wall time, and each compiler's peak memory."""
+    """Returns the wall time, and what each compiler used."""
     start = time.monotonic()
     usages = parallel_map(
         lambda unit: run_measured(
@@ -28,7 +29,11 @@ def build(clang: list[str], files: list[Unit], jobs: int, folder: Path) -> Build
         jobs,
         "building",
     )
-    return time.monotonic() - start, [usage.megabytes for usage in usages]
+    return time.monotonic() - start, usages
+
+
+def cpu_seconds(builds: list[Build]) -> float:
+    return median(sum(usage.cpu_seconds for usage in usages) for _, usages in builds)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -48,9 +53,16 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
                 clang = caching.clang(plugin=title != "Stock")
                 results.append(build(clang, files, options.jobs, scratch))
             run([tools.optsched, "serve", "--stop"])
-    header(f"Build, -j{options.jobs}", "Seconds", "Over stock", "More memory")
-    stock_seconds = median(seconds for seconds, _ in builds["Stock"])
+    header(f"Build, -j{options.jobs}", "Seconds", "Range", "Over stock", "CPU time", "More memory")
+    stock = builds["Stock"]
     for title, results in builds.items():
-        seconds = median(seconds for seconds, _ in results)
-        rise = max(b - a for a, b in zip(builds["Stock"][0][1], results[0][1], strict=True))
-        row(title, f"{seconds:.2f}", f"{seconds / stock_seconds:.2f}x", f"{rise:.0f} MB")
+        walls = [seconds for seconds, _ in results]
+        pairs = zip(stock[0][1], results[0][1], strict=True)
+        row(
+            title,
+            f"{median(walls):.1f}",
+            f"{min(walls):.1f} to {max(walls):.1f}",
+            f"{median(walls) / median(seconds for seconds, _ in stock):.2f}x",
+            f"{cpu_seconds(results) / cpu_seconds(stock):.2f}x",
+            f"{max(ours.megabytes - theirs.megabytes for theirs, ours in pairs):.0f} MB",
+        )

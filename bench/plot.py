@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .corpus import SETS
 from .report import header, row
-from .spills import compile_set
+from .spills import Outcome, compile_set
 from .toolchain import Toolchain
 
 EFFORTS = ("FAST", "DEEP", "MAX")
@@ -56,11 +56,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--of", choices=SETS, default="x86-kernels", help="the set")
     parser.add_argument("--devices", nargs="+", choices=COLOURS, default=list(COLOURS))
+    parser.add_argument("--repeats", type=int, default=3, help="the fastest counts; MAX runs once")
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    runs = [compile_set(tools, options.of, plugin=False) for _ in range(3)]
-    stock = min(runs, key=lambda outcome: outcome.seconds)
+    def fastest(how: Toolchain, repeats: int, *, plugin: bool) -> Outcome:
+        runs = [compile_set(how, options.of, plugin=plugin) for _ in range(repeats)]
+        return min(runs, key=lambda outcome: outcome.seconds)
+
+    stock = fastest(tools, options.repeats, plugin=False)
     curves: dict[str, list[Point]] = {device: [] for device in options.devices}
     header("Device", "Effort", "Spills", "llc time")
     for device, curve in curves.items():
@@ -68,7 +72,8 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         # This starts the server and opens the device.
         compile_set(on_device.with_keys("EFFORT=FAST"), options.of, plugin=True)
         for effort in EFFORTS:
-            ours = compile_set(on_device.with_keys(f"EFFORT={effort}"), options.of, plugin=True)
+            repeats = 1 if effort == "MAX" else options.repeats
+            ours = fastest(on_device.with_keys(f"EFFORT={effort}"), repeats, plugin=True)
             curve.append((ours.seconds / stock.seconds, ours.spills))
             row(device, effort, ours.spills, f"{curve[-1][0]:.2f}x")
     options.output.write_text(draw(options.of, stock.spills, curves))

@@ -91,18 +91,19 @@ def run(command: Command, timeout: float | None = None) -> str:
 @dataclass(frozen=True)
 class Usage:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
 def run_measured(command: Command) -> Usage:
-    """The memory is the peak of the command, or of a child of it if that is higher."""
+    """CPU time includes the command's children. Memory is the highest peak of any one process."""
     start = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, "", "")
-    return Usage(time.monotonic() - start, usage.ru_maxrss / 1024)
+    return Usage(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def describe_failure(error: subprocess.CalledProcessError) -> str:

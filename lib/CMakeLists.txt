@@ -5,6 +5,11 @@ optsched_add_library(Config OptSchedModel)
 optsched_add_library(Service OptSchedSearch OptSchedConfig)
 target_include_directories(OptSchedSupport PRIVATE "${XXHASH_INCLUDE_DIR}")
 
+# The colony's loops make two or three turns. GCC moves them into vector
+# registers, where they take a fifth longer.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(OptSchedSearch PRIVATE -fno-tree-vectorize -mno-stv)
+endif()
 
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS
      "${PROJECT_SOURCE_DIR}/lib/*.cpp" "${PROJECT_SOURCE_DIR}/include/*"

@@ -30,7 +30,14 @@ ours() {
     shift
   done
   rm -f stats
-  timeout 120 clang -O3 "-fplugin=$PLUGIN" -mllvm -misched=optsched "${flags[@]}" "$@"
+  timeout 120 env "LD_PRELOAD=${PRELOAD-}" \
+    clang -O3 "-fplugin=$PLUGIN" -mllvm -misched=optsched "${flags[@]}" "$@"
+}
+
+# Like `ours`, but each scout or trial runs to its end first, and gets a line in ./forks.
+in_turn() {
+  rm -f forks
+  FAKE_FORK_LOG=$PWD/forks PRELOAD=$BUILD/lib/FakeFork.so ours "$@"
 }
 
 ours_llc() {

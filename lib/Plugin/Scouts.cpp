@@ -17,7 +17,7 @@ using namespace llvm;
 namespace optsched {
 
 /// With this many, the compiler seldom waits, and cores are left for trials.
-constexpr unsigned MaxAutomaticScouts = 6;
+constexpr int MaxAutomaticScouts = 6;
 
 /// Smaller functions are done before a scout could help.
 constexpr unsigned MinInstructions = 64;
@@ -72,10 +72,15 @@ unsigned Scouts::vacancies(bool WillWait) {
   });
   if (!C.Values.isAuto(Key::Scouts))
     return std::max<int64_t>(C.Values.integer(Key::Scouts) - Active, 0);
-  if (C.Values.integer(Key::Threads) || usableCores() == 1)
+  if (C.Values.integer(Key::Threads))
     return 0;
-  const int Most = std::min(MaxAutomaticScouts, usableCores());
-  return std::max(std::min(Most - Active, spareCores() + WillWait), 0);
+  // A scout repeats instruction selection, so the first spare core does more
+  // good in trials. That also ignores the gaps between the jobs of a build.
+  const int Most =
+      std::min(MaxAutomaticScouts, static_cast<int>(usableCores()) - 2);
+  if (Active >= Most)
+    return 0;
+  return std::clamp(spareCores() + WillWait - 1, 0, Most - Active);
 }
 
 bool Scouts::sendOut(MachineFunction &MF, bool WillWait) {

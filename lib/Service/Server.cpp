@@ -74,8 +74,7 @@ Reply Server::answerBatch(int Socket, std::string_view Bytes, Device &Target) {
   bool ClientLeft = false;
   Deadline NextBeat(HeartbeatMs);
   SolverOptions Options;
-  Options.Threads =
-      std::max(1U, usableCores() / std::max(1U, Connected.load()));
+  Options.Threads = std::max(1U, usableCores() / ++Solving);
   Options.KeepGoing = [&](size_t) {
     if (NextBeat.expired()) {
       ClientLeft = !send(Socket, replyOf(Reply::Working));
@@ -84,6 +83,7 @@ Reply Server::answerBatch(int Socket, std::string_view Bytes, Device &Target) {
     return !ClientLeft;
   };
   Result<std::vector<Solution>> Solutions = solve(Jobs, Target, Options);
+  --Solving;
   if (ClientLeft)
     ++Abandoned;
   else if (!Solutions)

@@ -4,7 +4,7 @@ from bench.toolchain import read_stats, run
 
 # The second applies a random legal order to every region, with no trial to refuse it.
 MODES = {
-    "search": ["DEVICE=CPU", "EFFORT=FAST", "REGION_MIN_SIZE=2"],
+    "search": ["DEVICE=CPU", "EFFORT=FAST", "REGION_MIN_SIZE=2", "SCOUTS=1"],
     "random": ["TEST_RANDOM_ORDERS=YES"],
 }
 

@@ -29,7 +29,7 @@ def differing(first, second, view=lambda path: path.read_bytes()):
 
 def check(tools, quick):
     files = units(tools, *(QUICK_SETS[tools.llvm] if quick else SETS))
-    tools = tools.with_keys("EFFORT=FAST", "DEVICE=CPU")
+    tools = tools.with_keys("EFFORT=FAST", "DEVICE=CPU", "SCOUTS=0")
 
     def instructions(path):
         listing = run([tools.program("llvm-objdump"), "-d", path])
@@ -53,8 +53,8 @@ def check(tools, quick):
         require(differing(stock, ours), "the plugin changed nothing")
         same("Warm and cold cache", ours, build(caching, files, scratch / "warm"))
         verify = ["-mllvm", "-verify-machineinstrs"]
-        crowd = build(tools, files, scratch / "crowd", flags=verify, jobs=16)
-        same("-j16 under the verifier, and -j1", ours, crowd)
+        crowd = build(tools.with_keys("SCOUTS=2"), files, scratch / "crowd", flags=verify, jobs=16)
+        same("-j16 with scouts and the verifier, and -j1", ours, crowd)
 
         # LLVM's own code sometimes depends on -g, and then so may the plugin's.
         stock_debug = build(tools, files, scratch / "stock-g", plugin=False, flags=["-g"])

@@ -40,6 +40,25 @@ protected:
 };
 } // namespace
 
+TEST_F(Caching, ResultsPassBetweenStoresWithWhereTheyCameFrom) {
+  Store.store(Name, "old");
+  const std::string NewName = Cache::keyFor("test", "new");
+  ResultStore Sender(Store);
+  Sender.load(Name);
+  Sender.store(NewName, "new");
+  EXPECT_EQ(Store.load(NewName), "new");
+
+  const Cache None("", 0);
+  ResultStore Receiver(None);
+  Receiver.unpack(Sender.pack().substr(1));
+  EXPECT_EQ(Receiver.load(Name).Payload, "");
+  Receiver.unpack(Sender.pack());
+  EXPECT_EQ(Receiver.load(Name).Payload, "old");
+  EXPECT_TRUE(Receiver.load(Name).Cached);
+  EXPECT_EQ(Receiver.load(NewName).Payload, "new");
+  EXPECT_FALSE(Receiver.load(NewName).Cached);
+}
+
 TEST_F(Caching, AnyDamageIsAMiss) {
   Store.store(Name, "payload");
   ASSERT_EQ(Store.load(Name), "payload");

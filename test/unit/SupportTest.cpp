@@ -6,6 +6,7 @@
 
 #include "Helpers.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Parallel.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
@@ -65,6 +66,28 @@ TEST_F(Files, AFullDiskLosesNothingThatWasThere) {
   EXPECT_TRUE(failsWith(Replaced, "cannot write"));
   EXPECT_EQ(*readFile(path("log"), 100), "old\n");
   EXPECT_EQ(listFolder(path("")).size(), 1U);
+}
+
+using Quotas = InFolder;
+
+TEST_F(Quotas, TheTightestGroupAboveThisProcessCounts) {
+  write("cpu.max", "max 100000\n");
+  write("ci/cpu.max", "350000 100000\n");
+  write("ci/job/cpu.max", "800000 100000\n");
+  write("tiny/cpu.max", "1000 100000\n");
+  EXPECT_EQ(coreQuota(path(""), "0::/ci/job\n"), 3U);
+  EXPECT_EQ(coreQuota(path(""), "0::/tiny\n"), 1U);
+  EXPECT_EQ(coreQuota(path(""), "0::/\n"), std::nullopt);
+  EXPECT_EQ(coreQuota(path(""), "nonsense"), std::nullopt);
+}
+
+TEST_F(Quotas, AContainerSeesItsOwnGroupAsTheRoot) {
+  write("cpu/cpu.cfs_quota_us", "200000\n");
+  write("cpu/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(coreQuota(path(""), "5:cpuset:/a\n4:cpu,cpuacct:/docker/1\n"), 2U);
+  EXPECT_EQ(coreQuota(path(""), "5:cpuset:/a\n"), std::nullopt);
+  write("cpu/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(coreQuota(path(""), "4:cpu,cpuacct:/docker/1\n"), std::nullopt);
 }
 
 TEST(Reading, StopsAtTheLimit) {

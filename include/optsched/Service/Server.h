@@ -53,6 +53,7 @@ private:
 
   std::atomic<bool> Stopping = false;
   std::atomic<uint32_t> Connected = 0;
+  std::atomic<uint32_t> Solving = 0;
   std::atomic<uint64_t> Clients = 0;
   std::atomic<uint64_t> Requests = 0;
   std::atomic<uint64_t> Solved = 0;

@@ -156,11 +156,12 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
     W->Order[slot(Step)] = (uint8_t)N;
     Previous = N;
 
-    KERNEL_SHARED const struct WindowNode *Node = W->Nodes + N;
-    placeValues(W, &Sums, Node, Step);
+    const struct WindowNode Node = W->Nodes[N];
+    placeValues(W, &Sums, &Node, Step, true);
     const int32_t Start =
-        placeInTime(W, &Sums, Node, (int32_t)(W->Words[slot(N)] >> 8));
-    const uint32_t Range = Node->EdgesAbove;
+        placeInTime(W, &Sums, &Node, (int32_t)(W->Words[slot(N)] >> 8));
+    const uint32_t Range = Node.EdgesAbove;
+    KERNEL_NO_UNROLL
     for (uint32_t At = low(Range); At < high(Range); ++At) {
       const uint32_t Edge = W->Image[At];
       const uint32_t Word = W->Words[slot(Edge & 255)] - 1;

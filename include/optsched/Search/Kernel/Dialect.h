@@ -31,6 +31,7 @@ typedef ulong uint64_t;
 #define KERNEL_LANES ((uint32_t)get_local_size(0))
 #define KERNEL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define KERNEL_LEADING_ZEROS(X) clz(X)
+#define KERNEL_ON_HOST 0
 
 #else
 
@@ -47,14 +48,24 @@ typedef ulong uint64_t;
 #define KERNEL_LANES blockDim.x
 #define KERNEL_BARRIER() __syncthreads()
 #define KERNEL_LEADING_ZEROS(X) __clz(X)
+#define KERNEL_ON_HOST 0
 #else
 #define KERNEL_FN [[gnu::always_inline]] static inline
 #define KERNEL_LANE 0U
 #define KERNEL_LANES 1U
 #define KERNEL_BARRIER() ((void)0)
 #define KERNEL_LEADING_ZEROS(X) __builtin_clz(X)
+#define KERNEL_ON_HOST 1
 #endif
 
+#endif
+
+// For loops of a few turns, where an unrolled one spends its time on
+// remainders.
+#if KERNEL_ON_HOST && !defined(__clang__)
+#define KERNEL_NO_UNROLL
+#else
+#define KERNEL_NO_UNROLL _Pragma("unroll 1")
 #endif
 
 KERNEL_BEGIN

@@ -24,7 +24,40 @@ struct Move {
   int32_t Direction;
 };
 
-/// Leaves marks in the nodes' words, which priceOrder() then overwrites.
+/// A stack of up to 16 dragged nodes, which stays in registers.
+struct Cargo {
+  uint64_t Top;
+  uint64_t Bottom;
+};
+
+KERNEL_FN void pushIf(bool Wanted, struct Cargo *Nodes, uint32_t N) {
+  Nodes->Bottom =
+      Wanted ? Nodes->Bottom << 8 | Nodes->Top >> 56 : Nodes->Bottom;
+  Nodes->Top = Wanted ? Nodes->Top << 8 | N : Nodes->Top;
+}
+
+KERNEL_FN uint8_t pop(struct Cargo *Nodes) {
+  const uint64_t Top = Nodes->Top;
+  Nodes->Top = Top >> 8 | Nodes->Bottom << 56;
+  Nodes->Bottom >>= 8;
+  return (uint8_t)Top;
+}
+
+KERNEL_FN void markDragged(const struct Worker *W, uint32_t Edges) {
+  KERNEL_NO_UNROLL
+  for (uint32_t At = low(Edges); At < high(Edges); At += EdgesAtOnce) {
+    uint32_t Others[EdgesAtOnce];
+    for (uint32_t I = 0; I < EdgesAtOnce; ++I)
+      Others[I] =
+          W->Image[isListed(At + I, high(Edges), EdgesAtOnce) ? At + I : At] &
+          255;
+    for (uint32_t I = 0; I < EdgesAtOnce; ++I)
+      W->Words[slot(Others[I])] = DraggedMark;
+  }
+}
+
+/// Leaves marks in the nodes' words, which priceOrder() then overwrites. Lanes
+/// take the same path whether they drag a node or pass it.
 KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   const int32_t Size = (int32_t)W->Size;
   struct Move M;
@@ -32,33 +65,32 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   M.First = (int32_t)below(Bits, W->Size - 1) + (M.Direction < 0);
   int32_t ToPass = 1 + (int32_t)((Bits >> 20) & ((Bits & 0x60000U) ? 7 : 31));
 
-  W->Words[slot(W->Order[slot(M.First)])] = DraggedMark;
+  uint32_t Next = W->Order[slot(M.First)];
+  W->Words[slot(Next)] = DraggedMark;
+  const int32_t Stop = M.Direction > 0 ? Size : -1;
   int32_t Write = M.First;
   int32_t Dragged = 0;
+  struct Cargo Carried = {0, 0};
+  KERNEL_NO_UNROLL
   for (M.End = M.First;
-       M.End >= 0 && M.End < Size && ToPass > 0 && Dragged <= MaxDraggedNodes;
+       M.End != Stop && ToPass > 0 && Dragged <= MaxDraggedNodes;
        M.End += M.Direction) {
-    const uint8_t N = W->Order[slot(M.End)];
-    W->Backup[slot(M.End)] = N;
-    if (W->Words[slot(N)] != DraggedMark) {
-      W->Order[slot(Write)] = N;
-      Write += M.Direction;
-      --ToPass;
-      continue;
-    }
-    ++Dragged;
-    const uint32_t Range =
+    const uint32_t N = Next;
+    const bool IsDragged = W->Words[slot(N)] == DraggedMark;
+    const uint32_t Edges =
         M.Direction > 0 ? W->Nodes[N].EdgesAbove : W->Nodes[N].EdgesBelow;
-    for (uint32_t At = low(Range); At < high(Range); ++At)
-      W->Words[slot(W->Image[At] & 255)] = DraggedMark;
+    Next = W->Order[slot(M.End + M.Direction == Stop ? M.End
+                                                     : M.End + M.Direction)];
+    W->Backup[slot(M.End)] = W->Order[slot(Write)] = (uint8_t)N;
+    Write += IsDragged ? 0 : M.Direction;
+    ToPass -= !IsDragged;
+    Dragged += IsDragged;
+    pushIf(IsDragged, &Carried, N);
+    markDragged(W, IsDragged ? Edges : 0);
   }
-  for (int32_t At = M.First; At != M.End; At += M.Direction) {
-    const uint8_t N = W->Backup[slot(At)];
-    if (W->Words[slot(N)] == DraggedMark) {
-      W->Order[slot(Write)] = N;
-      Write += M.Direction;
-    }
-  }
+  KERNEL_NO_UNROLL
+  for (int32_t I = 1; I <= Dragged; ++I)
+    W->Order[slot(M.End - I * M.Direction)] = pop(&Carried);
   return M;
 }
 

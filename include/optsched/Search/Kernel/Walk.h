@@ -14,6 +14,13 @@
 
 KERNEL_BEGIN
 
+enum {
+  /// A GPU waits for each load in turn, so it reads this many entries of a list
+  /// together, present or not. A CPU overlaps the loads by itself.
+  OperandsAtOnce = KERNEL_ON_HOST ? 1 : 4,
+  EdgesAtOnce = KERNEL_ON_HOST ? 1 : 3
+};
+
 /// One lane's view of the group's memory. Lanes' arrays are interleaved, so
 /// that they fall in different memory banks: index them with slot().
 struct Worker {
@@ -73,38 +80,64 @@ KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums) {
   Sums->Finish = 0;
 }
 
+/// The first of \p AtOnce entries needs no test where it is the only one.
+KERNEL_FN bool isListed(uint32_t At, uint32_t End, uint32_t AtOnce) {
+  return AtOnce == 1 || At < End;
+}
+
+/// A node touches no value twice, so these are independent.
+KERNEL_FN void touchOperands(const struct Worker *W, struct Walk *Sums,
+                             uint32_t At, uint32_t End, int32_t Now) {
+  uint32_t Operands[OperandsAtOnce];
+  int32_t Stamps[OperandsAtOnce];
+  for (uint32_t I = 0; I < OperandsAtOnce; ++I) {
+    Operands[I] = isListed(At + I, End, OperandsAtOnce) ? W->Image[At + I] : 0;
+    Stamps[I] = W->Stamps[slot(Operands[I] & 1023)];
+  }
+  for (uint32_t I = 0; I < OperandsAtOnce; ++I) {
+    const uint32_t Operand = Operands[I];
+    if (isListed(At + I, End, OperandsAtOnce))
+      W->Stamps[slot(Operand & 1023)] = (uint16_t)Now;
+    // Masks, not branches: which way this goes is unpredictable.
+    const int32_t Opens = (Stamps[I] - LiveStamp) >> 31;
+    Sums->Live += (((Operand >> 10) & 63) << (high(Operand) & 31)) & Opens;
+    Sums->Gaps += smaller(Now - Stamps[I], (int32_t)(Operand >> 24)) & ~Opens;
+  }
+}
+
 KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
-                           KERNEL_SHARED const struct WindowNode *Node,
-                           uint32_t Step) {
+                           const struct WindowNode *Node, uint32_t Step,
+                           bool WithPeaks) {
   const uint32_t Here = Sums->Live + Node->DeadResults;
   int32_t Excess = 0;
   for (uint32_t B = 0; B < 3; ++B) {
     const int32_t Over = larger(liveIn(Here, B) - W->Limits[B], 0);
     Sums->Pressure[B] += liveIn(Here, B);
-    Sums->BankPeaks[B] = larger(Sums->BankPeaks[B], Over);
+    if (WithPeaks)
+      Sums->BankPeaks[B] = larger(Sums->BankPeaks[B], Over);
     Excess += Over;
   }
   Sums->Excess += Excess;
-  Sums->PeakExcess = larger(Sums->PeakExcess, Excess);
+  if (WithPeaks)
+    Sums->PeakExcess = larger(Sums->PeakExcess, Excess);
 
   Sums->Live -= Node->Results;
   const int32_t Now = (int32_t)Step + FirstStamp;
-  const uint32_t Range = Node->Operands;
-  for (uint32_t At = low(Range); At < high(Range); ++At) {
-    const uint32_t Operand = W->Image[At];
-    const int32_t Stamp = W->Stamps[slot(Operand & 1023)];
-    W->Stamps[slot(Operand & 1023)] = (uint16_t)Now;
-    // Masks, not branches: which way this goes is unpredictable.
-    const int32_t Opens = (Stamp - LiveStamp) >> 31;
-    Sums->Live += (((Operand >> 10) & 63) << (high(Operand) & 31)) & Opens;
-    Sums->Gaps += smaller(Now - Stamp, (int32_t)(Operand >> 24)) & ~Opens;
+  const uint32_t End = high(Node->Operands);
+  uint32_t At = low(Node->Operands);
+  // Outside the loop, the first loads overlap with the caller's.
+  if (!KERNEL_ON_HOST) {
+    touchOperands(W, Sums, At, End, Now);
+    At += OperandsAtOnce;
   }
+  KERNEL_NO_UNROLL
+  for (; At < End; At += OperandsAtOnce)
+    touchOperands(W, Sums, At, End, Now);
 }
 
 /// Returns the first tick of the cycle in which the node starts.
 KERNEL_FN int32_t placeInTime(const struct Worker *W, struct Walk *Sums,
-                              KERNEL_SHARED const struct WindowNode *Node,
-                              int32_t Ready) {
+                              const struct WindowNode *Node, int32_t Ready) {
   const uint32_t Ticks = Node->Ticks;
   KERNEL_SHARED int32_t *Free = W->ResourceFree + slot(Node->Traits & 15);
   const int32_t Start = larger(larger(Sums->Clock, Ready), *Free);
@@ -130,38 +163,69 @@ KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums) {
   }
   uint64_t Cost =
       priced(Sums->PeakExcess, Header->PeakExcessWeight) +
+
       priced(Sums->Excess, Header->ExcessWeight) +
       priced(Sums->Gaps, Header->GapWeight) +
       (priced(larger(Sums->Clock, Sums->Finish), Header->CycleWeight) >> 6);
   for (uint32_t B = 0; B < 3; ++B)
     Cost += priced(Sums->BankPeaks[B], Header->BankPeaksWeight) +
+
             priced(Sums->Pressure[B], Header->PressureWeights[B]);
   return Cost;
 }
 
-/// Prices the lane's order. Overwrites every node's word with its start.
-KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
+/// Raises \p Ready to what some edges from placed nodes allow.
+KERNEL_FN int32_t waitForEdges(const struct Worker *W, int32_t Ready,
+                               uint32_t At, uint32_t End) {
+  for (uint32_t I = 0; I < EdgesAtOnce; ++I) {
+    const bool Present = isListed(At + I, End, EdgesAtOnce);
+    const uint32_t Edge = Present ? W->Image[At + I] : 0;
+    const uint32_t Start = Present ? W->Words[slot(Edge & 255)] : 0;
+    Ready = larger(Ready, (int32_t)(Start + (Edge >> 8)));
+  }
+  return Ready;
+}
+
+/// The flags are constants, so that each caller gets a loop of its own.
+KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed,
+                             bool WithPeaks) {
   struct Walk Sums;
   startWalk(W, &Sums);
-  const bool Timed = W->Header->CycleWeight != 0;
+  // Nodes are fetched a step early, and their numbers two.
+  uint32_t Next = W->Order[slot(0)];
+  uint32_t AfterNext = W->Order[slot(1)];
+  struct WindowNode NextNode = W->Nodes[Next];
+  KERNEL_NO_UNROLL
   for (uint32_t Step = 0; Step < W->Size; ++Step) {
-    const uint32_t N = W->Order[slot(Step)];
-    KERNEL_SHARED const struct WindowNode *Node = W->Nodes + N;
-    placeValues(W, &Sums, Node, Step);
-    int32_t Start = 0;
-    if (Timed) {
-      int32_t Ready = (int32_t)low(Node->Boundary);
-      const uint32_t Range = Node->EdgesBelow;
-      for (uint32_t At = low(Range); At < high(Range); ++At) {
-        const uint32_t Edge = W->Image[At];
-        Ready =
-            larger(Ready, (int32_t)(W->Words[slot(Edge & 255)] + (Edge >> 8)));
-      }
-      Start = placeInTime(W, &Sums, Node, Ready);
+    const uint32_t N = KERNEL_ON_HOST ? W->Order[slot(Step)] : Next;
+    const struct WindowNode Node = KERNEL_ON_HOST ? W->Nodes[N] : NextNode;
+    Next = AfterNext;
+    NextNode = W->Nodes[Next];
+    AfterNext = W->Order[slot(Step + 2 < W->Size ? Step + 2 : Step)];
+
+    int32_t Ready = (int32_t)low(Node.Boundary);
+    const uint32_t End = high(Node.EdgesBelow);
+    uint32_t At = low(Node.EdgesBelow);
+    if (Timed && !KERNEL_ON_HOST) {
+      Ready = waitForEdges(W, Ready, At, End);
+      At += EdgesAtOnce;
     }
-    W->Words[slot(N)] = (uint32_t)Start;
+    placeValues(W, &Sums, &Node, Step, WithPeaks);
+    KERNEL_NO_UNROLL
+    for (; Timed && At < End; At += EdgesAtOnce)
+      Ready = waitForEdges(W, Ready, At, End);
+    W->Words[slot(N)] =
+        Timed ? (uint32_t)placeInTime(W, &Sums, &Node, Ready) : 0;
   }
   return finishWalk(W, &Sums);
+}
+
+/// Prices the lane's order. Overwrites every node's word with its start.
+KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
+  if (W->Header->PeakExcessWeight || W->Header->BankPeaksWeight)
+    return walkOrder(W, true, true);
+  return W->Header->CycleWeight ? walkOrder(W, true, false)
+                                : walkOrder(W, false, false);
 }
 
 KERNEL_END
