@@ -17,7 +17,7 @@ using namespace llvm;
 namespace optsched {
 
 /// With this many, the compiler seldom waits, and cores are left for trials.
-constexpr int MaxAutomaticScouts = 6;
+constexpr int MaxAutomaticScouts = 4;
 
 /// Smaller functions are done before a scout could help.
 constexpr unsigned MinInstructions = 64;

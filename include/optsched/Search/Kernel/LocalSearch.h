@@ -22,6 +22,8 @@ struct Move {
   int32_t First;
   int32_t End;
   int32_t Direction;
+  /// No node was passed, so the order is as it was.
+  bool IsIdle;
 };
 
 /// A stack of up to 16 dragged nodes, which stays in registers.
@@ -91,6 +93,7 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   KERNEL_NO_UNROLL
   for (int32_t I = 1; I <= Dragged; ++I)
     W->Order[slot(M.End - I * M.Direction)] = pop(&Carried);
+  M.IsIdle = Write == M.First;
   return M;
 }
 
@@ -101,17 +104,27 @@ KERNEL_FN uint64_t drawTolerance(uint32_t Bits, uint32_t Temperature) {
   return ((uint64_t)Temperature * Sixteenths) >> 4;
 }
 
+KERNEL_FN void clearMarks(const struct Worker *W) {
+  for (uint32_t N = 0; N < W->Size; ++N)
+    W->Words[slot(N)] = 0;
+}
+
 /// Anneals the lane's order, which costs \p Cost, and returns what it costs
 /// then.
 KERNEL_FN uint64_t anneal(const struct Worker *W, uint64_t Cost,
                           uint32_t Temperature, uint32_t Stream) {
-  for (uint32_t N = 0; N < W->Size; ++N)
-    W->Words[slot(N)] = 0;
+  clearMarks(W);
   const uint32_t Moves = W->Header->MovesPerStep;
   for (uint32_t I = 0; I < Moves; ++I) {
     const struct Move M = makeMove(W, nextRandom(&Stream));
+    const uint64_t Tolerance = drawTolerance(nextRandom(&Stream), Temperature);
+    // On a GPU, some other lane of the group would need the price anyway.
+    if (KERNEL_ON_HOST && M.IsIdle) {
+      clearMarks(W);
+      continue;
+    }
     const uint64_t NewCost = priceOrder(W);
-    if (NewCost <= Cost + drawTolerance(nextRandom(&Stream), Temperature)) {
+    if (NewCost <= Cost + Tolerance) {
       Cost = NewCost;
       continue;
     }
