@@ -37,7 +37,7 @@ ours() {
 # Like `ours`, but each scout or trial runs to its end first, and gets a line in ./forks.
 in_turn() {
   rm -f forks
-  FAKE_FORK_LOG=$PWD/forks PRELOAD=$BUILD/lib/FakeFork.so ours "$@"
+  FAKE_FORK_LOG=$PWD/forks PRELOAD="$BUILD/lib/FakeFork.so ${PRELOAD-}" ours "$@"
 }
 
 ours_llc() {

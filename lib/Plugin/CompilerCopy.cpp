@@ -7,6 +7,7 @@
 #include "optsched/Plugin/CompilerCopy.h"
 #include "optsched/Support/Process.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -22,13 +23,26 @@ bool SilentDiagnostics::handleDiagnostics(const DiagnosticInfo &Info) {
   return true;
 }
 
-void silenceCopy(LLVMContext &Context, OptPassGate &Gate,
+/// LLVM refuses to emit such a variable. So should a copy ever miss its end, an
+/// error stops it before it returns to a driver that would rename outputs.
+static void layTripwire(Module &M) {
+  ArrayType *Empty = ArrayType::get(Type::getInt8Ty(M.getContext()), 0);
+  M.insertGlobalVariable(M.global_begin(),
+                         new GlobalVariable(Empty, /*isConstant=*/false,
+                                            GlobalValue::AppendingLinkage,
+                                            Constant::getNullValue(Empty),
+                                            "optsched.tripwire"));
+}
+
+void silenceCopy(Module &M, OptPassGate &Gate,
                  std::unique_ptr<SilentDiagnostics> Diagnostics) {
   remove_fatal_error_handler();
   install_fatal_error_handler([](void *, const char *, bool) { _exit(1); });
   std::atexit([] { _exit(MissedTheFinish); });
 
   dup2(ChildChannel, CopyChannel);
+  layTripwire(M);
+  LLVMContext &Context = M.getContext();
   Context.setOptPassGate(Gate);
   Context.setDiagnosticsHotnessRequested(false);
   Context.setDiagnosticsHotnessThreshold(0);

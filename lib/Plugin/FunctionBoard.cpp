@@ -6,7 +6,6 @@
 
 #include "optsched/Plugin/FunctionBoard.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/Module.h"
@@ -27,11 +26,9 @@ static uint32_t stateOf(Claim Kind, ScoutId Scout) {
   return Scout * ClaimCount + Kind;
 }
 
-/// Among functions that call each other, the order may be another. A scout that
-/// made for one of those \p Unordered could miss it, and leave the pipeline.
-static std::vector<Function *>
-codegenOrder(Module &M, bool FollowsCalls,
-             DenseSet<const Function *> &Unordered) {
+/// Passes may have deleted calls since LLVM fixed its order, so this is a
+/// forecast.
+static std::vector<Function *> codegenOrder(Module &M, bool FollowsCalls) {
   std::vector<Function *> Functions;
   const auto Add = [&](Function *F) {
     if (F && !F->isDeclarationForLinker())
@@ -44,11 +41,8 @@ codegenOrder(Module &M, bool FollowsCalls,
   }
   CallGraph Calls(M);
   for (auto Cycle = scc_begin(&Calls); !Cycle.isAtEnd(); ++Cycle)
-    for (const CallGraphNode *Node : *Cycle) {
+    for (const CallGraphNode *Node : *Cycle)
       Add(Node->getFunction());
-      if (Cycle->size() > 1)
-        Unordered.insert(Node->getFunction());
-    }
   return Functions;
 }
 
@@ -59,9 +53,8 @@ FunctionBoard::create(MachineFunction &Current,
   const TargetMachine &TM = Current.getTarget();
   Board->FollowsCalls =
       TM.Options.EnableIPRA || TM.getTargetTriple().isAMDGCN();
-  DenseSet<const Function *> Unordered;
-  Board->Functions = codegenOrder(*Current.getFunction().getParent(),
-                                  Board->FollowsCalls, Unordered);
+  Board->Functions =
+      codegenOrder(*Current.getFunction().getParent(), Board->FollowsCalls);
   for (const auto [Place, F] : enumerate(Board->Functions))
     Board->Places[F] = Place;
   const std::optional<size_t> Start = Board->placeOf(Current.getFunction());
@@ -75,8 +68,7 @@ FunctionBoard::create(MachineFunction &Current,
     return nullptr;
   Board->States = static_cast<std::atomic<uint32_t> *>(Memory);
   for (size_t Place = *Start + 1; Place < Board->Functions.size(); ++Place)
-    if (const Function *F = Board->Functions[Place];
-        !Unordered.contains(F) && IsWorthIt(*F)) {
+    if (IsWorthIt(Board->function(Place))) {
       Board->States[Place] = Open;
       Board->LastOpened = Place;
     }

@@ -126,8 +126,10 @@ Choice FunctionOptimizer::search() {
   if (!Work.anyRunning())
     return {};
   JobList Jobs = planJobs(Work);
-  MustLeave = !Jobs.isAnswered() &&
-              Work.Shared.scouts().sendOut(Work.MF, /*WillWait=*/false);
+  if (!Jobs.isAnswered()) {
+    Work.Shared.search().prepareFor(Jobs);
+    MustLeave = Work.Shared.scouts().sendOut(Work.MF, /*WillWait=*/false);
+  }
   if (MustLeave)
     return {};
   if (const Status Found = findCandidates(Work, Jobs); !Found) {

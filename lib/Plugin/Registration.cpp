@@ -97,8 +97,11 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
     reportError(Context->MF->getFunction().getContext(), Started.message());
   if (!Started ||
       !RegisterBanks::supports(Context->MF->getTarget().getTargetTriple()) ||
-      AmdgpuOccupancy::isUnknownGpu(*Context->MF))
+      AmdgpuOccupancy::isUnknownGpu(*Context->MF)) {
+    if (Started)
+      (*Started)->scouts().passBy(Context->MF->getFunction());
     return createStockScheduler(Context);
+  }
   return wrapStockScheduler(Context, [Context](const ClusterPairs &Clusters) {
     optimizeFunction(**Started, *Context, Clusters);
   });

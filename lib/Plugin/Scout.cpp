@@ -21,9 +21,9 @@ constexpr unsigned MaxClaims = 64;
 
 Scout::Scout(FunctionBoard &Board, ScoutId Id, size_t Place, bool YieldsCores)
     : Board(Board), Id(Id), YieldsCores(YieldsCores), Place(Place) {
-  LLVMContext &Context = Board.function(Place).getContext();
-  silenceCopy(Context, *this, std::make_unique<SilentDiagnostics>());
-  Context.setLLVMRemarkStreamer(nullptr);
+  Module &M = *Board.function(Place).getParent();
+  silenceCopy(M, *this, std::make_unique<SilentDiagnostics>());
+  M.getContext().setLLVMRemarkStreamer(nullptr);
   moveOn();
 }
 

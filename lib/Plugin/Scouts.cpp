@@ -22,6 +22,9 @@ constexpr int MaxAutomaticScouts = 4;
 /// Smaller functions are done before a scout could help.
 constexpr unsigned MinInstructions = 64;
 
+/// Left free for the compiler's own files and trials.
+constexpr int64_t ReservedDescriptors = 32;
+
 constexpr size_t MaxScoutReportBytes = 256 << 20;
 
 /// ThinLTO compiles on other threads. It keeps the cores busy itself, and a
@@ -29,6 +32,8 @@ constexpr size_t MaxScoutReportBytes = 256 << 20;
 bool Scouts::isOwnThread() { return gettid() == getpid(); }
 
 std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
+  if (isOwnThread())
+    Passed.insert(&F);
   if (!areOut())
     return std::nullopt;
   if (const std::optional<size_t> Place = Board->placeOf(F))
@@ -39,28 +44,44 @@ std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
   return std::nullopt;
 }
 
+void Scouts::passBy(const Function &F) {
+  if (Self)
+    _exit(0);
+  arriveAt(F);
+  leave(F);
+}
+
 bool Scouts::hasReported(ScoutId Id) const {
   const auto It = Running.find(Id);
   return It == Running.end() || peek(It->second.Channel.get()).HasBytes;
+}
+
+/// A scout that only waits for a trial still wakes once in each \p TimeoutMs.
+static std::optional<ScoutReport> receiveReport(const Fork &Process,
+                                                int64_t TimeoutMs) {
+  for (int64_t Before = -1;
+       !waitForInput(Process.Channel.get(), Deadline(2 * TimeoutMs));)
+    if (const int64_t Now = Process.Child.cpuNanoseconds();
+        std::exchange(Before, Now) == Now)
+      return std::nullopt;
+  const Result<std::string> Frame = receiveFrame(
+      Process.Channel.get(), MaxScoutReportBytes, Deadline(TimeoutMs));
+  return Frame ? deserialize<ScoutReport>(*Frame) : std::nullopt;
 }
 
 std::optional<ScoutReport> Scouts::collect(ScoutId Id) {
   const TimeTraceScope Scope("OptSched scout");
   std::optional<ScoutReport> Report;
   if (const auto It = Running.find(Id); It != Running.end())
-    if (const Result<std::string> Frame =
-            receiveFrame(It->second.Channel.get(), MaxScoutReportBytes,
-                         Deadline(C.Values.integer(Key::TrialTimeout))))
-      Report = deserialize<ScoutReport>(*Frame);
+    Report = receiveReport(It->second, C.Values.integer(Key::TrialTimeout));
   if (!Report)
     dismiss();
   return Report;
 }
 
-bool Scouts::areAllowed(const MachineFunction &MF) const {
+static bool allowsScouts(const MachineFunction &MF) {
   return !MF.getFunction().getContext().getOptPassGate().isEnabled() &&
-         !TargetPassConfig::hasLimitedCodeGenPipeline() && backendOptions() &&
-         Service.canServeCopies();
+         !TargetPassConfig::hasLimitedCodeGenPipeline() && backendOptions();
 }
 
 unsigned Scouts::vacancies(bool WillWait) {
@@ -86,11 +107,11 @@ unsigned Scouts::vacancies(bool WillWait) {
 bool Scouts::sendOut(MachineFunction &MF, bool WillWait) {
   const unsigned Vacant =
       isOwnThread() && !Self && !Dismissed ? vacancies(WillWait) : 0;
-  if (!Vacant || (!Board && !areAllowed(MF)))
+  if (!Vacant || !Service.canServeCopies() || (!Board && !allowsScouts(MF)))
     return false;
   if (!Board)
     Board = FunctionBoard::create(MF, [&](const Function &F) {
-      return F.hasName() && !F.hasOptNone() &&
+      return !Passed.contains(&F) && F.hasName() && !F.hasOptNone() &&
              F.getInstructionCount() >= MinInstructions &&
              C.selects(Key::UseOptSched, F.getName());
     });
@@ -100,6 +121,8 @@ bool Scouts::sendOut(MachineFunction &MF, bool WillWait) {
     return false;
 
   const int Descriptors = descriptorsInUse();
+  if (Descriptors + Vacant + ReservedDescriptors > sysconf(_SC_OPEN_MAX))
+    return false;
   for (unsigned Wanted = Board->countOpen(*Place, Vacant); Wanted; --Wanted) {
     Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
     if (!Process)

@@ -127,7 +127,7 @@ private:
 static void becomeTrial(MachineFunction &MF, const CodeMeter &Meter) {
   auto Remarks = std::make_unique<RemarkReader>(MF);
   static FinishLine Gate(Meter, *Remarks, MF);
-  silenceCopy(MF.getFunction().getContext(), Gate, std::move(Remarks));
+  silenceCopy(*MF.getFunction().getParent(), Gate, std::move(Remarks));
 }
 
 Result<Trial> Trial::start(MachineFunction &MF, const CodeMeter &Meter,

@@ -61,8 +61,9 @@ Result<Descriptor> Endpoint::attach(const std::string &Name, bool Bind) const {
   if (Full.size() >= sizeof(Address.sun_path))
     Full = concat("/proc/self/fd/", Folder.get(), "/", Name);
   Full.copy(Address.sun_path, sizeof(Address.sun_path) - 1);
-  Descriptor Socket(
-      socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  Descriptor Socket =
+      Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0))
+          .aboveStandardStreams();
   const auto *Generic = reinterpret_cast<const sockaddr *>(&Address);
   if (!Socket ||
       (Bind ? bind : ::connect)(Socket.get(), Generic, sizeof(Address)) != 0)

@@ -68,9 +68,16 @@ static bool needsServer(const DeviceRequest &Request) {
   return Request.Kind != "CPU" && (Request.Kind != "AUTO" || mayHaveGpu());
 }
 
+void SearchService::prepareFor(const JobList &Jobs) {
+  const std::lock_guard Lock(Mutex);
+  if (!Jobs.large().empty())
+    connect();
+}
+
 bool SearchService::canServeCopies() const {
-  return !needsServer(deviceRequest(C)) || (TriedServer && !Server) ||
-         (!C.Values.is(Key::Server, "PRIVATE") && Endpoint::open());
+  if (Server)
+    return !Server->isPrivate();
+  return TriedServer || !needsServer(deviceRequest(C));
 }
 
 void SearchService::forgetConnection() {

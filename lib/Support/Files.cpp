@@ -26,6 +26,12 @@ Descriptor::~Descriptor() {
     close(Number);
 }
 
+Descriptor Descriptor::aboveStandardStreams() && {
+  if (Number < 0 || Number > STDERR_FILENO)
+    return std::move(*this);
+  return Descriptor(fcntl(Number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 Result<TemporaryFolder> TemporaryFolder::create() {
   std::error_code Ignored;
   std::string Path = fs::temp_directory_path(Ignored) / "optsched.XXXXXX";

@@ -22,6 +22,14 @@
 
 namespace optsched {
 
+int64_t ChildProcess::cpuNanoseconds() const {
+  clockid_t Clock = 0;
+  timespec Used{};
+  if (clock_getcpuclockid(Id, &Clock) == 0)
+    clock_gettime(Clock, &Used);
+  return Used.tv_sec * 1000000000 + Used.tv_nsec;
+}
+
 ChildEnding ChildProcess::stop(const Deadline &Limit) {
   if (Id < 0 || Parent != getpid())
     return {std::nullopt, "ended"};
@@ -98,7 +106,7 @@ Result<Fork> forkIsolated(bool DieWithParent) {
   const std::string Error = Id < 0 ? systemError() : "";
   pthread_sigmask(SIG_SETMASK, &Before, nullptr);
   close(Ends[1]);
-  Descriptor Channel(Ends[0]);
+  Descriptor Channel = Descriptor(Ends[0]).aboveStandardStreams();
   if (Id < 0)
     return fail("cannot fork: ", Error);
   return Fork{false, ChildProcess(Id), std::move(Channel)};
@@ -130,6 +138,10 @@ static Status waitUntilReady(int Socket, short Event, const Deadline &Limit) {
     if (Limit.expired())
       return fail("no answer in time");
   return {};
+}
+
+bool waitForInput(int Socket, const Deadline &Limit) {
+  return static_cast<bool>(waitUntilReady(Socket, POLLIN, Limit));
 }
 
 Result<std::string> receiveBytes(int Socket, size_t Count,

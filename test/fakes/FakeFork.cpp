@@ -9,7 +9,8 @@
 // follow the next $FAKE_FORK_COUNT.
 //
 // With $FAKE_FORK_LOG, each child ends or hangs before its parent goes on, and
-// that file gets a line for each child of the first process.
+// that file gets a line for each child of the first process. If that process
+// leaves a child unreaped, it exits with 99.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,6 +26,13 @@
 #include <unistd.h>
 
 static std::string_view OwnFault;
+static const pid_t First = getpid();
+
+[[gnu::destructor]] static void checkForChildren() {
+  if (std::getenv("FAKE_FORK_LOG") && getpid() == First &&
+      waitpid(-1, nullptr, WNOHANG) >= 0)
+    _exit(99);
+}
 
 static long numberIn(const char *Variable, long Otherwise) {
   const char *Text = std::getenv(Variable);
@@ -32,7 +40,6 @@ static long numberIn(const char *Variable, long Otherwise) {
 }
 
 extern "C" [[gnu::visibility("default")]] pid_t fork() noexcept {
-  static const pid_t First = getpid();
   static long Forks = 0;
   const long Number = Forks++ - numberIn("FAKE_FORK_AFTER", 0);
   const char *Named = std::getenv("FAKE_FORK");

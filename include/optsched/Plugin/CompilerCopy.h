@@ -8,7 +8,7 @@
 #define OPTSCHED_PLUGIN_COMPILERCOPY_H
 
 #include "llvm/IR/DiagnosticHandler.h"
-#include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
 
 #include <unistd.h>
@@ -31,7 +31,7 @@ public:
 /// Takes over every way in which a child of forkIsolated() could report, clean
 /// up or exit. LLVM asks \p Gate before every optional pass, which is the one
 /// hook that sees a pipeline advance.
-void silenceCopy(llvm::LLVMContext &Context, llvm::OptPassGate &Gate,
+void silenceCopy(llvm::Module &M, llvm::OptPassGate &Gate,
                  std::unique_ptr<SilentDiagnostics> Diagnostics);
 
 /// What a pass gate is told that it is asked about.

@@ -20,6 +20,8 @@
 #include "optsched/Plugin/Scout.h"
 #include "optsched/Service/SearchService.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <map>
 
 namespace optsched {
@@ -35,10 +37,13 @@ public:
   /// has searched it, or is doing so.
   std::optional<ScoutId> arriveAt(const llvm::Function &F);
 
+  /// In place of arriveAt(), for a function that is left to LLVM.
+  void passBy(const llvm::Function &F);
+
   bool hasReported(ScoutId Id) const;
 
-  /// Waits for a scout's report on the function at hand. If none comes, there
-  /// will be no more scouts.
+  /// Waits for a scout's report on the function at hand, as long as it shows
+  /// signs of life. If none comes, there will be no more scouts.
   std::optional<ScoutReport> collect(ScoutId Id);
 
   /// Starts as many scouts as there are cores and functions for. \p WillWait
@@ -55,12 +60,14 @@ public:
 private:
   static bool isOwnThread();
   bool areOut() const { return isOwnThread() && Board; }
-  bool areAllowed(const llvm::MachineFunction &MF) const;
+
   unsigned vacancies(bool WillWait);
 
   const Config &C;
   SearchService &Service;
   std::unique_ptr<FunctionBoard> Board;
+  /// A scout that made for one of these would never get there.
+  llvm::DenseSet<const llvm::Function *> Passed;
   std::map<ScoutId, Fork> Running;
   ScoutId NextId = 0;
   bool Dismissed = false;

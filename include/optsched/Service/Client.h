@@ -32,6 +32,8 @@ public:
   /// The answer to the Hello: Done or NoDevice.
   const Reply &welcome() const { return Welcome; }
 
+  bool isPrivate() const { return static_cast<bool>(PrivateServer); }
+
   /// Every solution that comes back has passed checkSolution().
   Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs);
 

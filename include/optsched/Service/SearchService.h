@@ -37,7 +37,10 @@ public:
   /// Fails only under FALLBACK ERROR.
   Result<std::vector<Answer>> solve(JobList &Jobs);
 
-  /// Whether forked copies can search without a server for each.
+  /// Reaches the device now if \p Jobs will need it.
+  void prepareFor(const JobList &Jobs);
+  /// Whether forked copies can search without starting a server. That is not
+  /// known until this process has tried to reach one.
   bool canServeCopies() const;
   /// For such a copy, whose descriptors are gone. It connects anew.
   void forgetConnection();

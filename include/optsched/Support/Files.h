@@ -30,6 +30,10 @@ public:
   explicit operator bool() const { return Number >= 0; }
   int get() const { return Number; }
 
+  /// A host that was started with a standard stream closed hands out its
+  /// number, which a child of forkIsolated() then puts to another use.
+  Descriptor aboveStandardStreams() &&;
+
 private:
   int Number = -1;
 };

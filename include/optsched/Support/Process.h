@@ -36,6 +36,11 @@ public:
   }
   ~ChildProcess() { std::ignore = stop(); }
 
+  explicit operator bool() const { return Id >= 0; }
+
+  /// Zero if it cannot be read.
+  int64_t cpuNanoseconds() const;
+
   /// Gives the child until \p Limit to end, then kills it.
   ChildEnding stop(const Deadline &Limit = Deadline(0));
 
@@ -76,6 +81,9 @@ struct SocketState {
 
 /// Does not wait.
 SocketState peek(int Socket);
+
+/// Returns whether bytes, or the end, came before \p Limit.
+bool waitForInput(int Socket, const Deadline &Limit);
 
 /// Reads \p Count bytes. Memory grows only as they arrive.
 Result<std::string> receiveBytes(int Socket, size_t Count,
