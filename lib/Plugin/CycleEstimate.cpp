@@ -36,8 +36,7 @@ private:
   };
 
   double operandsReady(const MachineInstr &MI) const;
-  const MCSchedClassDesc *classOf(const MachineInstr &MI) const;
-  double claimPorts(const MachineInstr &MI, double Ready);
+  double claimPorts(const MCSchedClassDesc *Class, double Ready);
   void execute(const MachineInstr &MI);
 
   const MachineRegisterInfo &MRI;
@@ -84,17 +83,9 @@ double Pipeline::operandsReady(const MachineInstr &MI) const {
   return Ready;
 }
 
-/// Null if the model does not describe the instruction.
-const MCSchedClassDesc *Pipeline::classOf(const MachineInstr &MI) const {
-  const MCSchedClassDesc *Class =
-      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
-  return Class && Class->isValid() ? Class : nullptr;
-}
-
 /// Returns when the instruction starts. Out of order, a waiting instruction
 /// does not block its port, so a port is a queue of work that starts at issue.
-double Pipeline::claimPorts(const MachineInstr &MI, double Ready) {
-  const MCSchedClassDesc *Class = classOf(MI);
+double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready) {
   if (!Class)
     return Ready;
   const auto Uses = make_range(Model.getWriteProcResBegin(Class),
@@ -120,7 +111,8 @@ double Pipeline::claimPorts(const MachineInstr &MI, double Ready) {
 }
 
 void Pipeline::execute(const MachineInstr &MI) {
-  const unsigned MicroOps = std::max(Model.getNumMicroOps(&MI), 1U);
+  const MCSchedClassDesc *Class = schedClassOf(MI, Model);
+  const unsigned MicroOps = std::max(Model.getNumMicroOps(&MI, Class), 1U);
   const size_t Window = Model.getMicroOpBufferSize();
   if (!InOrder && Retired.size() >= Window)
     Clock = std::max(Clock, Retired[Retired.size() - Window]);
@@ -132,13 +124,12 @@ void Pipeline::execute(const MachineInstr &MI) {
 
   // An in-order core also holds an instruction back that would finish ahead of
   // an earlier one, unless its model allows that.
-  const MCSchedClassDesc *Class =
-      InOrder && !MI.isCall() ? classOf(MI) : nullptr;
-  const bool FinishesInOrder = Class && !Class->RetireOOO;
+  const bool FinishesInOrder =
+      InOrder && !MI.isCall() && Class && !Class->RetireOOO;
   const double Latency = Model.computeInstrLatency(&MI);
-  const double Start =
-      claimPorts(MI, std::max({std::floor(Clock), operandsReady(MI),
-                               FinishesInOrder ? WrittenBack - Latency : 0}));
+  const double Start = claimPorts(
+      Class, std::max({std::floor(Clock), operandsReady(MI),
+                       FinishesInOrder ? WrittenBack - Latency : 0}));
   if (FinishesInOrder)
     WrittenBack = Start + Latency;
   if (InOrder)

@@ -17,9 +17,8 @@ namespace optsched {
 /// The resource that an instruction keeps busy for the largest share.
 static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
                                              const TargetSchedModel &Model) {
-  const MCSchedClassDesc *Class =
-      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
-  if (!Class || !Class->isValid())
+  const MCSchedClassDesc *Class = schedClassOf(MI, Model);
+  if (!Class)
     return nullptr;
   const MCWriteProcResEntry *Busiest = nullptr;
   // A resource as wide as the issue width limits nothing.

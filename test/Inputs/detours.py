@@ -3,25 +3,29 @@
 VALUES = 60
 
 
-def body():
+def function(header, *, searchable, last_lines=""):
+    print(f"define {header} {{")
     for number in range(VALUES):
         print(f"  %p{number} = getelementptr double, ptr addrspace(1) %in, i32 {number}")
-        print(f"  %v{number} = load volatile double, ptr addrspace(1) %p{number}")
-    for number in range(VALUES):
+        if searchable:
+            print(f"  %v{number} = load volatile double, ptr addrspace(1) %p{number}")
+        else:
+            print(f"  store volatile i32 0, ptr addrspace(1) %p{number}")
+    for number in range(VALUES if searchable else 0):
         print(f"  %w{number} = fmul double %v{number}, %v{VALUES - 1 - number}")
         print(f"  store double %w{number}, ptr addrspace(1) %p{number}")
+    print(f"{last_lines}  ret void\n}}")
 
 
-def function(header, *, calls=False):
-    print(f"define {header} {{")
-    body()
-    if calls:
-        print("  br i1 false, label %dead, label %end\ndead:")
-        print("  call void @callee(ptr addrspace(1) %in)\n  br label %end\nend:")
-    print("  ret void\n}")
+DEAD_CALL = """  br i1 false, label %dead, label %end
+dead:
+  call void @callee(ptr addrspace(1) %in)
+  br label %end
+end:
+"""
+IN = "(ptr addrspace(1) %in)"
 
-
-function("amdgpu_kernel void @first(ptr addrspace(1) %in)", calls=True)
-function("void @callee(ptr addrspace(1) %in) noinline")
-function("amdgpu_kernel void @second(ptr addrspace(1) %in)")
-function('amdgpu_kernel void @unknown(ptr addrspace(1) %in) "target-cpu"="gfx700"')
+function(f"amdgpu_kernel void @first{IN}", searchable=True, last_lines=DEAD_CALL)
+function(f"void @callee{IN} noinline", searchable=False)
+function(f"amdgpu_kernel void @second{IN}", searchable=True)
+function(f'amdgpu_kernel void @unknown{IN} "target-cpu"="generic-hsa"', searchable=False)

@@ -17,6 +17,15 @@ inline bool isInOrder(const llvm::TargetSchedModel &Model) {
   return Model.getMicroOpBufferSize() <= 1;
 }
 
+/// Null if the model does not describe the instruction.
+inline const llvm::MCSchedClassDesc *
+schedClassOf(const llvm::MachineInstr &MI,
+             const llvm::TargetSchedModel &Model) {
+  const llvm::MCSchedClassDesc *Class =
+      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
+  return Class && Class->isValid() ? Class : nullptr;
+}
+
 /// Runs a block of allocated code through the subtarget's scheduling model:
 /// issue width, latencies, execution ports, the reorder window, the queue of
 /// waiting instructions, and values that pass through spill slots. A block that
