@@ -16,7 +16,8 @@ Point = tuple[float, int]
 
 
 def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
-    doublings = math.ceil(math.log2(max(time for c in curves.values() for time, _ in c)) + 0.1)
+    slowest = max(time for curve in curves.values() for time, _ in curve)
+    doublings = max(1, math.ceil(math.log2(slowest) + 0.1))
     step = 10 ** math.floor(math.log10(stock_spills))
     steps = stock_spills // step + 1
     shapes = ['<rect width="640" height="350" fill="white"/>']

@@ -163,13 +163,11 @@ KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums) {
   }
   uint64_t Cost =
       priced(Sums->PeakExcess, Header->PeakExcessWeight) +
-
       priced(Sums->Excess, Header->ExcessWeight) +
       priced(Sums->Gaps, Header->GapWeight) +
       (priced(larger(Sums->Clock, Sums->Finish), Header->CycleWeight) >> 6);
   for (uint32_t B = 0; B < 3; ++B)
     Cost += priced(Sums->BankPeaks[B], Header->BankPeaksWeight) +
-
             priced(Sums->Pressure[B], Header->PressureWeights[B]);
   return Cost;
 }
