@@ -53,11 +53,21 @@ fails() {
   test "$status" = 1
 }
 
-# A jq condition must hold for some record of that type in ./stats.
-some() { jq -se "any(.[] | select(.type == \"$1\"); $2)" stats >/dev/null; }
+# Prints whether the jq condition $2 holds for each record of type $1 in ./stats that meets $3.
+# It does not hold where a field that it names is absent: to jq, `null <= null` and `null != true`.
+verdicts() {
+  jq --arg condition "$2" "select(.type == \"$1\" and (${3-true})) | . as \$record |
+    all(\$condition | scan(\"(?<![a-z0-9_])[.]([a-z_]+)\"); \$record[.[0]] != null) and ($2)" stats
+}
 
-# It must hold for all of them, and there must be one.
-every() { jq -se "map(select(.type == \"$1\")) | length > 0 and all($2)" stats >/dev/null; }
+some() { verdicts "$@" | jq -se any >/dev/null; }
+every() { verdicts "$@" | jq -se 'length > 0 and all' >/dev/null; }
+
+# Prints the jq expression $2 for each record of type $1. It must be there.
+field() {
+  jq -s "map(select(.type == \"$1\") | $2) |
+    if length > 0 and all(. != null) then .[] else error(\"absent\") end" stats
+}
 
 applied() { some function ".function == \"$1\" and .outcome == \"applied\""; }
 
@@ -71,7 +81,8 @@ survives_random_orders() {
   stock "$@" -o expected && ./expected >expected.txt && test -s expected.txt || return
   for seed in 1 2 3 4; do
     ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$seed -mllvm -verify-machineinstrs "$@" -o actual &&
-      some function '.outcome == "applied"' && ./actual | diff expected.txt - || return
+      some region '.outcome == "applied" and .size > 3' &&
+      ./actual | diff expected.txt - || return
   done
 }
 

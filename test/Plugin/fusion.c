@@ -1,10 +1,8 @@
-// A compare stays next to its branch, and paired loads stay paired, in any
-// order.
+// A compare stays next to its branch in any order.
 // RUN: for seed in 1 2 3 4 5 6 7 8; do \
-// RUN:   ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$seed -march=skylake -S %s -o $seed.s && \
-// RUN:   applied mix || exit; \
+// RUN:   ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$seed -march=skylake -S %s -o - | \
+// RUN:   FileCheck %s && applied mix || exit; \
 // RUN: done
-// RUN: ours EFFORT=DEEP SPILL_COST_FUNCTION=SLIL -march=skylake -S %s -o - | FileCheck %s
 // CHECK:      cmpq
 // CHECK-NEXT: j{{[a-z]+}} .LBB0_
 
