@@ -1,0 +1,27 @@
+; A candidate that gains on one count and loses on the other wins only within the named trade.
+; RUN: with() { OPTSCHED_OPTIONS="SPILL_COST_FUNCTION=PERP $*" \
+; RUN:   ours_llc -mtriple=aarch64 -mcpu=cortex-a55 %s -o /dev/null; }
+; RUN: refused() { with "$@" && every function '.outcome == "lost-trial"'; }
+
+; A search for low pressure alone leaves stalls.
+; RUN: lean='USE_TWO_PASS=YES PASS_ORDER=OCC'
+; RUN: refused $lean && refused $lean TRADE_CYCLES_PERCENT=5 && refused $lean TRADE_SPILLS_PERCENT=1000
+; RUN: with $lean TRADE_CYCLES_PERCENT=1000 && applied polynomial
+; RUN: every function '.spills_after < .spills_before and .cycles_after > 1.05 * .cycles_before'
+
+; A search for cycles alone spills.
+; RUN: quick='SPILL_COST_WEIGHT=0 HEURISTIC=CP'
+; RUN: refused $quick && refused $quick TRADE_SPILLS_PERCENT=5 && refused $quick TRADE_CYCLES_PERCENT=1000
+; RUN: with $quick TRADE_SPILLS_PERCENT=1000 && applied polynomial
+; RUN: every function '.cycles_after < .cycles_before and .spills_after > 1.05 * .spills_before'
+
+define void @polynomial(ptr noalias %out, ptr noalias %p, ptr noalias %q) nounwind {
+  %a = load <48 x double>, ptr %p
+  %b = load <48 x double>, ptr %q
+  %sum = fadd <48 x double> %a, %b
+  %difference = fsub <48 x double> %a, %b
+  %squares = fmul <48 x double> %sum, %difference
+  %cubes = fmul <48 x double> %squares, %a
+  store <48 x double> %cubes, ptr %out
+  ret void
+}
