@@ -1,0 +1,31 @@
+; Each lane is independent and needs a few registers, but LLVM starts so many at once that it spills.
+; RUN: llc -mtriple=aarch64 -mcpu=cortex-a55 -pass-remarks-missed=regalloc %s -o /dev/null 2>&1 | \
+; RUN:   FileCheck %s --check-prefix=STOCK
+; RUN: ours_llc -mtriple=aarch64 -mcpu=cortex-a55 -pass-remarks-missed=regalloc -verify-machineinstrs \
+; RUN:   -pass-remarks=optsched %s -o /dev/null 2>&1 | FileCheck %s --implicit-check-not='spills cost'
+
+; The allocator's remarks leave out the saves of callee-saved registers.
+; STOCK-COUNT-2: total spills cost {{.*}} generated in function
+
+; CHECK: reordered {{.*}} in region butterfly:0
+define void @butterfly(ptr noalias %p, ptr noalias %q) nounwind {
+  %a = load <64 x double>, ptr %p
+  %b = load <64 x double>, ptr %q
+  %sum = fadd <64 x double> %a, %b
+  %product = fmul <64 x double> %a, %b
+  store <64 x double> %sum, ptr %p
+  store <64 x double> %product, ptr %q
+  ret void
+}
+
+; CHECK: reordered {{.*}} in region polynomial:0
+define void @polynomial(ptr noalias %out, ptr noalias %p, ptr noalias %q) nounwind {
+  %a = load <48 x i64>, ptr %p
+  %b = load <48 x i64>, ptr %q
+  %sum = add <48 x i64> %a, %b
+  %difference = sub <48 x i64> %a, %b
+  %squares = mul <48 x i64> %sum, %difference
+  %cubes = mul <48 x i64> %squares, %a
+  store <48 x i64> %cubes, ptr %out
+  ret void
+}
