@@ -2,7 +2,8 @@
 function(optsched_add_library name)
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/${name}/*.cpp")
   add_library(OptSched${name} STATIC ${sources})
-  target_include_directories(OptSched${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(OptSched${name} PUBLIC "${PROJECT_SOURCE_DIR}/include"
+                             PRIVATE "${PROJECT_SOURCE_DIR}/lib")
   target_link_libraries(OptSched${name} PUBLIC ${ARGN})
 endfunction()
 
@@ -22,10 +23,11 @@ endfunction()
 # Adds the plugin, for the LLVM whose headers are in `includes`. It links no LLVM
 # library: the compiler that loads it provides the symbols.
 function(optsched_add_plugin name includes assertions)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/Plugin/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/Plugin/*.cpp")
   add_library(${name}Objects OBJECT ${sources})
+  target_include_directories(${name}Objects PRIVATE "${PROJECT_SOURCE_DIR}/lib/Plugin")
   target_include_directories(${name}Objects SYSTEM PRIVATE ${includes})
-  target_link_libraries(${name}Objects PRIVATE OptSchedService)
+  target_link_libraries(${name}Objects PRIVATE OptSchedCore)
   # The layout of LLVM's classes depends on NDEBUG, whatever our build type is.
   # Without RTTI the plugin loads whether or not that LLVM has it.
   target_compile_options(
@@ -43,7 +45,7 @@ function(optsched_add_plugin name includes assertions)
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name} MODULE "${weakened}")
   set_target_properties(${name} PROPERTIES PREFIX "" LINKER_LANGUAGE CXX)
-  target_link_libraries(${name} PRIVATE OptSchedService)
+  target_link_libraries(${name} PRIVATE OptSchedCore)
   # Threads and registered callbacks outlive any dlclose().
   target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
   install(TARGETS ${name} DESTINATION lib)

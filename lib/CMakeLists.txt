@@ -1,8 +1,14 @@
 optsched_add_library(Support Threads::Threads ${CMAKE_DL_LIBS})
 optsched_add_library(Model OptSchedSupport nlohmann_json::nlohmann_json)
-optsched_add_library(Search OptSchedModel)
-optsched_add_library(Config OptSchedModel)
-optsched_add_library(Service OptSchedSearch OptSchedConfig)
+optsched_add_library(Cost OptSchedModel)
+optsched_add_library(Search OptSchedCost)
+optsched_add_library(Legacy OptSchedSearch)
+optsched_add_library(Config OptSchedLegacy)
+optsched_add_library(Plan OptSchedSearch)
+optsched_add_library(Select OptSchedModel)
+optsched_add_library(Service OptSchedSearch)
+add_library(OptSchedCore INTERFACE)
+target_link_libraries(OptSchedCore INTERFACE OptSchedConfig OptSchedPlan OptSchedSelect OptSchedService)
 target_include_directories(OptSchedSupport PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 # The colony's loops make two or three turns. GCC moves them into vector
@@ -12,7 +18,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
 endif()
 
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS
-     "${PROJECT_SOURCE_DIR}/lib/*.cpp" "${PROJECT_SOURCE_DIR}/include/*"
+     "${PROJECT_SOURCE_DIR}/lib/*.cpp" "${PROJECT_SOURCE_DIR}/lib/*.h"
+     "${PROJECT_SOURCE_DIR}/include/*"
      "${PROJECT_SOURCE_DIR}/cuda/*.c*" "${PROJECT_SOURCE_DIR}/opencl/*.c*")
 add_custom_command(
   OUTPUT Version.cpp

@@ -16,24 +16,6 @@ namespace optsched {
 /// A file of junk gets this many warnings, not one for each line.
 constexpr size_t MaxWarnings = 20;
 
-bool Config::usesMachineModel() const {
-  return !Values.flag(Key::TwoPass) &&
-         (Values.is(Key::LatencyPrecision, "PRECISE") ||
-          Values.is(Key::LatencyPrecision, "FILE"));
-}
-
-std::string Config::cacheFolder() const {
-  if (Values.is(Key::CacheDir, "NONE"))
-    return "";
-  if (!Values.isAuto(Key::CacheDir))
-    return expandHome(Values.text(Key::CacheDir));
-  if (const std::string Xdg = environmentVariable("XDG_CACHE_HOME");
-      Xdg.starts_with('/'))
-    return Xdg + "/optsched";
-  const std::string Home = environmentVariable("HOME");
-  return Home.empty() ? "" : Home + "/.cache/optsched";
-}
-
 static Status assign(const std::string &Place, const std::string &Name,
                      const std::string &Value, Config &Into) {
   if (const KeyInfo *Info = findKey(Name))
@@ -199,24 +181,15 @@ static Status readOverrides(const ConfigSources &Sources, Config &Into) {
   return {};
 }
 
-static Status checkCombination(const Config &C) {
-  const auto Origin = [&](Key K) { return C.Values.entry(K).Origin; };
-  if (C.usesMachineModel() && !C.Model)
-    return fail(Origin(Key::LatencyPrecision), ": LATENCY_PRECISION ",
-                C.Values.text(Key::LatencyPrecision),
-                " needs a machine_model.cfg");
-  if (C.Values.flag(Key::DumpDdgs) && C.Values.is(Key::DdgDumpPath, ""))
-    return fail(Origin(Key::DumpDdgs), ": DUMP_DDGS needs DDG_DUMP_PATH");
-  return {};
-}
-
 Result<Config> loadConfig(const ConfigSources &Sources) {
   Config Loaded;
   for (const auto Read : {readFiles, readOverrides})
     if (const Status Done = Read(Sources, Loaded); !Done)
       return Done.failure();
-  if (const Status Sound = checkCombination(Loaded); !Sound)
-    return Sound.failure();
+  Result<Options> Parsed = optionsOf(Loaded);
+  if (!Parsed)
+    return Parsed.failure();
+  Loaded.Parsed = std::move(*Parsed);
   for (const KeyInfo &Info : allKeys())
     Loaded.Fingerprint += Loaded.Values.entry(Info).Text + "\n";
   Loaded.Fingerprint = digest(Loaded.Fingerprint);

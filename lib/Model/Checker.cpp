@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "optsched/Model/Checker.h"
+#include "optsched/Model/Schedule.h"
 
 namespace optsched {
 
@@ -20,6 +20,13 @@ Status checkOrder(const Region &R, const Order &Sequence) {
         return fail("node ", N, " comes before its predecessor ", E.Other);
     Placed[N] = true;
   }
+  return {};
+}
+
+Status checkFingerprint(const FunctionModel &F, const Reorder &Edit) {
+  if (Edit.Where >= F.Regions.size() || F.Regions[Edit.Where].Opcodes.empty() ||
+      F.Regions[Edit.Where].Fingerprint != Edit.Fingerprint)
+    return fail("the order was made for other code");
   return {};
 }
 

@@ -115,7 +115,7 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
     std::array<int64_t, MaxResources> Busy{};
     int64_t Slots = 0;
     for (const NodeId N : Fused.Members[G]) {
-      const Node &Part = R.Nodes[N];
+      const Node &Member = R.Nodes[N];
       Delay[N] = Slots / R.Core.IssueWidth;
       for (const Edge &E : R.Preds[N])
         if (GroupOf[E.Other] == G)
@@ -127,12 +127,12 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
                saturateToByte(Delay[E.Other] + E.Latency - Delay[N])});
       if (R.Core.ReorderWindow == 0)
         Slots = std::max(Slots, Delay[N] * R.Core.IssueWidth);
-      Slots += Part.MicroOps;
-      Whole.Instructions += Part.Instructions;
+      Slots += Member.MicroOps;
+      Whole.Instructions += Member.Instructions;
       Whole.Latency =
-          std::max(Whole.Latency, saturateToByte(Delay[N] + Part.Latency));
-      if (Part.Resource != NoResource)
-        Busy[Part.Resource] += Part.ResourceCycles;
+          std::max(Whole.Latency, saturateToByte(Delay[N] + Member.Latency));
+      if (Member.Resource != NoResource)
+        Busy[Member.Resource] += Member.ResourceCycles;
     }
     Whole.MicroOps = saturateToByte(Slots);
     for (size_t I = 0; I < R.Core.ResourceUnits.size(); ++I) {

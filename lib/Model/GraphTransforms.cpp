@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Model/GraphTransforms.h"
-#include "optsched/Model/Cost.h"
 
 #include <bitset>
 

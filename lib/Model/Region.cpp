@@ -98,7 +98,7 @@ static Status validateEdges(const Region &R) {
 }
 
 static Status validateValues(const Region &R) {
-  for (const Value &V : R.Values)
+  for (const LiveValue &V : R.Values)
     if (V.Bank >= R.Banks.size() || V.Weight > MaxValueWeight)
       return fail("value ", &V - R.Values.data(),
                   " has an unknown bank or a weight above ", MaxValueWeight);

@@ -54,7 +54,7 @@ std::string formatRegionFile(const RegionFile &File) {
                              {"free_limit", R.Banks[B].FreeLimit},
                              {"live_through", R.Banks[B].LiveThrough},
                              {"budget", File.Around.Budget[B]}});
-  for (const Value &V : R.Values)
+  for (const LiveValue &V : R.Values)
     Root["values"].push_back({{"bank", V.Bank},
                               {"weight", V.Weight},
                               {"live_out", V.LiveOut},
@@ -137,7 +137,7 @@ static RegionFile readVersion1(const nlohmann::json &Root) {
           narrow<uint16_t>(Record.at("budget"), "budget"), MaxBankRegisters);
   }
   for (const nlohmann::json &Record : listIn(Root, "values")) {
-    Value &V = R.Values.emplace_back();
+    LiveValue &V = R.Values.emplace_back();
     read(Record, "bank", V.Bank);
     read(Record, "weight", V.Weight);
     read(Record, "live_out", V.LiveOut);

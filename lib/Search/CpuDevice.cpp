@@ -6,7 +6,7 @@
 
 #include "optsched/Search/Device.h"
 #include "optsched/Search/Kernel/Colony.h"
-#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Cores.h"
 
 namespace optsched {
 

@@ -9,8 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Search/ExactSearch.h"
-#include "optsched/Model/Bounds.h"
-#include "optsched/Model/Timing.h"
+#include "optsched/Cost/Cost.h"
+#include "optsched/Cost/Timing.h"
 #include "optsched/Search/ListScheduler.h"
 
 #include <unordered_map>
@@ -109,7 +109,7 @@ BranchAndBound::BranchAndBound(const Region &R, const Objective &Goal,
 
 void BranchAndBound::place(Partial &P, NodeId N, uint32_t Step) const {
   const auto Touch = [&](ValueId V) {
-    const Value &Info = R.Values[V];
+    const LiveValue &Info = R.Values[V];
     if (P.Touched[V]) {
       P.Sums.Gaps += std::min(Step - P.Touched[V], Goal.gapCapOf(Info));
       P.GapsLeft -= Goal.gapCapOf(Info) != 0;
@@ -131,7 +131,7 @@ void BranchAndBound::place(Partial &P, NodeId N, uint32_t Step) const {
   P.Sums.Excess += Excess;
   P.Sums.PeakExcess = std::max(P.Sums.PeakExcess, Excess);
   for (const ValueId V : R.Defs[N]) {
-    const Value &Info = R.Values[V];
+    const LiveValue &Info = R.Values[V];
     P.Live[Info.Bank] -= Goal.weightOf(Info);
     P.PressureLeft -= Goal.isScarce(Info.Bank) ? Goal.weightOf(Info) : 0;
     P.Touched[V] = 0;

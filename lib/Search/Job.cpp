@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Search/Job.h"
-#include "optsched/Model/Checker.h"
+#include "optsched/Model/Schedule.h"
 #include "optsched/Search/Kernel/Layout.h"
 
 namespace optsched {
@@ -29,7 +29,7 @@ static bool isValid(const Stage &S) {
          S.MovesPerStep <= 1024;
 }
 
-static Status validate(const Pass &P) {
+static Status validate(const SearchPass &P) {
   if (P.Lists.size() > MaxListLength || !areValid(P.Exact.Keys) ||
       !std::ranges::all_of(P.Lists, [](const ListSettings &List) {
         return areValid(List.Keys) && List.Mode <= ListMode::Stalling;
@@ -46,14 +46,14 @@ static Status validate(const Pass &P) {
 Status validate(const Job &J) {
   if (J.Passes.empty() || J.Passes.size() > MaxListLength)
     return fail("a job has 1 to ", MaxListLength, " passes");
-  for (const Pass &P : J.Passes)
+  for (const SearchPass &P : J.Passes)
     if (Status Valid = validate(P); !Valid)
       return Valid;
   return validate(J.Graph);
 }
 
 Job listSchedulingOnly(Job J) {
-  for (Pass &P : J.Passes) {
+  for (SearchPass &P : J.Passes) {
     P.Stages.clear();
     P.Exact.Budget = 0;
     P.TryDemandOrder = true;
@@ -63,7 +63,7 @@ Job listSchedulingOnly(Job J) {
   return J;
 }
 
-Effort &Effort::operator+=(const Effort &Other) {
+WorkCounts &WorkCounts::operator+=(const WorkCounts &Other) {
   Placements += Other.Placements;
   Moves += Other.Moves;
   Iterations += Other.Iterations;
@@ -71,8 +71,8 @@ Effort &Effort::operator+=(const Effort &Other) {
   return *this;
 }
 
-Effort Solution::effort() const {
-  Effort Total;
+WorkCounts Solution::work() const {
+  WorkCounts Total;
   for (const PassRecord &Record : Passes)
     Total += Record.Spent;
   return Total;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Search/ListScheduler.h"
-#include "optsched/Model/Timing.h"
+#include "optsched/Cost/Timing.h"
 #include "optsched/Search/Kernel/Dialect.h"
 
 namespace optsched {

@@ -5,13 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Search/Solver.h"
-#include "optsched/Model/Bounds.h"
-#include "optsched/Model/Checker.h"
+#include "optsched/Cost/Cost.h"
+#include "optsched/Model/Schedule.h"
 #include "optsched/Search/ExactSearch.h"
 #include "optsched/Search/ListScheduler.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Hash.h"
-#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Result.h"
 
 namespace optsched {
 
@@ -34,7 +35,7 @@ public:
   Solution Best;
 
 private:
-  const Pass &pass() const { return J.Passes[Best.Passes.size() - 1]; }
+  const SearchPass &pass() const { return J.Passes[Best.Passes.size() - 1]; }
   PassRecord &record() { return Best.Passes.back(); }
   bool offer(const Order &Sequence);
   void startPass();
@@ -71,7 +72,7 @@ bool JobRun::offer(const Order &Sequence) {
 
 void JobRun::startPass() {
   PassRecord &Record = Best.Passes.emplace_back();
-  const Pass &P = pass();
+  const SearchPass &P = pass();
   Record.Bound = lowerBounds(J.Graph, P.Goal).cost(P.Goal);
   Record.Cost = UINT64_MAX;
   offer(Order(Best.Sequence));
@@ -125,7 +126,7 @@ Status JobRun::advance() {
     for (const Window &W : std::exchange(Windows, {})) {
       if (Status Applied = W.applyTo(Current); !Applied)
         return Applied;
-      record().Spent += W.effort();
+      record().Spent += W.work();
     }
     if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
       return fail("the device returned an illegal order: ", Legal.message());
@@ -188,10 +189,8 @@ Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs,
 Solution solveOnCpu(const Job &J, unsigned Threads, ColonyTracer Trace) {
   Result<std::vector<Solution>> Solutions =
       solve(std::array{&J}, *makeCpuDevice(Threads, std::move(Trace)));
-  if (Solutions)
-    return std::move(Solutions->front());
-  // Only a fault in the kernel leads here, and list scheduling does not use it.
-  return solveOnCpu(listSchedulingOnly(J));
+  invariant(static_cast<bool>(Solutions), "the colony returns legal orders");
+  return std::move(Solutions->front());
 }
 
 } // namespace optsched

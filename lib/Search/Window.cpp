@@ -46,7 +46,7 @@ uint64_t Window::cost() const {
   return uint64_t{State.Cost[1]} << 32 | State.Cost[0];
 }
 
-Effort Window::effort() const {
+WorkCounts Window::work() const {
   const kernel::WindowHeader Header = header();
   const uint64_t Iterations = state().Iterations;
   const uint64_t Runs = Iterations * Header.Groups;

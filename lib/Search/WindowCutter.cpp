@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "optsched/Model/Timing.h"
+#include "optsched/Cost/Timing.h"
 #include "optsched/Search/Window.h"
 
 #include <cstring>
@@ -124,7 +124,7 @@ bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
 /// Gives a value its number in the window, and notes its nearest touches above
 /// and below. Returns zero for a value that does not count.
 uint32_t WindowCutter::admit(ValueId V) {
-  const Value &Info = R.Values[V];
+  const LiveValue &Info = R.Values[V];
   if (LocalValue[V] || !Goal.weightOf(Info))
     return LocalValue[V];
   const NodeId Def = Index.Definers[V];
@@ -168,13 +168,13 @@ void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
         Image.push_back(operand(V, 0));
     }
   }
-  uint32_t Glances = 0;
+  uint32_t Sampled = 0;
   for (const ValueId V : R.Uses[N]) {
     if (!admit(V))
       continue;
     Image.push_back(operand(V, Goal.weightOf(R.Values[V])));
-    if (priceOf(V) && Glances < 3)
-      Record.Glance |= LocalValue[V] << (10 * Glances++);
+    if (priceOf(V) && Sampled < 3)
+      Record.SampledUses |= LocalValue[V] << (10 * Sampled++);
   }
   Record.Operands = rangeFrom(First);
   Record.Traits |= std::min(Freed, 255U) << 4;
@@ -270,7 +270,7 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   return Image;
 }
 
-static WindowHeader searchSettings(const Region &R, const Pass &P,
+static WindowHeader searchSettings(const Region &R, const SearchPass &P,
                                    const Stage &S, uint32_t Size) {
   const Objective &Goal = P.Goal;
   WindowHeader Header{};
@@ -300,8 +300,8 @@ static WindowHeader searchSettings(const Region &R, const Pass &P,
 }
 
 std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
-                               const Pass &P, const Stage &S, uint32_t Round,
-                               uint32_t Seed) {
+                               const SearchPass &P, const Stage &S,
+                               uint32_t Round, uint32_t Seed) {
   const uint32_t Size = Index.R.size();
   WindowCutter Cutter(Index, Sequence, P.Goal);
   // Stepping by the golden ratio puts each cut far from all earlier ones.

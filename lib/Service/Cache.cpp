@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Service/Cache.h"
+#include "optsched/Support/Archive.h"
 #include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Version.h"
@@ -86,6 +87,55 @@ void Cache::trim(const std::string &Shard) const {
     if (Kept > MaxBytes / Shards * 8 / 10)
       unlink(F.Path.c_str());
   }
+}
+
+namespace {
+struct KeyedEntry {
+  std::string Key;
+  ResultStore::Entry Value;
+
+  void fields(auto &Visit) { Visit(Key, Value.Payload, Value.Cached); }
+};
+
+struct Package {
+  std::vector<KeyedEntry> Entries;
+  double SearchSeconds = 0;
+  double TrialSeconds = 0;
+
+  void fields(auto &Visit) { Visit(Entries, SearchSeconds, TrialSeconds); }
+};
+} // namespace
+
+ResultStore::Entry ResultStore::load(const std::string &Key) {
+  if (const auto Held = Entries.find(Key); Held != Entries.end())
+    return Held->second;
+  std::optional<std::string> Payload = Disk.load(Key);
+  if (!Payload)
+    return {};
+  return Entries[Key] = {std::move(*Payload), /*Cached=*/true};
+}
+
+void ResultStore::store(const std::string &Key, std::string Payload) {
+  Disk.store(Key, Payload);
+  Entries[Key] = {std::move(Payload), /*Cached=*/false};
+}
+
+std::string ResultStore::pack() const {
+  Package Packed{{}, SearchSeconds, TrialSeconds};
+  for (const auto &[Key, Value] : Entries)
+    Packed.Entries.push_back({Key, Value});
+  return serialize(Packed);
+}
+
+void ResultStore::unpack(std::string_view Bytes) {
+  std::optional<Package> Packed = deserialize<Package>(Bytes);
+  if (!Packed)
+    return;
+  for (KeyedEntry &Item : Packed->Entries)
+    Entries[Item.Key] = std::move(Item.Value);
+  SearchSeconds += Packed->SearchSeconds;
+  TrialSeconds += Packed->TrialSeconds;
+  HasUnpacked = true;
 }
 
 } // namespace optsched

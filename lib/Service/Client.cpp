@@ -32,7 +32,7 @@ Result<std::string> findServerProgram() {
 }
 
 static Result<Fork> spawnServer(const char *Mode,
-                                const ClientOptions &Options) {
+                                const ServerOptions &Options) {
   const Result<std::string> Program = findServerProgram();
   if (!Program)
     return Program.failure();
@@ -47,7 +47,7 @@ static Result<Fork> spawnServer(const char *Mode,
 }
 
 /// The server reports its build once it, or a rival, holds the lock.
-static Status startSharedServer(const ClientOptions &Options,
+static Status startSharedServer(const ServerOptions &Options,
                                 const Deadline &Limit) {
   Result<Fork> Server = spawnServer("--detach", Options);
   if (!Server)
@@ -66,7 +66,7 @@ static Status startSharedServer(const ClientOptions &Options,
 }
 
 static Result<Descriptor> reachSharedServer(const Endpoint &Place,
-                                            const ClientOptions &Options) {
+                                            const ServerOptions &Options) {
   const Deadline Limit(Options.TimeoutMs);
   for (Deadline NextStart(0);;) {
     Result<Descriptor> Socket = Place.connect(Endpoint::ownName());
@@ -84,7 +84,7 @@ static Result<Descriptor> reachSharedServer(const Endpoint &Place,
   }
 }
 
-Result<Client> Client::connect(const ClientOptions &Options) {
+Result<Client> Client::connect(const ServerOptions &Options) {
   const Hello Greeting{buildIdentity(), Hello::Solve, Options.Device};
   // Without a private folder nothing can be shared safely.
   const Result<Endpoint> Place = Options.Private ? fail() : Endpoint::open();

@@ -5,19 +5,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Service/JobList.h"
-#include "optsched/Service/Planner.h"
 #include "optsched/Support/Archive.h"
 
 #include <algorithm>
 
 namespace optsched {
 
-JobList::JobList(const std::vector<const Job *> &Jobs, const Settings &Values,
+JobList::JobList(const std::vector<const Job *> &Jobs, uint32_t MinLargeSize,
                  ResultStore &Results)
     : Results(Results), Answers(Jobs.size()) {
   for (size_t I = 0; I < Jobs.size(); ++I) {
     Keys.push_back(Cache::keyFor("job", serialize(*Jobs[I])));
-    const bool IsSmall = staysOnHost(Values, Jobs[I]->Graph);
+    const bool IsSmall = Jobs[I]->Graph.instructionCount() < MinLargeSize;
     if (!FirstWithKey.emplace(Keys[I], I).second ||
         (!IsSmall && recallLarge(*Jobs[I], I)))
       continue;

@@ -9,23 +9,11 @@
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Cores.h"
-#include "optsched/Support/Parallel.h"
 #include "optsched/Support/Version.h"
 
-#include <filesystem>
 #include <numeric>
 
 namespace optsched {
-
-DeviceRequest deviceRequest(const Config &C) {
-  const Settings &Values = C.Values;
-  const bool HostOnly = Values.isAuto(Key::Device) && !Values.flag(Key::DevAco);
-  // The shared server has another working directory.
-  std::error_code Ignored;
-  return {HostOnly ? "CPU" : Values.text(Key::Device),
-          Values.text(Key::OpenClPlatform), Values.text(Key::OpenClDevice),
-          std::filesystem::absolute(C.cacheFolder(), Ignored)};
-}
 
 bool mayHaveGpu() {
   return std::ranges::any_of(std::array{"/dev/nvidiactl", "/dev/kfd",
@@ -34,21 +22,20 @@ bool mayHaveGpu() {
                              pathExists);
 }
 
-SearchService::SearchService(const Config &C,
+SearchService::SearchService(const Options &Opts,
                              std::function<void(const std::string &)> Warn)
-    : C(C), Warn(std::move(Warn)),
-      Store(C.cacheFolder(), C.Values.integer(Key::CacheSize) << 20) {}
+    : Opts(Opts), Warn(std::move(Warn)),
+      Store(Opts.Server.Device.CacheFolder, Opts.CacheBytes) {}
 
 unsigned SearchService::threads() const {
-  const unsigned Named = C.Values.integer(Key::Threads);
-  return Named ? Named : idleCores();
+  return Opts.Threads ? Opts.Threads : idleCores();
 }
 
 void SearchService::giveUp(const std::string &Cause) {
   Server.reset();
   Broken = Failure{Cause};
-  if (!C.Values.is(Key::Fallback, "ERROR"))
-    Warn(Cause + (C.Values.is(Key::Fallback, "CPU")
+  if (Opts.OnFailure != Fallback::Error)
+    Warn(Cause + (Opts.OnFailure == Fallback::Cpu
                       ? "; searching on the CPU instead"
                       : "; using list scheduling instead"));
 }
@@ -77,7 +64,7 @@ void SearchService::prepareFor(const JobList &Jobs) {
 bool SearchService::canServeCopies() const {
   if (Server)
     return !Server->isPrivate();
-  return TriedServer || !needsServer(deviceRequest(C));
+  return TriedServer || !needsServer(Opts.Server.Device);
 }
 
 void SearchService::forgetConnection() {
@@ -86,13 +73,10 @@ void SearchService::forgetConnection() {
 }
 
 void SearchService::connect() {
-  const DeviceRequest Request = deviceRequest(C);
+  const DeviceRequest &Request = Opts.Server.Device;
   if (std::exchange(TriedServer, true) || !needsServer(Request))
     return;
-  Result<Client> Connected =
-      Client::connect({Request, C.Values.is(Key::Server, "PRIVATE"),
-                       C.Values.integer(Key::ServerTimeout),
-                       C.Values.integer(Key::ServerIdle)});
+  Result<Client> Connected = Client::connect(Opts.Server);
   const bool FoundGpu = Connected && Connected->welcome().IsGpu;
   if (FoundGpu != HasGpu)
     Store.store(gpuMemoKey(Request), FoundGpu ? GpuPresent : "absent");
@@ -108,12 +92,12 @@ void SearchService::connect() {
 
 EffortLevel SearchService::effort() {
   const std::lock_guard Lock(Mutex);
-  if (C.Values.isAuto(Key::Effort) && !HasGpu && !TriedServer) {
-    HasGpu = Store.load(gpuMemoKey(deviceRequest(C))) == GpuPresent;
+  if (!Opts.Effort && !HasGpu && !TriedServer) {
+    HasGpu = Store.load(gpuMemoKey(Opts.Server.Device)) == GpuPresent;
     if (!HasGpu)
       connect();
   }
-  return effortLevel(C.Values, HasGpu);
+  return Opts.effort(HasGpu);
 }
 
 static std::vector<Answer> label(std::vector<Solution> Solutions,
@@ -164,9 +148,9 @@ SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   const std::optional<Failure> Cause = Broken;
   Lock.unlock();
 
-  if (!Cause || C.Values.is(Key::Fallback, "CPU"))
+  if (!Cause || Opts.OnFailure == Fallback::Cpu)
     return solveHere(Jobs, "CPU");
-  if (C.Values.is(Key::Fallback, "ERROR"))
+  if (Opts.OnFailure == Fallback::Error)
     return fail(Cause->Message, " (FALLBACK is ERROR)");
   std::vector<Answer> Answers;
   Answers.reserve(Jobs.size());

@@ -7,6 +7,7 @@
 #include "optsched/Service/Server.h"
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/Endpoint.h"
+#include "optsched/Service/Protocol.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Cores.h"
 #include "optsched/Support/Process.h"
@@ -19,6 +20,23 @@
 #include <unistd.h>
 
 namespace optsched {
+
+Status checkSameBuild(const std::string &Server, const std::string &Plugin) {
+  if (Server != Plugin)
+    return fail("the server is version ", Server, " but the plugin is version ",
+                Plugin);
+  return {};
+}
+
+Result<Batch> decodeBatch(std::string_view Bytes) {
+  std::optional<Batch> Decoded = deserialize<Batch>(Bytes);
+  if (!Decoded)
+    return fail("the request is damaged");
+  for (const Job &J : Decoded->Jobs)
+    if (const Status Valid = validate(J); !Valid)
+      return fail("the request holds an invalid job: ", Valid.message());
+  return std::move(*Decoded);
+}
 
 constexpr size_t MaxClients = 512;
 constexpr size_t MaxBytesInUse = MaxMessageBytes;
@@ -82,7 +100,12 @@ Reply Server::answerBatch(int Socket, std::string_view Bytes, Device &Target) {
     }
     return !ClientLeft;
   };
-  Result<std::vector<Solution>> Solutions = solve(Jobs, Target, Options);
+  Result<std::vector<Solution>> Solutions = fail();
+  try {
+    Solutions = solve(Jobs, Target, Options);
+  } catch (const std::exception &Fault) {
+    Solutions = fail("internal error: ", Fault.what());
+  }
   --Solving;
   if (ClientLeft)
     ++Abandoned;

@@ -1,4 +1,4 @@
-//===- Cores.cpp - How many cores are there, and idle ---------------------===//
+//===- Cores.cpp - Counting and using the idle cores ----------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,7 +9,9 @@
 #include "optsched/Support/Text.h"
 
 #include <algorithm>
+#include <atomic>
 #include <sched.h>
+#include <system_error>
 #include <thread>
 
 namespace optsched {
@@ -83,5 +85,33 @@ int spareCores() {
 }
 
 unsigned idleCores() { return 1 + std::max(spareCores(), 0); }
+
+void parallelFor(size_t Count, unsigned Threads,
+                 const std::function<void(size_t)> &Body) {
+  std::atomic<size_t> Next = 0;
+  std::atomic_flag Failed;
+  std::exception_ptr Fault;
+  const auto Drain = [&] {
+    try {
+      for (size_t I = Next++; I < Count; I = Next++)
+        Body(I);
+    } catch (...) {
+      if (!Failed.test_and_set())
+        Fault = std::current_exception();
+    }
+  };
+  std::vector<std::jthread> Helpers;
+  try {
+    while (Helpers.size() + 1 < std::min<size_t>(Threads, Count))
+      Helpers.emplace_back(Drain);
+  } catch (const std::system_error &) {
+    // At the thread limit, those that did start share the work.
+    Helpers.shrink_to_fit();
+  }
+  Drain();
+  Helpers.clear();
+  if (Fault)
+    std::rethrow_exception(Fault);
+}
 
 } // namespace optsched

@@ -61,29 +61,35 @@ static bool reply(const std::string &Bytes) {
   return static_cast<bool>(sendFrame(ChildChannel, Bytes, Deadline::never()));
 }
 
-static void answerBadly() {
-  std::ignore = receiveFrame(ChildChannel, MaxHelloBytes, Deadline::never());
-  reply(serialize(Reply{Reply::Done, "a fake GPU", "CUDA", true, {}}));
-  const Result<Batch> Request = decodeBatch(
-      *receiveFrame(ChildChannel, MaxMessageBytes, Deadline::never()));
+static void answerBadly(const std::string &Bytes) {
+  const Result<Batch> Request = decodeBatch(Bytes);
   while (faultIs("slow") && reply(serialize(Reply{.State = Reply::Working})))
     usleep(10000);
   if (faultIs("endless"))
     std::ignore =
         sendBytes(ChildChannel, serialize(UINT32_MAX), Deadline::never());
-  Reply Backwards;
-  for (const Job &J : Request->Jobs)
-    std::ranges::reverse(
-        Backwards.Solutions.emplace_back(solveOnCpu(listSchedulingOnly(J)))
-            .Sequence);
-  reply(faultIs("illegal-order") ? serialize(Backwards) : "garbage");
+  Reply Wrong;
+  for (const Job &J : Request->Jobs) {
+    Solution &S =
+        Wrong.Solutions.emplace_back(solveOnCpu(listSchedulingOnly(J)));
+    S.Passes.back().Cost = 0;
+    if (faultIs("illegal-order"))
+      std::ranges::reverse(S.Sequence);
+  }
+  reply(faultIs("garbage") ? "garbage" : serialize(Wrong));
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape)
 int main() {
-  if (std::ranges::any_of(
-          std::array{"slow", "endless", "garbage", "illegal-order"}, faultIs))
-    answerBadly();
-  else
+  if (std::ranges::none_of(std::array{"slow", "endless", "garbage",
+                                      "illegal-order", "wrong-cost"},
+                           faultIs)) {
     Server(openFaultyDevice).converse(ChildChannel);
+    return 0;
+  }
+  std::ignore = receiveFrame(ChildChannel, MaxHelloBytes, Deadline::never());
+  reply(serialize(Reply{Reply::Done, "a fake GPU", "CUDA", true, {}}));
+  while (const auto Request =
+             receiveFrame(ChildChannel, MaxMessageBytes, Deadline::never()))
+    answerBadly(*Request);
 }

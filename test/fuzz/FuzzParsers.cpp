@@ -13,6 +13,7 @@
 #include "optsched/Model/Metrics.h"
 #include "optsched/Model/RandomRegion.h"
 #include "optsched/Model/RegionFile.h"
+#include "optsched/Plan/Planner.h"
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/Protocol.h"
 #include "optsched/Service/SearchService.h"
@@ -30,17 +31,17 @@ static void require(const auto &Condition) {
     std::abort();
 }
 
-static Job jobFor(const Settings &Values, const Region &R,
+static Job jobFor(const Options &Opts, const Region &R,
                   const Surroundings &Around = {}) {
-  return planJob(Values, EffortLevel::Fast,
-                 recipesFor(Values, EffortLevel::Fast, Around.Core).back(), R,
+  return planJob(Opts.Search, EffortLevel::Fast,
+                 recipesFor(Opts, EffortLevel::Fast, Around.Core).back(), R,
                  Around);
 }
 
 /// Runs the job with little work, but with its own graph and prices.
 static void searchBriefly(Job J) {
   require(validate(J));
-  for (Pass &P : J.Passes) {
+  for (SearchPass &P : J.Passes) {
     P.Exact.Budget = std::min(P.Exact.Budget, 50U);
     for (Stage &S : P.Stages)
       for (uint16_t *Count :
@@ -54,7 +55,7 @@ static void searchBriefly(Job J) {
 }
 
 static const Job &smallJob() {
-  static const Job J = jobFor({}, randomRegion(12, 1));
+  static const Job J = jobFor(*optionsOf({}), randomRegion(12, 1));
   return J;
 }
 
@@ -62,8 +63,10 @@ static void fuzzConfig(std::string_view Bytes) {
   Config C;
   std::ignore = parseHotFunctions(Bytes, "fuzz", C);
   std::ignore = parseOccupancyLimits(Bytes, "fuzz", C);
-  if (parseSchedIni(Bytes, "fuzz", C))
-    searchBriefly(jobFor(C.Values, smallJob().Graph));
+  if (!parseSchedIni(Bytes, "fuzz", C))
+    return;
+  if (const Result<Options> Opts = optionsOf(C))
+    searchBriefly(jobFor(*Opts, smallJob().Graph));
 }
 
 static void fuzzMachineModel(std::string_view Bytes) {
@@ -75,7 +78,7 @@ static void fuzzMachineModel(std::string_view Bytes) {
 static void fuzzRegionFile(std::string_view Bytes) {
   if (const Result<RegionFile> File = parseRegionFile(Bytes)) {
     require(*parseRegionFile(formatRegionFile(*File)) == *File);
-    searchBriefly(jobFor({}, File->Graph, File->Around));
+    searchBriefly(jobFor(*optionsOf({}), File->Graph, File->Around));
   }
 }
 

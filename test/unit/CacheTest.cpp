@@ -7,8 +7,8 @@
 #include "Helpers.h"
 #include "optsched/Service/SearchService.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Hash.h"
-#include "optsched/Support/Parallel.h"
 
 #include <csignal>
 #include <filesystem>
@@ -26,12 +26,11 @@ protected:
   }
 
   Answer solve(const Job &J) const {
-    const Config C =
-        *loadConfig({.Assignments = {"DEVICE=CPU", "CACHE_DIR=" + path("")}});
+    const Options Opts = optionsIn("DEVICE CPU CACHE_DIR " + path(""));
     SearchService Service(
-        C, [](const std::string &Warning) { FAIL() << Warning; });
+        Opts, [](const std::string &Warning) { FAIL() << Warning; });
     ResultStore Results(Service.cache());
-    JobList Jobs({&J}, C.Values, Results);
+    JobList Jobs({&J}, Opts.Search.MinDeviceSize, Results);
     return Service.solve(Jobs)->front();
   }
 

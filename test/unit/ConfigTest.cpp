@@ -39,8 +39,8 @@ TEST(SchedIni, EveryWayOfSavingItGivesTheSameValues) {
            "EFFORT FAST\n" + Clean, "EFFORT DEEP STATS_FILE 'a b#c'"}) {
     Config C;
     ASSERT_TRUE(succeeds(parseSchedIni(Text, "sched.ini", C))) << Text;
-    EXPECT_EQ(C.Values.text(Key::Effort), "DEEP") << Text;
-    EXPECT_EQ(C.Values.text(Key::StatsFile), "a b#c") << Text;
+    EXPECT_EQ(optionsOf(C)->Effort, EffortLevel::Deep) << Text;
+    EXPECT_EQ(optionsOf(C)->Reports.StatsFile, "a b#c") << Text;
     EXPECT_TRUE(C.Warnings.empty()) << Text;
   }
 }
@@ -71,7 +71,7 @@ TEST(SchedIni, AnUnknownKeyWarnsWithTheNearest) {
   ASSERT_TRUE(parseSchedIni("EFORT DEEP\nDEVICE CPU", "f", C));
   EXPECT_EQ(C.Warnings, std::vector<std::string>{
                             "f:1: unknown key 'EFORT'; did you mean EFFORT?"});
-  EXPECT_EQ(C.Values.text(Key::Device), "CPU");
+  EXPECT_EQ(optionsOf(C)->Server.Device.Kind, "CPU");
 }
 
 TEST(SchedIni, EveryDefaultIsAllowed) {
@@ -113,7 +113,7 @@ TEST(MachineModelFile, IsReadWholeOrRefusedAtALine) {
 
 TEST_F(Loading, LaterSourcesWin) {
   const auto Seed = [](const ConfigSources &Sources) {
-    return loadConfig(Sources)->Values.integer(Key::RandomSeed);
+    return loadConfig(Sources)->Parsed.Search.Seed;
   };
   EXPECT_EQ(Seed({}), 0);
   write(".optsched-cfg/sched.ini", "RANDOM_SEED 1");
@@ -141,5 +141,5 @@ TEST_F(Loading, WhatIsNamedMustExist) {
 
 TEST_F(Loading, WithoutAHomeThereIsNoCache) {
   unsetenv("HOME");
-  EXPECT_EQ(loadConfig({})->cacheFolder(), "");
+  EXPECT_EQ(loadConfig({})->Parsed.Server.Device.CacheFolder, "");
 }

@@ -7,9 +7,10 @@
 #ifndef OPTSCHED_TEST_UNIT_HELPERS_H
 #define OPTSCHED_TEST_UNIT_HELPERS_H
 
-#include "optsched/Model/Checker.h"
+#include "optsched/Config/Config.h"
 #include "optsched/Model/RandomRegion.h"
-#include "optsched/Service/Planner.h"
+#include "optsched/Model/Schedule.h"
+#include "optsched/Plan/Planner.h"
 #include "optsched/Support/Files.h"
 
 #include <gtest/gtest.h>
@@ -25,10 +26,11 @@ template <typename T> testing::AssertionResult succeeds(const T &Outcome) {
 }
 
 template <typename T>
-testing::AssertionResult failsWith(const T &Outcome, std::string_view Part) {
+testing::AssertionResult failsWith(const T &Outcome,
+                                   std::string_view Expected) {
   if (Outcome)
     return testing::AssertionFailure() << "it succeeded";
-  if (Outcome.message().find(Part) == std::string::npos)
+  if (Outcome.message().find(Expected) == std::string::npos)
     return testing::AssertionFailure()
            << "the message is: " << Outcome.message();
   return testing::AssertionSuccess();
@@ -69,11 +71,20 @@ inline uint64_t bruteForceCost(const Region &R, const Objective &Goal) {
   return Best;
 }
 
-inline Job sampleJob(uint32_t Size, uint32_t Seed, const Settings &Values = {},
+inline Options optionsIn(const std::string &SchedIni) {
+  Config C;
+  EXPECT_TRUE(succeeds(parseSchedIni(SchedIni, "test", C)));
+  EXPECT_TRUE(C.Warnings.empty()) << SchedIni;
+  return *optionsOf(C);
+}
+
+inline Job sampleJob(uint32_t Size, uint32_t Seed,
+                     const std::string &SchedIni = "",
                      EffortLevel Level = EffortLevel::Fast) {
+  const Options Opts = optionsIn(SchedIni);
   const std::vector<Recipe> Recipes =
-      recipesFor(Values, Level, CoreKind::InOrder);
-  return planJob(Values, Level, Recipes[Seed % Recipes.size()],
+      recipesFor(Opts, Level, CoreKind::InOrder);
+  return planJob(Opts.Search, Level, Recipes[Seed % Recipes.size()],
                  randomRegion(Size, Seed), {CoreKind::InOrder, {6, 6, 6}});
 }
 

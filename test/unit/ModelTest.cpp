@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Helpers.h"
-#include "optsched/Model/Bounds.h"
+#include "optsched/Cost/Cost.h"
 #include "optsched/Model/Fusion.h"
 #include "optsched/Model/GraphTransforms.h"
 #include "optsched/Model/RegionFile.h"

@@ -6,17 +6,10 @@
 
 #include "Helpers.h"
 #include "optsched/Config/Config.h"
-#include "optsched/Model/Cost.h"
+#include "optsched/Cost/Cost.h"
 #include "optsched/Search/Solver.h"
 
 using namespace optsched;
-
-static Settings settingsOf(const std::string &Text) {
-  Config C;
-  EXPECT_TRUE(succeeds(parseSchedIni(Text, "test", C)));
-  EXPECT_TRUE(C.Warnings.empty()) << Text;
-  return C.Values;
-}
 
 TEST(Planner, EachSearchKeyChangesTheJob) {
   const std::string TwoPass =
@@ -84,8 +77,8 @@ TEST(Planner, EachSearchKeyChangesTheJob) {
        {"ACO_MANY_ANTS_PER_ITERATION_BLOCKS 2"}}};
   for (const auto &[Base, Changes] : Cases)
     for (const char *Change : Changes) {
-      const Job Changed = sampleJob(150, 3, settingsOf(Base + Change));
-      EXPECT_FALSE(Changed == sampleJob(150, 3, settingsOf(Base))) << Change;
+      const Job Changed = sampleJob(150, 3, Base + Change);
+      EXPECT_FALSE(Changed == sampleJob(150, 3, Base)) << Change;
       EXPECT_TRUE(succeeds(validate(Changed))) << Change;
     }
 }
@@ -117,8 +110,8 @@ TEST(Planner, NamedCostFunctionsHaveTheirDefinedValues) {
       {"PEAK_PLUS_AVG", 80 * PeakExcess + Sum},
       {"PEAK_PER_TYPE", 80 * (Peaks[0] + Peaks[1] + Peaks[2] - 24)}};
   for (const auto &[Name, Expected] : Cases) {
-    const Job J = sampleJob(
-        80, 4, settingsOf("SPILL_COST_WEIGHT 80 SPILL_COST_FUNCTION " + Name));
+    const Job J =
+        sampleJob(80, 4, "SPILL_COST_WEIGHT 80 SPILL_COST_FUNCTION " + Name);
     EXPECT_EQ(measure(R, R.incumbent(), J.goal()).spillCost(J.goal()), Expected)
         << Name;
   }
@@ -127,8 +120,8 @@ TEST(Planner, NamedCostFunctionsHaveTheirDefinedValues) {
 TEST(Planner, TheSecondPassGainsCyclesWithinTheFirstsPressure) {
   uint64_t Gained = 0;
   for (uint32_t Seed = 0; Seed < 10; ++Seed) {
-    const Job J = sampleJob(
-        120, Seed, settingsOf("SPILL_COST_FUNCTION PERP USE_TWO_PASS YES"));
+    const Job J =
+        sampleJob(120, Seed, "SPILL_COST_FUNCTION PERP USE_TWO_PASS YES");
     const Solution S = solveOnCpu(J);
     EXPECT_LE(
         measure(J.Graph, S.Sequence, J.goal()).spillCost(J.Passes[0].Goal),
@@ -139,16 +132,17 @@ TEST(Planner, TheSecondPassGainsCyclesWithinTheFirstsPressure) {
 }
 
 TEST(Planner, BlocksToKeepFiltersResults) {
-  const Solution Improved{{}, {{.Costs = {9, 8}, .Cost = 7, .Bound = 5}}};
+  const PassRecord Improved{.Costs = {9, 8}, .Cost = 7, .Bound = 5};
   for (const auto &[Rule, Kept] : {std::pair("ALL", true),
                                    {"IMPROVED", true},
                                    {"OPTIMAL", false},
                                    {"IMPROVED_OR_OPTIMAL", true},
                                    {"ZERO_COST", false}})
     EXPECT_EQ(
-        keepsResult(settingsOf(concat(
-                        "SPILL_COST_FUNCTION SLIL BLOCKS_TO_KEEP ", Rule)),
-                    Improved),
+        keepsResult(
+            optionsIn(concat("SPILL_COST_FUNCTION SLIL BLOCKS_TO_KEEP ", Rule))
+                .Search.Keep,
+            Improved),
         Kept)
         << Rule;
 }

@@ -86,7 +86,7 @@ TEST(Kernel, StopsOnStagnation) {
                                  {.ScarceBanks = 7, .PressureWeight = 1}, S, 1)
                        .front();
   EXPECT_EQ(W.state().Stagnant, S.Patience + 1U);
-  EXPECT_EQ(W.effort().Placements, W.state().Iterations * 2U * 8 * 20);
+  EXPECT_EQ(W.work().Placements, W.state().Iterations * 2U * 8 * 20);
 }
 
 TEST(Kernel, TrailsLeadAntsFurtherThanChanceDoes) {
@@ -170,5 +170,5 @@ TEST(Solver, SkipsARegionAtItsBound) {
                 .Stages = {AntsAndMoves}}}};
   const Solution S = solveOnCpu(J);
   EXPECT_TRUE(S.Passes[0].Optimal);
-  EXPECT_EQ(S.effort(), Effort());
+  EXPECT_EQ(S.work(), WorkCounts());
 }

@@ -10,7 +10,7 @@
 #include "optsched/Service/Client.h"
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
-#include "optsched/Support/Parallel.h"
+#include "optsched/Support/Cores.h"
 #include "optsched/Support/Version.h"
 
 #include <latch>

@@ -7,7 +7,6 @@
 #include "Helpers.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Cores.h"
-#include "optsched/Support/Parallel.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
 

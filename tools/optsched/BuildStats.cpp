@@ -130,6 +130,7 @@ BuildStats StatsReader::finish() {
     Seconds += F.value("seconds", 0.0);
     Counts["trials"] += F.value("trials", 0);
     Counts["changed"] += F["outcome"] == "applied";
+    Counts["internal_errors"] += F["outcome"] == "internal-error";
     Counts["unverified"] +=
         F["outcome"] == "applied" && F.value("decided_by", "") != "trial";
     if (F.contains("spills_before") && F.contains("spills_after")) {
@@ -156,8 +157,9 @@ BuildStats StatsReader::finish() {
                 std::max(static_cast<double>(Counts["changed"]), 1.0))},
       {"outcomes", Endings},
       {"devices", Devices}};
-  for (const char *Name : {"trials", "changed", "unverified", "spills_before",
-                           "spills_after", "occupancy_raised", "regions"})
+  for (const char *Name :
+       {"trials", "changed", "unverified", "spills_before", "spills_after",
+        "occupancy_raised", "regions", "internal_errors"})
     Stats.Totals[Name] = Counts[Name];
   return Stats;
 }

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(optsched ${sources})
-target_link_libraries(optsched PRIVATE OptSchedService OptSchedCuda OptSchedOpenCl CLI11::CLI11)
+target_link_libraries(optsched PRIVATE OptSchedCore OptSchedCuda OptSchedOpenCl CLI11::CLI11)
 optsched_embed(optsched ReportPage "${CMAKE_CURRENT_SOURCE_DIR}/report.html")
 install(TARGETS optsched DESTINATION bin)

@@ -11,6 +11,8 @@
 #define OPTSCHED_TOOL_COMMANDS_H
 
 #include "optsched/Config/Config.h"
+#include "optsched/Service/Server.h"
+#include "optsched/Support/Finding.h"
 
 namespace optsched {
 
@@ -80,6 +82,18 @@ Status runReport(const StatsOptions &Options);
 
 /// loadConfig(), printing the warnings.
 Result<Config> loadAndWarn(const ConfigSources &Sources);
+
+/// Lists the devices, has each solve a small region and compares with the CPU,
+/// and says which one AUTO picks. Drivers are loaded only in child processes,
+/// so one that crashes or hangs is a finding.
+Findings checkDevices(const DeviceRequest &Wanted, int64_t TimeoutMs);
+
+/// Compiles a function with the plugin. An empty \p Clang is the usual one.
+Findings checkToolchain(std::string Clang, int64_t TimeoutMs);
+
+/// Opens all GPUs of the kind asked for. AUTO takes CUDA, else OpenCL GPUs, and
+/// fails if there is neither. OPENCL takes a CPU device if there is no GPU.
+Result<Devices> openDevices(const DeviceRequest &Request);
 
 } // namespace optsched
 

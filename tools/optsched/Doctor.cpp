@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "DoctorChecks.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 
@@ -28,17 +27,17 @@ static Findings checkConfig(const Result<Config> &Loaded) {
   for (const std::string &Warning : Loaded->Warnings)
     Found.push_back({Finding::Problem, "config-unknown-key", Warning,
                      "correct or remove it"});
-  const Settings &Values = Loaded->Values;
-  if (Values.is(Key::UseOptSched, "HOT_ONLY") && Loaded->HotFunctions.empty())
+  const Settings::Entry &Use = Loaded->Values.entry(*findKey("USE_OPT_SCHED"));
+  if (Use.Text == "HOT_ONLY" && Loaded->HotFunctions.empty())
     Found.push_back(
         {Finding::Problem, "config-no-hot-function",
          "USE_OPT_SCHED is HOT_ONLY but no function is hot, so nothing is "
          "scheduled",
          "add lines of the form `mangled_name YES` to hotfuncs.ini"});
-  if (Values.is(Key::UseOptSched, "NO"))
+  if (Use.Text == "NO")
     Found.push_back({Finding::Note, "config-off",
                      "USE_OPT_SCHED is NO, so nothing is scheduled",
-                     "change it at " + Values.entry(Key::UseOptSched).Origin});
+                     "change it at " + Use.Origin});
   return Found;
 }
 
@@ -71,7 +70,8 @@ Status runDoctor(const DoctorOptions &Options) {
   const int64_t TimeoutMs = Options.TimeoutSeconds * 1000;
   Add(checkConfig(Loaded));
   Add(checkToolchain(Options.Clang, TimeoutMs));
-  Add(checkDevices(Loaded ? *Loaded : Config(), TimeoutMs));
+  Add(checkDevices(Loaded ? Loaded->Parsed.Server.Device : DeviceRequest(),
+                   TimeoutMs));
   if (Options.Json)
     printJson(Found);
   if (const auto Problems =

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Commands.h"
 #include "Cuda.h"
-#include "DoctorChecks.h"
 #include "OpenCl.h"
-#include "OpenDevices.h"
 #include "optsched/Model/RandomRegion.h"
+#include "optsched/Plan/Planner.h"
 #include "optsched/Search/Solver.h"
 #include "optsched/Service/SearchService.h"
 #include "optsched/Support/Archive.h"
@@ -18,8 +18,8 @@ namespace optsched {
 namespace {
 class DeviceChecker {
 public:
-  DeviceChecker(const Config &C, int64_t TimeoutMs)
-      : C(C), TimeoutMs(TimeoutMs) {}
+  DeviceChecker(const DeviceRequest &Wanted, int64_t TimeoutMs)
+      : Wanted(Wanted), TimeoutMs(TimeoutMs) {}
 
   void checkCuda();
   void checkOpenCl();
@@ -32,7 +32,7 @@ private:
                     const std::function<Findings()> &Check);
   Finding testDevice(Result<std::unique_ptr<Device>> Opened) const;
 
-  const Config &C;
+  const DeviceRequest &Wanted;
   int64_t TimeoutMs;
 };
 } // namespace
@@ -87,9 +87,9 @@ DeviceChecker::testDevice(Result<std::unique_ptr<Device>> Opened) const {
     return explainOpenFailure(Opened.message());
   Device &Target = **Opened;
   const std::string Name = concat(Target.kind(), " device ", Target.name());
-  const Settings Defaults;
+  const Options Defaults = *optionsOf({});
   const Job Sample = planJob(
-      Defaults, EffortLevel::Fast,
+      Defaults.Search, EffortLevel::Fast,
       recipesFor(Defaults, EffortLevel::Fast, CoreKind::InOrder).front(),
       randomRegion(80, 1), {CoreKind::InOrder, {6, 6, 6}});
   const Result<std::vector<Solution>> Solved =
@@ -150,7 +150,7 @@ void DeviceChecker::checkOpenCl() {
       const Result<std::vector<ClDevice>> All = selectClDevices({});
       if (!All || Index >= All->size())
         return {testDevice(fail("the list of devices changed"))};
-      return {testDevice(openClDevice((*All)[Index], C.cacheFolder()))};
+      return {testDevice(openClDevice((*All)[Index], Wanted.CacheFolder))};
     });
     ++Index;
   }
@@ -158,7 +158,7 @@ void DeviceChecker::checkOpenCl() {
 
 void DeviceChecker::checkAuto() {
   isolated("DEVICE AUTO", [&]() -> Findings {
-    DeviceRequest Request = deviceRequest(C);
+    DeviceRequest Request = Wanted;
     Request.Kind = "AUTO";
     const Result<Devices> Opened = mayHaveGpu() ? openDevices(Request) : fail();
     const std::string Choice =
@@ -169,8 +169,8 @@ void DeviceChecker::checkAuto() {
   });
 }
 
-Findings checkDevices(const Config &C, int64_t TimeoutMs) {
-  DeviceChecker Checker(C, TimeoutMs);
+Findings checkDevices(const DeviceRequest &Wanted, int64_t TimeoutMs) {
+  DeviceChecker Checker(Wanted, TimeoutMs);
   Checker.checkCuda();
   Checker.checkOpenCl();
   Checker.checkAuto();

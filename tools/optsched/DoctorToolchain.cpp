@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "DoctorChecks.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "OpenDevices.h"
+#include "Commands.h"
 #include "Cuda.h"
 #include "OpenCl.h"
 #include "optsched/Support/Cores.h"

@@ -138,17 +138,17 @@ Status runPrecompile(const PrecompileOptions &Given) {
   if (!C)
     return C.failure();
   PrecompileOptions Options = Given;
-  if (Options.Folder.empty() && C->cacheFolder().empty() && !Options.List)
+  const DeviceRequest &Request = C->Parsed.Server.Device;
+  if (Options.Folder.empty() && Request.CacheFolder.empty() && !Options.List)
     return fail("there is no cache folder to write to; pass --output");
   if (Options.Folder.empty())
-    Options.Folder = cachedKernelFolder(C->cacheFolder());
+    Options.Folder = cachedKernelFolder(Request.CacheFolder);
 
   Tally Count;
   for (const std::string &Architecture : Options.Architectures)
     Count.add(Architecture, buildCodeObject(Architecture, Options));
   if (Options.Architectures.empty() || Options.Offline) {
-    const ClSelection Wanted{C->Values.text(Key::OpenClPlatform),
-                             C->Values.text(Key::OpenClDevice)};
+    const ClSelection Wanted{Request.OpenClPlatform, Request.OpenClDevice};
     if (Status Built = (Options.Offline ? buildOffline : buildInstalled)(
             Wanted, Options, Count);
         !Built)

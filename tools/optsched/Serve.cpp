@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "OpenDevices.h"
 #include "optsched/Service/Client.h"
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"

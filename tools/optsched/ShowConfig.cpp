@@ -20,8 +20,7 @@ Result<Config> loadAndWarn(const ConfigSources &Sources) {
   return Loaded;
 }
 
-static void printKeyRow(Key K) {
-  const KeyInfo &Info = allKeys()[static_cast<size_t>(K)];
+static void printKeyRow(const KeyInfo &Info) {
   std::cout << "| `" << Info.Name << "` | "
             << (Info.Default.empty() ? "unset" : Info.Default) << " | "
             << Info.describeAllowed() << " | " << Info.Help << " |\n";
@@ -34,7 +33,7 @@ static void printKeys() {
   std::cout                                                                    \
       << "\n## " Title                                                         \
          "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
-#define KEY(Id, ...) printKeyRow(Key::Id);
+#define KEY(Id, Name, ...) printKeyRow(*findKey(Name));
 #include "optsched/Config/Keys.def"
   std::cout << "\n## Accepted, with no effect\n\n";
   for (const KeyInfo &Info : allKeys())

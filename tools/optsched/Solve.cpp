@@ -6,17 +6,19 @@
 
 #include "ClProgram.h"
 #include "Commands.h"
-#include "OpenDevices.h"
 #include "optsched/Model/RegionFile.h"
+#include "optsched/Plan/Planner.h"
 #include "optsched/Search/Solver.h"
-#include "optsched/Service/SearchService.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Clock.h"
 #include "optsched/Support/Cores.h"
+#include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
 
 #include <cinttypes>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <unistd.h>
 
 namespace optsched {
 
@@ -74,9 +76,8 @@ readRegions(const SolveOptions &Options) {
 
 /// A device that was asked for by name is never replaced: this is a
 /// measurement.
-static Result<std::unique_ptr<Device>> chooseDevice(const Config &C,
-                                                    unsigned Threads) {
-  const DeviceRequest Request = deviceRequest(C);
+static Result<std::unique_ptr<Device>>
+chooseDevice(const DeviceRequest &Request, unsigned Threads) {
   if (Request.Kind == "CPU")
     return makeCpuDevice(Threads);
   Result<Devices> Opened = openDevices(Request);
@@ -149,22 +150,23 @@ Status runSolve(const SolveOptions &Options) {
   const Result<std::vector<RegionFile>> Files = readRegions(Options);
   if (!Files)
     return Files.failure();
-  const unsigned Named = C->Values.integer(Key::Threads);
-  const unsigned Threads = Named ? Named : usableCores();
-  Result<std::unique_ptr<Device>> Chosen = chooseDevice(*C, Threads);
+  const optsched::Options &Opts = C->Parsed;
+  const unsigned Threads = Opts.Threads ? Opts.Threads : usableCores();
+  Result<std::unique_ptr<Device>> Chosen =
+      chooseDevice(Opts.Server.Device, Threads);
   if (!Chosen)
     return Chosen.failure();
   TimedDevice Target(std::move(*Chosen));
 
-  const EffortLevel Level = effortLevel(C->Values, Target.isGpu());
+  const EffortLevel Level = Opts.effort(Target.isGpu());
   std::deque<Job> Jobs;
   std::vector<const Job *> Pointers;
   std::vector<std::pair<const RegionFile *, size_t>> Origins;
   for (const RegionFile &File : *Files) {
     size_t Number = 0;
-    for (const Recipe &How : recipesFor(C->Values, Level, File.Around.Core)) {
+    for (const Recipe &How : recipesFor(Opts, Level, File.Around.Core)) {
       Pointers.push_back(&Jobs.emplace_back(
-          planJob(C->Values, Level, How, File.Graph, File.Around)));
+          planJob(Opts.Search, Level, How, File.Graph, File.Around)));
       Origins.emplace_back(&File, Number++);
     }
   }
@@ -176,13 +178,13 @@ Status runSolve(const SolveOptions &Options) {
     return fail(Target.kind(), " failed: ", Solutions.message());
 
   OrderedJson Rows = OrderedJson::array();
-  Effort Spent;
+  WorkCounts Spent;
   uint64_t Cost = 0;
   for (size_t I = 0; I < Jobs.size(); ++I) {
     const Solution &S = (*Solutions)[I];
     Rows.push_back(
         describeResult(*Origins[I].first, Origins[I].second, Jobs[I], S));
-    Spent += S.effort();
+    Spent += S.work();
     Cost += S.Passes.back().Cost;
   }
   const double OnDevice = std::max(Target.Seconds, 1e-9);
@@ -190,7 +192,7 @@ Status runSolve(const SolveOptions &Options) {
       {"regions", std::move(Rows)},
       {"device", Target.kind()},
       {"device_name", Target.name()},
-      {"effort", effortName(Level)},
+      {"effort", EffortNames[static_cast<int>(Level)]},
       {"total_cost", Cost},
       {"digest", digest(serialize(*Solutions))},
       {"seconds", Seconds},

@@ -6,7 +6,7 @@
 
 #include "BuildStats.h"
 #include "Commands.h"
-#include "optsched/Service/Outcome.h"
+#include "optsched/Model/Outcome.h"
 #include "optsched/Support/Files.h"
 #include "optsched/Support/Text.h"
 
@@ -65,6 +65,9 @@ Status runStats(const StatsOptions &Options) {
   if (Totals["unverified"] != 0)
     std::cout << "Without a trial     " << Totals["unverified"]
               << " changed functions\n";
+  if (Totals["internal_errors"] != 0)
+    std::cout << "Internal errors     " << Totals["internal_errors"]
+              << " functions, which kept LLVM's code\n";
   std::cout << "Time in OptSched    " << Totals["seconds"].get<double>()
             << " s, with " << Totals["trials"] << " trials\n\nRegions\n";
   for (const OutcomeInfo &Info : Outcomes)

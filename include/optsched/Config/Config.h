@@ -7,10 +7,8 @@
 #ifndef OPTSCHED_CONFIG_CONFIG_H
 #define OPTSCHED_CONFIG_CONFIG_H
 
-#include "optsched/Config/MachineModel.h"
+#include "optsched/Config/Options.h"
 #include "optsched/Config/Settings.h"
-
-#include <set>
 
 namespace optsched {
 
@@ -28,7 +26,7 @@ struct ConfigSources {
 
 struct Config {
   Settings Values;
-  std::set<std::string, std::less<>> HotFunctions;
+  NameSet HotFunctions;
   std::map<std::string, uint32_t, std::less<>> OccupancyLimits;
   std::optional<MachineModel> Model;
   std::vector<std::string> Warnings;
@@ -36,20 +34,16 @@ struct Config {
   std::vector<std::string> Files;
   std::string Fingerprint;
 
-  /// Applies a YES, NO or HOT_ONLY key to a function.
-  bool selects(Key K, std::string_view Function) const {
-    return Values.flag(K) ||
-           (Values.is(K, "HOT_ONLY") && HotFunctions.contains(Function));
-  }
-  bool usesMachineModel() const;
-
-  /// Empty if there is no cache.
-  std::string cacheFolder() const;
+  /// What all that means.
+  Options Parsed;
 };
 
 /// Later wins: defaults; sched.ini from the named folder, else $OPTSCHED_CFG,
 /// else ~/.optsched-cfg; $OPTSCHED_OPTIONS; the assignments.
 Result<Config> loadConfig(const ConfigSources &Sources);
+
+/// Fails if keys contradict each other.
+Result<Options> optionsOf(const Config &C);
 
 /// The parsers behind loadConfig(). Each adds to \p Into.
 Status parseSchedIni(std::string_view Bytes, const std::string &FileName,

@@ -34,6 +34,10 @@ struct MachineModel {
   uint32_t AntiLatency = 0;
   uint32_t OutputLatency = 1;
   uint32_t OtherLatency = 1;
+  /// Not from the file: whether its issue rate and units replace LLVM's, and
+  /// whether memory dependences take the latency of data.
+  bool ReplacesUnits = true;
+  bool OrderingIsData = false;
   /// By LLVM's opcode name.
   std::map<std::string, Instruction, std::less<>> Instructions;
 

@@ -15,10 +15,7 @@
 
 namespace optsched {
 
-enum class Key : uint8_t {
-#define KEY(Id, ...) Id,
-#include "optsched/Config/Keys.def"
-};
+enum class Key : uint8_t;
 
 enum class KeyType : uint8_t {
   Flag,

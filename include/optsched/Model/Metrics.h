@@ -7,7 +7,7 @@
 #ifndef OPTSCHED_MODEL_METRICS_H
 #define OPTSCHED_MODEL_METRICS_H
 
-#include "optsched/Model/Cost.h"
+#include "optsched/Model/Region.h"
 
 namespace optsched {
 
@@ -40,6 +40,7 @@ struct CodeMetrics {
   AllocatorReport Allocator;
   /// Estimated cycles of all blocks, weighted by frequency.
   double Cycles = 0;
+  double UnweightedCycles = 0;
   /// Waves on each SIMD. Zero except on AMDGPU.
   uint32_t Occupancy = 0;
   /// On AMDGPU, the registers of each bank up to the highest one in use.
@@ -55,9 +56,15 @@ struct CodeMetrics {
     return Allocator.StoreCost + Allocator.ReloadCost;
   }
   void fields(auto &Visit) {
-    Visit(Spills, Allocator, Cycles, Occupancy, Registers[0], Registers[1],
-          Registers[2], FrameOverLimit, Instructions, Blocks);
+    Visit(Spills, Allocator, Cycles, UnweightedCycles, Occupancy, Registers[0],
+          Registers[1], Registers[2], FrameOverLimit, Instructions, Blocks);
   }
+};
+
+/// The shares by which spills, or cycles, may rise in exchange for the other.
+struct Tolerance {
+  double Spills = 0;
+  double Cycles = 0;
 };
 
 } // namespace optsched

@@ -17,6 +17,8 @@
 #include "optsched/Support/FlatLists.h"
 #include "optsched/Support/Result.h"
 
+#include <array>
+
 namespace optsched {
 
 using NodeId = uint32_t;
@@ -38,6 +40,13 @@ constexpr uint32_t MaxResources = 8;
 constexpr uint32_t MaxIssueWidth = 16;
 constexpr uint32_t MaxReorderWindow = 1024;
 
+using PerBank = std::array<uint32_t, MaxBanks>;
+
+inline void raisePeak(PerBank &Peak, const PerBank &Here) {
+  for (uint32_t B = 0; B < MaxBanks; ++B)
+    Peak[B] = std::max(Peak[B], Here[B]);
+}
+
 /// A set of interchangeable registers, such as the general-purpose ones.
 struct Bank {
   std::string Name;
@@ -53,7 +62,7 @@ struct Bank {
 };
 
 /// What one definition puts in registers. It is live-in if no node defines it.
-struct Value {
+struct LiveValue {
   uint8_t Bank = 0;
   /// Registers occupied.
   uint8_t Weight = 1;
@@ -62,7 +71,7 @@ struct Value {
   bool Rematerializable = false;
 
   void fields(auto &Visit) { Visit(Bank, Weight, LiveOut, Rematerializable); }
-  bool operator==(const Value &) const = default;
+  bool operator==(const LiveValue &) const = default;
 };
 
 /// One instruction, or several that must stay adjacent.
@@ -106,7 +115,7 @@ struct Region {
   Machine Core;
   std::vector<Bank> Banks;
   std::vector<Node> Nodes;
-  std::vector<Value> Values;
+  std::vector<LiveValue> Values;
   /// One list for each node. No list names a node or a value twice.
   FlatLists<Edge> Preds;
   FlatLists<ValueId> Defs;

@@ -9,7 +9,7 @@
 #ifndef OPTSCHED_MODEL_REGIONFILE_H
 #define OPTSCHED_MODEL_REGIONFILE_H
 
-#include "optsched/Model/Surroundings.h"
+#include "optsched/Model/FunctionModel.h"
 
 #include <string_view>
 

@@ -10,7 +10,7 @@
 #ifndef OPTSCHED_SEARCH_JOB_H
 #define OPTSCHED_SEARCH_JOB_H
 
-#include "optsched/Model/Cost.h"
+#include "optsched/Cost/Cost.h"
 
 namespace optsched {
 
@@ -101,7 +101,7 @@ struct ExactSettings {
 };
 
 /// Improves the order left by the pass before, by its own objective.
-struct Pass {
+struct SearchPass {
   Objective Goal;
   std::vector<ListSettings> Lists;
   /// Also try the order that computes each value just before it is needed.
@@ -113,12 +113,12 @@ struct Pass {
   void fields(auto &Visit) {
     Visit(Goal, Lists, TryDemandOrder, Ants, Stages, Exact);
   }
-  bool operator==(const Pass &) const = default;
+  bool operator==(const SearchPass &) const = default;
 };
 
 struct Job {
   Region Graph;
-  std::vector<Pass> Passes;
+  std::vector<SearchPass> Passes;
   uint32_t Seed = 0;
 
   /// The objective that the result is reported by.
@@ -135,7 +135,7 @@ Status validate(const Job &J);
 Job listSchedulingOnly(Job J);
 
 /// What a search did. Like its result, the same on every device.
-struct Effort {
+struct WorkCounts {
   /// Nodes placed by ants.
   uint64_t Placements = 0;
   /// Moves priced by local search.
@@ -144,9 +144,9 @@ struct Effort {
   /// Partial orders examined by exact search.
   uint64_t Examined = 0;
 
-  Effort &operator+=(const Effort &Other);
+  WorkCounts &operator+=(const WorkCounts &Other);
   void fields(auto &Visit) { Visit(Placements, Moves, Iterations, Examined); }
-  bool operator==(const Effort &) const = default;
+  bool operator==(const WorkCounts &) const = default;
 };
 
 /// How one pass went.
@@ -162,7 +162,7 @@ struct PassRecord {
   uint64_t Bound = 0;
   /// Shown optimal, by the bound or by exact search.
   bool Optimal = false;
-  Effort Spent;
+  WorkCounts Spent;
 
   void fields(auto &Visit) {
     Visit(Costs, ListCycles, ListSpillCost, Cycles, SpillCost, Cost, Bound,
@@ -175,9 +175,18 @@ struct Solution {
   Order Sequence;
   std::vector<PassRecord> Passes;
 
-  Effort effort() const;
+  WorkCounts work() const;
   void fields(auto &Visit) { Visit(Sequence, Passes); }
   bool operator==(const Solution &) const = default;
+};
+
+struct Answer {
+  Solution Found;
+  /// CUDA, OPENCL or CPU; HOST below REGION_MIN_SIZE; LIST after a fallback.
+  std::string Device;
+  bool Cached = false;
+
+  void fields(auto &Visit) { Visit(Found, Device); }
 };
 
 /// Checks a solution from a server or the cache: its order and its shape.

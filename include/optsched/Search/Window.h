@@ -32,7 +32,7 @@ struct Window {
 
   /// The cost of the best order found, as the kernel priced it.
   uint64_t cost() const;
-  Effort effort() const;
+  WorkCounts work() const;
 
   /// Rewrites the window's part of \p Sequence. Fails if Output is no order.
   Status applyTo(Order &Sequence) const;
@@ -54,8 +54,8 @@ struct RegionIndex {
 /// and seeds the colonies. Stretches with neither excess pressure nor stalls
 /// are left out, so the work goes to the peaks.
 std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
-                               const Pass &P, const Stage &S, uint32_t Round,
-                               uint32_t Seed);
+                               const SearchPass &P, const Stage &S,
+                               uint32_t Round, uint32_t Seed);
 
 } // namespace optsched
 

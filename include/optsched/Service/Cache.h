@@ -13,6 +13,7 @@
 
 #include "optsched/Support/Result.h"
 
+#include <map>
 #include <string_view>
 
 namespace optsched {
@@ -38,6 +39,40 @@ private:
 
   std::string Folder;
   uint64_t MaxBytes;
+};
+
+/// The solved jobs and trials of one function, in front of the cache. One
+/// process can hand them to another, with or without a cache.
+class ResultStore {
+public:
+  struct Entry {
+    std::string Payload;
+    /// It came from the cache, and was not worked out for this function.
+    bool Cached = false;
+  };
+
+  explicit ResultStore(const Cache &Disk) : Disk(Disk) {}
+
+  /// What working out the results took, in this process and the sender's.
+  double SearchSeconds = 0;
+  double TrialSeconds = 0;
+
+  bool hasCache() const { return Disk.isEnabled(); }
+  bool hasUnpacked() const { return HasUnpacked; }
+
+  /// A miss has an empty payload.
+  Entry load(const std::string &Key);
+  void store(const std::string &Key, std::string Payload);
+
+  /// All that was loaded or stored.
+  std::string pack() const;
+  /// Damaged bytes add nothing.
+  void unpack(std::string_view Bytes);
+
+private:
+  const Cache &Disk;
+  std::map<std::string, Entry> Entries;
+  bool HasUnpacked = false;
 };
 
 } // namespace optsched

@@ -12,18 +12,11 @@
 
 namespace optsched {
 
-struct ClientOptions {
-  DeviceRequest Device;
-  bool Private = false;
-  int64_t TimeoutMs = 30000;
-  int64_t IdleSeconds = 60;
-};
-
 /// One connection. After any failure it is of no further use.
 class Client {
 public:
   /// Reaches the server, starting it if need be, and has it open the device.
-  static Result<Client> connect(const ClientOptions &Options);
+  static Result<Client> connect(const ServerOptions &Options);
 
   /// Speaks to a server on a socket that is already open.
   static Result<Client> greet(Descriptor Socket, const Hello &Greeting,

@@ -7,30 +7,20 @@
 #ifndef OPTSCHED_SERVICE_JOBLIST_H
 #define OPTSCHED_SERVICE_JOBLIST_H
 
-#include "optsched/Config/Settings.h"
 #include "optsched/Search/Job.h"
-#include "optsched/Service/ResultStore.h"
+#include "optsched/Service/Cache.h"
 
 namespace optsched {
-
-struct Answer {
-  Solution Found;
-  /// CUDA, OPENCL or CPU; HOST below REGION_MIN_SIZE; LIST after a fallback.
-  std::string Device;
-  bool Cached = false;
-
-  void fields(auto &Visit) { Visit(Found, Device); }
-};
 
 /// Answers what it can from stored results, each of which must pass the
 /// checker. Equal jobs count once: unrolled and inlined code repeats regions,
 /// and recipes often coincide.
 class JobList {
 public:
-  JobList(const std::vector<const Job *> &Jobs, const Settings &Values,
+  JobList(const std::vector<const Job *> &Jobs, uint32_t MinLargeSize,
           ResultStore &Results);
 
-  /// The jobs without an answer, below REGION_MIN_SIZE and from there up.
+  /// The jobs without an answer, below MinLargeSize and from there up.
   const std::vector<const Job *> &small() const { return Small.Jobs; }
   const std::vector<const Job *> &large() const { return Large.Jobs; }
   bool isAnswered() const { return small().empty() && large().empty(); }

@@ -11,25 +11,12 @@
 #ifndef OPTSCHED_SERVICE_PROTOCOL_H
 #define OPTSCHED_SERVICE_PROTOCOL_H
 
-#include "optsched/Search/Job.h"
+#include "optsched/Config/Options.h"
 
 namespace optsched {
 
 constexpr size_t MaxMessageBytes = 128 << 20;
 constexpr size_t MaxHelloBytes = 16 << 10;
-
-struct DeviceRequest {
-  /// AUTO, CUDA, OPENCL or CPU. AUTO is any GPU.
-  std::string Kind = "AUTO";
-  std::string OpenClPlatform;
-  std::string OpenClDevice;
-  /// Where OpenCL binaries are kept. May be empty.
-  std::string CacheFolder;
-
-  void fields(auto &Visit) {
-    Visit(Kind, OpenClPlatform, OpenClDevice, CacheFolder);
-  }
-};
 
 struct Hello {
   enum Purpose : uint8_t { Solve, Describe, Stop };

@@ -10,17 +10,13 @@
 #ifndef OPTSCHED_SERVICE_SEARCHSERVICE_H
 #define OPTSCHED_SERVICE_SEARCHSERVICE_H
 
-#include "optsched/Config/Config.h"
 #include "optsched/Service/Client.h"
 #include "optsched/Service/JobList.h"
-#include "optsched/Service/Planner.h"
 
 #include <functional>
 #include <mutex>
 
 namespace optsched {
-
-DeviceRequest deviceRequest(const Config &C);
 
 /// Whether any GPU's device file exists. Loads no driver.
 bool mayHaveGpu();
@@ -28,7 +24,8 @@ bool mayHaveGpu();
 class SearchService {
 public:
   /// \p Warn is called at most once.
-  SearchService(const Config &C, std::function<void(const std::string &)> Warn);
+  SearchService(const Options &Opts,
+                std::function<void(const std::string &)> Warn);
 
   /// Under EFFORT AUTO, asks the cache, or else the server, whether there is a
   /// GPU.
@@ -57,7 +54,7 @@ private:
   std::vector<Answer> solveHere(const std::vector<const Job *> &Jobs,
                                 const char *Label) const;
 
-  const Config &C;
+  const Options &Opts;
   const std::function<void(const std::string &)> Warn;
   const Cache Store;
 

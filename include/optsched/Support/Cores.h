@@ -1,4 +1,4 @@
-//===- Cores.h - How many cores are there, and idle -----------------------===//
+//===- Cores.h - Counting and using the idle cores ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,6 +7,8 @@
 #ifndef OPTSCHED_SUPPORT_CORES_H
 #define OPTSCHED_SUPPORT_CORES_H
 
+#include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -27,6 +29,12 @@ unsigned idleCores();
 /// cores. \p Membership is the text of /proc/self/cgroup.
 std::optional<unsigned> coreQuota(const std::string &Root,
                                   const std::string &Membership);
+
+/// Calls \p Body for each index below \p Count on up to \p Threads threads.
+/// All of them have ended on return, so the caller may fork. The first
+/// exception is passed on.
+void parallelFor(size_t Count, unsigned Threads,
+                 const std::function<void(size_t)> &Body);
 
 } // namespace optsched
 

@@ -1,4 +1,4 @@
-//===- Result.h - A value or the reason for its absence -------------------===//
+//===- Result.h - Failures, and faults ------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <variant>
@@ -62,6 +63,14 @@ private:
   Failure Cause;
   bool Failed = false;
 };
+
+/// Throws unless \p Statement holds. The plugin then keeps LLVM's code for the
+/// function, and the server fails the one request. Bad input is no broken
+/// invariant: that gets a Result.
+inline void invariant(bool Holds, const char *Statement) {
+  if (!Holds)
+    throw std::logic_error(std::string("expected that ") + Statement);
+}
 
 } // namespace optsched
 

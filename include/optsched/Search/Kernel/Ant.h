@@ -17,12 +17,12 @@
 
 KERNEL_BEGIN
 
-enum { Glimpse = 4, NewestInSight = 2 * Glimpse };
+enum { CandidatesAtOnce = 4, NewestCandidates = 2 * CandidatesAtOnce };
 
 /// How much an ant cares about each sign of a good pick. Every ant draws its
 /// own, so the colony ranges from followers of trails to greedy list
 /// schedulers.
-struct Temperament {
+struct HeuristicWeights {
   int32_t Trail;
   /// For each register freed, when a bank is nearly full and when none is.
   int32_t TightPressure;
@@ -32,7 +32,7 @@ struct Temperament {
   int32_t Stall;
   int32_t Depth;
   /// For keeping to the order that the window arrived in.
-  int32_t Habit;
+  int32_t Position;
 };
 
 /// Zero, or a power of two times \p Unit up to 64 times that.
@@ -40,81 +40,86 @@ KERNEL_FN int32_t drawWeight(uint32_t Bits, int32_t Unit) {
   return Unit * ((1 << (Bits & 7)) >> 1);
 }
 
-KERNEL_FN struct Temperament drawTemperament(const struct Worker *W,
-                                             uint32_t Bits) {
+KERNEL_FN struct HeuristicWeights drawWeights(const struct Worker *W,
+                                              uint32_t Bits) {
   const int32_t Heuristic = W->Header->UseHeuristic != 0;
   const int32_t Timed = W->Header->CycleWeight != 0 ? Heuristic : 0;
-  struct Temperament T;
+  struct HeuristicWeights T;
   T.Trail = drawWeight(Bits, 1) + 1 - Heuristic;
   T.TightPressure = drawWeight(Bits >> 3, 64) * Heuristic;
   T.SlackPressure = T.TightPressure >> (2 * ((Bits >> 6) & 3));
   T.Locality = drawWeight(Bits >> 8, 2) * Heuristic;
   T.Stall = drawWeight(Bits >> 11, 4) * Timed;
   T.Depth = drawWeight(Bits >> 14, 2) * Timed;
-  T.Habit = drawWeight(Bits >> 17, 1) * Heuristic;
+  T.Position = drawWeight(Bits >> 17, 1) * Heuristic;
   return T;
 }
 
 /// What an ant knows at one step.
-struct Outlook {
+struct AntState {
   uint32_t Trails[TrailsPerNode];
   int32_t PressureWeight;
   /// Stamps above this are recent.
   int32_t Recent;
   /// A node that is ready later than this stalls the core.
-  int32_t Horizon;
+  int32_t StallAfter;
 };
 
-KERNEL_FN int32_t appeal(const struct Worker *W, const struct Temperament *T,
-                         const struct Outlook *Now, uint32_t N) {
+KERNEL_FN int32_t desirability(const struct Worker *W,
+                               const struct HeuristicWeights *T,
+                               const struct AntState *Now, uint32_t N) {
   const uint32_t Traits = W->Nodes[N].Traits;
-  const uint32_t Glance = W->Nodes[N].Glance;
+  const uint32_t SampledUses = W->Nodes[N].SampledUses;
   int32_t Freed = (int32_t)((Traits >> 4) & 255);
-  int32_t Warmth = 0;
+  int32_t Recency = 0;
   for (uint32_t I = 0; I < 3; ++I) {
-    const int32_t Stamp = W->Stamps[slot((Glance >> (10 * I)) & 1023)];
+    const int32_t Stamp = W->Stamps[slot((SampledUses >> (10 * I)) & 1023)];
     Freed -= Stamp & ((Stamp - LiveStamp) >> 31);
-    Warmth += larger(Stamp - Now->Recent, 0);
+    Recency += larger(Stamp - Now->Recent, 0);
   }
-  int32_t Scent = 0;
+  int32_t Pheromone = 0;
   for (uint32_t I = 0; I < TrailsPerNode; ++I)
-    Scent += (Now->Trails[I] & 255) == N ? (int32_t)(Now->Trails[I] >> 8) : 0;
+    Pheromone +=
+        (Now->Trails[I] & 255) == N ? (int32_t)(Now->Trails[I] >> 8) : 0;
   const int32_t Ready = larger((int32_t)(W->Words[slot(N)] >> 8),
                                W->ResourceFree[slot(Traits & 15)]);
-  return T->Trail * Scent + Now->PressureWeight * Freed + T->Locality * Warmth -
-         T->Stall * (larger(Ready - Now->Horizon, 0) >> 3) +
-         T->Depth * (int32_t)(Traits >> 12) - T->Habit * (int32_t)N;
+  return T->Trail * Pheromone + Now->PressureWeight * Freed +
+         T->Locality * Recency -
+         T->Stall * (larger(Ready - Now->StallAfter, 0) >> 3) +
+         T->Depth * (int32_t)(Traits >> 12) - T->Position * (int32_t)N;
 }
 
 /// Chooses among the ready nodes, which lie in the order from \p First to
 /// \p End, and returns the position.
-KERNEL_FN uint32_t pickNode(const struct Worker *W, const struct Temperament *T,
-                            const struct Outlook *Now, uint32_t First,
+KERNEL_FN uint32_t pickNode(const struct Worker *W,
+                            const struct HeuristicWeights *T,
+                            const struct AntState *Now, uint32_t First,
                             uint32_t End, uint32_t Bits) {
   const bool Explores = high(Bits) < W->Header->Exploration;
   if (Explores && W->Header->Tournament) {
     const uint32_t A = First + below(Bits, End - First);
     const uint32_t B = First + below(scramble(Bits), End - First);
-    return appeal(W, T, Now, W->Order[slot(A)]) >
-                   appeal(W, T, Now, W->Order[slot(B)])
+    return desirability(W, T, Now, W->Order[slot(A)]) >
+                   desirability(W, T, Now, W->Order[slot(B)])
                ? A
                : B;
   }
-  // A little noise breaks ties. Much of it makes a draw that favours appeal.
+  // A little noise breaks ties. Much of it makes a draw that favours
+  // desirability.
   const uint32_t NoiseShift = Explores ? 18 : 28;
   // Of a long list, an ant sees the front and the nodes that became ready last.
-  const uint32_t Newest =
-      (uint32_t)larger((int32_t)End - NewestInSight, (int32_t)First + Glimpse);
+  const uint32_t Newest = (uint32_t)larger((int32_t)End - NewestCandidates,
+                                           (int32_t)First + CandidatesAtOnce);
   uint32_t Choice = First;
   int32_t Best = -0x7fffffff;
   for (uint32_t Batch = First; Batch < End;
-       Batch = Batch == First ? Newest : Batch + Glimpse) {
+       Batch = Batch == First ? Newest : Batch + CandidatesAtOnce) {
     // A fixed count lets the loads of several nodes overlap.
-    for (uint32_t I = 0; I < Glimpse; ++I) {
+    for (uint32_t I = 0; I < CandidatesAtOnce; ++I) {
       const uint32_t At = Batch + I < End ? Batch + I : End - 1;
       Bits = Bits * 0x2c9277b5U + 0xac564b05U;
-      const int32_t Score =
-          appeal(W, T, Now, W->Order[slot(At)]) + (int32_t)(Bits >> NoiseShift);
+      const int32_t Score = desirability(W, T, Now, W->Order[slot(At)]) +
+                            (int32_t)(Bits >> NoiseShift);
       Choice = Score > Best ? At : Choice;
       Best = larger(Best, Score);
     }
@@ -125,7 +130,7 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W, const struct Temperament *T,
 /// Builds an order in the lane's scratch and returns its cost. Each node's word
 /// is its unplaced successors | the tick when it is ready << 8.
 KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
-  const struct Temperament T = drawTemperament(W, nextRandom(&Stream));
+  const struct HeuristicWeights T = drawWeights(W, nextRandom(&Stream));
   struct Walk Sums;
   startWalk(W, &Sums);
   uint32_t End = 0;
@@ -139,7 +144,7 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
 
   uint32_t Previous = W->Size;
   for (uint32_t Step = 0; Step < W->Size; ++Step) {
-    struct Outlook Now;
+    struct AntState Now;
     bool Tight = false;
     for (uint32_t B = 0; B < 3; ++B)
       Tight |= liveIn(Sums.Live, B) + 2 > W->Limits[B];
@@ -147,7 +152,7 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
       Now.Trails[I] = W->Trails[Previous * TrailsPerNode + I];
     Now.PressureWeight = Tight ? T.TightPressure : T.SlackPressure;
     Now.Recent = (int32_t)Step + FirstStamp - 12;
-    Now.Horizon = Sums.Clock + W->ReorderTicks;
+    Now.StallAfter = Sums.Clock + W->ReorderTicks;
 
     const uint32_t Choice =
         pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));

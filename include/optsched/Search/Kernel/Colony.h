@@ -75,8 +75,9 @@ KERNEL_FN KERNEL_GLOBAL uint32_t *groupResult(const struct Colony *C,
 }
 
 /// Divides shared memory and copies the image into it. Ends with a barrier.
-KERNEL_FN void moveIn(const struct Colony *C, KERNEL_SHARED uint64_t *Shared,
-                      struct Worker *W, struct Group *G) {
+KERNEL_FN void loadWindow(const struct Colony *C,
+                          KERNEL_SHARED uint64_t *Shared, struct Worker *W,
+                          struct Group *G) {
   const uint32_t Size = C->Header->Nodes;
   const uint32_t ImageWords = C->Header->Words;
   KERNEL_SHARED uint32_t *Image =
@@ -125,7 +126,7 @@ KERNEL_FN void startColony(const struct Colony *C,
                            KERNEL_SHARED uint64_t *Shared) {
   struct Worker W;
   struct Group G;
-  moveIn(C, Shared, &W, &G);
+  loadWindow(C, Shared, &W, &G);
   KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) { C->Trails[I] = 0; }
   KERNEL_FOR_EACH(I, W.Size) { C->BestOrder[I] = I; }
   if (KERNEL_LANE == 0) {
@@ -144,19 +145,19 @@ KERNEL_FN void startColony(const struct Colony *C,
 
 /// Copies the order of the lane with the smallest key to G->Winner, if that key
 /// is below \p WinningKey. Every lane gets the smaller of the two back.
-KERNEL_FN uint64_t electWinner(const struct Group *G, uint32_t Size,
-                               uint64_t OwnKey, uint64_t WinningKey) {
+KERNEL_FN uint64_t selectBestLane(const struct Group *G, uint32_t Size,
+                                  uint64_t OwnKey, uint64_t WinningKey) {
   G->Keys[KERNEL_LANE] = OwnKey;
   KERNEL_BARRIER();
-  uint32_t Elected = KERNEL_LANES;
+  uint32_t BestLane = KERNEL_LANES;
   for (uint32_t Lane = 0; Lane < KERNEL_LANES; ++Lane) {
     const uint64_t Key = G->Keys[Lane];
-    Elected = Key < WinningKey ? Lane : Elected;
+    BestLane = Key < WinningKey ? Lane : BestLane;
     WinningKey = Key < WinningKey ? Key : WinningKey;
   }
-  if (Elected < KERNEL_LANES) {
+  if (BestLane < KERNEL_LANES) {
     KERNEL_FOR_EACH(I, Size) {
-      G->Winner[I] = G->LaneOrders[slot(I) + Elected];
+      G->Winner[I] = G->LaneOrders[slot(I) + BestLane];
     }
   }
   KERNEL_BARRIER();
@@ -173,7 +174,7 @@ KERNEL_FN uint64_t runAnts(const struct Worker *W, const struct Group *G,
     uint64_t Key = KERNEL_NO_KEY;
     if (Ant < Ants)
       Key = buildOrder(W, substream(Stream, Ant)) << 16 | Ant;
-    WinningKey = electWinner(G, W->Size, Key, WinningKey);
+    WinningKey = selectBestLane(G, W->Size, Key, WinningKey);
   }
   return WinningKey >> 16;
 }
@@ -193,7 +194,7 @@ KERNEL_FN uint64_t runChains(const struct Worker *W, const struct Group *G,
       Key =
           anneal(W, Cost, Temperature, substream(Stream, Chain)) << 16 | Chain;
     }
-    WinningKey = electWinner(G, W->Size, Key, WinningKey);
+    WinningKey = selectBestLane(G, W->Size, Key, WinningKey);
   }
   return WinningKey >> 16;
 }
@@ -203,7 +204,7 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
                        KERNEL_SHARED uint64_t *Shared) {
   struct Worker W;
   struct Group G;
-  moveIn(C, Shared, &W, &G);
+  loadWindow(C, Shared, &W, &G);
   KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) {
     W.Trails[I] = C->Trails[I];
   }

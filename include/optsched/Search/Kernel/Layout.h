@@ -102,7 +102,7 @@ struct WindowNode {
   /// Resource | price of its results << 4 | depth in cycles << 12.
   uint32_t Traits;
   /// The three values it reads that ants look at, ten bits each.
-  uint32_t Glance;
+  uint32_t SampledUses;
 };
 
 /// Starts a window's output. The best order follows, a word for each node.

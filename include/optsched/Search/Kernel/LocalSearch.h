@@ -27,18 +27,18 @@ struct Move {
 };
 
 /// A stack of up to 16 dragged nodes, which stays in registers.
-struct Cargo {
+struct NodeStack {
   uint64_t Top;
   uint64_t Bottom;
 };
 
-KERNEL_FN void pushIf(bool Wanted, struct Cargo *Nodes, uint32_t N) {
+KERNEL_FN void pushIf(bool Wanted, struct NodeStack *Nodes, uint32_t N) {
   Nodes->Bottom =
       Wanted ? Nodes->Bottom << 8 | Nodes->Top >> 56 : Nodes->Bottom;
   Nodes->Top = Wanted ? Nodes->Top << 8 | N : Nodes->Top;
 }
 
-KERNEL_FN uint8_t pop(struct Cargo *Nodes) {
+KERNEL_FN uint8_t pop(struct NodeStack *Nodes) {
   const uint64_t Top = Nodes->Top;
   Nodes->Top = Top >> 8 | Nodes->Bottom << 56;
   Nodes->Bottom >>= 8;
@@ -72,7 +72,7 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   const int32_t Stop = M.Direction > 0 ? Size : -1;
   int32_t Write = M.First;
   int32_t Dragged = 0;
-  struct Cargo Carried = {0, 0};
+  struct NodeStack Carried = {0, 0};
   KERNEL_NO_UNROLL
   for (M.End = M.First;
        M.End != Stop && ToPass > 0 && Dragged <= MaxDraggedNodes;

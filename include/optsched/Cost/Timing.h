@@ -1,0 +1,67 @@
+//===- Timing.h - How long an order takes ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// One model serves both kinds of core. A node starts when its operands and its
+// resource are ready, and the front end may run ahead of it by the reorder
+// window. On an in-order core that window is zero, so every wait is a stall.
+//
+// Searches build orders from the last instruction up, so time runs backwards
+// too: a node waits for the successors that are already placed.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_MODEL_TIMING_H
+#define OPTSCHED_MODEL_TIMING_H
+
+#include "optsched/Cost/Cost.h"
+
+namespace optsched {
+
+/// A node's demands in ticks.
+struct Demand {
+  uint32_t Slots;
+  /// MaxResources for none.
+  uint32_t Resource;
+  uint32_t Occupancy;
+  /// How long before the exit it must start.
+  uint32_t Release;
+};
+
+Demand demandOf(const Region &R, NodeId N, const Objective &Goal);
+uint32_t windowTicks(const Machine &Core, const Objective &Goal);
+
+inline uint32_t edgeTicks(const Edge &E, const Objective &Goal) {
+  return Goal.latency(E.Latency) * TicksPerCycle;
+}
+
+/// The machine's state after some nodes.
+struct Timeline {
+  uint64_t Clock = 0;
+  uint64_t LastStart = 0;
+  std::array<uint64_t, MaxResources + 1> ResourceFree{};
+
+  /// Returns the first tick of the cycle in which the node starts.
+  uint64_t issue(const Demand &Needs, uint64_t Ready, uint32_t Window);
+  uint64_t length() const { return std::max(Clock, LastStart); }
+};
+
+struct Timetable {
+  /// For each node, the result of Timeline::issue().
+  std::vector<uint64_t> Start;
+  /// The clock before each node is placed, by its position in the order.
+  std::vector<uint64_t> Clock;
+  uint64_t Length = 0;
+};
+
+Timetable timeBottomUp(const Region &R, const Order &Sequence,
+                       const Objective &Goal);
+Timetable timeTopDown(const Region &R, const Order &Sequence,
+                      const Objective &Goal);
+
+/// For each node, the ticks along the longest path from the entry to it.
+std::vector<uint64_t> depths(const Region &R, const Objective &Goal);
+
+} // namespace optsched
+
+#endif // OPTSCHED_MODEL_TIMING_H

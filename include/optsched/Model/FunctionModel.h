@@ -1,0 +1,129 @@
+//===- FunctionModel.h - A function as plain data -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Everything that plans, proposes or selects works on this, and needs no LLVM.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_MODEL_FUNCTIONMODEL_H
+#define OPTSCHED_MODEL_FUNCTIONMODEL_H
+
+#include "optsched/Model/Fusion.h"
+
+#include <string_view>
+
+namespace optsched {
+
+/// Blocks in layout order, and each block's regions last to first.
+using RegionId = uint32_t;
+/// An index into FunctionModel::Values.
+using CrossingId = uint32_t;
+
+constexpr CrossingId NotCrossing = UINT32_MAX;
+
+enum class CoreKind : uint8_t { OutOfOrder, InOrder, Amdgpu };
+enum class DependenceKind : uint8_t { Data, Anti, Output, Other };
+
+struct Dependence {
+  NodeId From;
+  NodeId To;
+  uint32_t Latency;
+  DependenceKind Kind;
+  /// It exists only because both ends use the same unreserved physical
+  /// register, for unrelated values.
+  bool ReusesFixedRegister;
+};
+
+/// What can replace the dependences marked ReusesFixedRegister.
+struct FixedRegisterConstraints {
+  std::vector<NodePair> Adjacent;
+  /// The first node of each pair stays before the second.
+  std::vector<NodePair> Ordered;
+};
+
+/// What limits the orders of a region.
+struct Constraints {
+  /// Sorted by To.
+  std::vector<Dependence> Dependences;
+  /// Unset where the dependences must stay as they are.
+  std::optional<FixedRegisterConstraints> Fixed;
+  /// Neighbours that the target wants adjacent.
+  std::vector<NodePair> Clusters;
+  /// The nodes above Top and from Bottom on copy physical registers, and stay
+  /// at their end of the region. ClusteredBottom includes a branch's compare.
+  NodeId Top = 0;
+  NodeId Bottom = 0;
+  NodeId ClusteredBottom = 0;
+};
+
+struct RegionModel {
+  uint32_t Block = 0;
+  /// Its part of the instructions that the function runs.
+  double Share = 0;
+  /// It holds something whose placement only LLVM understands.
+  bool IsPinned = false;
+  /// A node for each instruction.
+  Region Code;
+  PerBank Peak{};
+  /// For each value of Code that enters or leaves, which one it is.
+  std::vector<CrossingId> Crossings;
+  /// The values that are live throughout, and that no node touches.
+  std::vector<CrossingId> PassingThrough;
+
+  // The rest costs more, so like Code's edges and timing it is extracted only
+  // for regions that may change.
+
+  /// Of the instructions, whatever their registers' numbers and their place.
+  uint64_t Fingerprint = 0;
+  std::vector<std::string_view> Opcodes;
+  Constraints Limits;
+};
+
+struct BlockModel {
+  /// Runs for each run of the function.
+  double Frequency = 0;
+  uint32_t LoopDepth = 0;
+};
+
+struct FunctionModel {
+  std::string Name;
+  CoreKind Core = CoreKind::OutOfOrder;
+  bool IsCold = false;
+  std::vector<Bank> Banks;
+  /// The highest pressure of any region.
+  PerBank Peak{};
+  std::vector<BlockModel> Blocks;
+  std::vector<RegionModel> Regions;
+  /// One for each register's worth of a variable that crosses a region's end.
+  std::vector<LiveValue> Values;
+
+  std::string regionName(RegionId Id) const { return concat(Name, ":", Id); }
+};
+
+/// As much of its function as the search of one region needs.
+struct Surroundings {
+  CoreKind Core = CoreKind::OutOfOrder;
+  /// The registers that the function may use at no further cost.
+  PerBank Budget{};
+  uint32_t LoopDepth = 0;
+  /// The region takes a fair part of the function's time.
+  bool IsHot = true;
+
+  /// The registers of a bank above which code gets slower.
+  uint32_t limitOf(const Region &R, size_t BankId) const {
+    return Core == CoreKind::Amdgpu ? Budget[BankId] : R.Banks[BankId].Limit;
+  }
+  bool operator==(const Surroundings &) const = default;
+};
+
+/// Gives R.Code the edges that hold in every order, so that any can be timed.
+void addValueEdges(RegionModel &R);
+
+/// Adds all edges, and fuses what must stay adjacent.
+FusedRegion buildSearchGraph(const RegionModel &R, bool FreesFixedRegisters,
+                             bool KeepsClusters);
+
+} // namespace optsched
+
+#endif // OPTSCHED_MODEL_FUNCTIONMODEL_H

@@ -1,0 +1,67 @@
+//===- Planner.h - From settings to jobs ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// No one cost model predicts the allocator well, so a region is searched once
+// for each of several recipes, and trials choose. EFFORT sets how many recipes
+// there are and how much work each gets.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SERVICE_PLANNER_H
+#define OPTSCHED_SERVICE_PLANNER_H
+
+#include "optsched/Config/Options.h"
+
+namespace optsched {
+
+/// How much of LLVM's graph a search may disregard.
+enum class GraphKind : uint8_t {
+  Strict,
+  /// The chains through fixed registers are broken.
+  Freed,
+  /// Memory clusters may come apart too. LLVM does the same on AMDGPU when
+  /// occupancy is at stake.
+  Unclustered
+};
+
+/// One model of what the allocator and the core reward.
+struct Recipe {
+  /// Registers to leave spare.
+  uint8_t Margin;
+  /// Quarters of the live-through values that are taken to be spilled already.
+  uint8_t EvictedQuarters;
+  /// Prices, where a cycle costs 100.
+  uint16_t Excess;
+  uint16_t Pressure;
+  uint16_t Gap;
+  /// The part of an out-of-order core's window that is trusted to hide latency.
+  uint16_t Lookahead;
+  /// Minimise pressure alone before cycles count.
+  bool PressureFirst;
+  GraphKind Graph;
+  /// On AMDGPU: the waves to aim for above what LLVM's schedule reaches.
+  uint8_t ExtraWaves;
+};
+
+/// The recipes to try. The first is the most dependable.
+std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
+                               CoreKind Core);
+
+Job planJob(const SearchOptions &Search, EffortLevel Level, const Recipe &How,
+            Region R, const Surroundings &Around);
+
+/// Fills in the list schedulers, colony stages and exact search of a pass whose
+/// objective is set.
+void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
+              EffortLevel Level, const Region &R, const Surroundings &Around);
+
+inline bool keepsResult(const ResultFilter &Keep, const PassRecord &Last) {
+  return Keep.Always || (Keep.IfAtBound && Last.Cost <= Last.Bound) ||
+         (Keep.IfBetterThanList && Last.Cost < Last.Costs[1]) ||
+         (Keep.IfOptimal && Last.Optimal);
+}
+
+} // namespace optsched
+
+#endif // OPTSCHED_SERVICE_PLANNER_H

@@ -1,0 +1,63 @@
+//===- TargetModel.h - What is worth doing on a target --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The defaults suit a CPU, where registers matter because they spill.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLAN_TARGETMODEL_H
+#define OPTSCHED_PLAN_TARGETMODEL_H
+
+#include "optsched/Config/Options.h"
+#include "optsched/Model/Schedule.h"
+
+namespace optsched {
+
+/// LLVM's code after allocation, if a trial ran before the search.
+using Baseline = std::optional<CodeMetrics>;
+
+struct Thresholds {
+  /// A region that runs this share of the function's instructions, and is this
+  /// large, is searched for cycles even if it does not spill.
+  double HotShare;
+  uint32_t HotSize;
+  /// Regions at their function's pressure peak are searched from this size.
+  uint32_t TightSize;
+  /// A trial costs as much as the whole function, so the regions searched must
+  /// make up this share of its code.
+  double Coverage;
+  /// The most trials in each round after the first.
+  uint32_t TrialsPerRound;
+};
+
+class TargetModel {
+public:
+  virtual ~TargetModel() = default;
+
+  virtual Thresholds thresholds(const FunctionModel &F,
+                                EffortLevel Level) const;
+  virtual bool needsBaseline(const FunctionModel &) const { return false; }
+
+  /// Whether fewer registers would pay even where nothing spills.
+  virtual bool gainsFromFewerRegisters(const FunctionModel &,
+                                       const Baseline &) const {
+    return false;
+  }
+
+  /// The registers to aim for, to gain \p ExtraWaves where there are waves.
+  virtual PerBank budget(const FunctionModel &F, const Baseline &Stock,
+                         unsigned ExtraWaves) const;
+
+  /// Whether the likely gain pays for a trial, where \p IsHurried or not.
+  virtual bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
+                             const Schedule &Edits, bool IsHurried) const;
+
+  /// For where no trial can run: the edits whose gain is beyond doubt.
+  virtual Schedule clearGains(const FunctionModel &F, const Baseline &Stock,
+                              Schedule Edits) const;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLAN_TARGETMODEL_H

@@ -1,0 +1,77 @@
+//===- Options.cpp - The product's own keys, as options -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Config/Key.h"
+#include "optsched/Support/Files.h"
+#include "optsched/Support/Text.h"
+
+#include <filesystem>
+
+namespace optsched {
+
+static std::string cacheFolder(const Settings &S) {
+  if (S.is(Key::CacheDir, "NONE"))
+    return "";
+  if (!S.isAuto(Key::CacheDir))
+    return expandHome(S.text(Key::CacheDir));
+  if (const std::string Xdg = environmentVariable("XDG_CACHE_HOME");
+      Xdg.starts_with('/'))
+    return Xdg + "/optsched";
+  const std::string Home = environmentVariable("HOME");
+  return Home.empty() ? "" : Home + "/.cache/optsched";
+}
+
+Result<Options> optionsOf(const Config &C) {
+  const Settings &S = C.Values;
+  Options O;
+  O.BisectLimit = S.integer(Key::BisectLimit);
+  for (size_t I = 0; I < EffortNames.size(); ++I)
+    if (S.is(Key::Effort, EffortNames[I]))
+      O.Effort = static_cast<EffortLevel>(I);
+  O.Search.MinDeviceSize = S.integer(Key::RegionMinSize);
+  O.Search.RunsLocalSearch = S.flag(Key::LocalSearch);
+  O.Search.FreesFixedRegisters = S.flag(Key::FreeFixedRegisters);
+
+  // The shared server has another working directory.
+  std::error_code Ignored;
+  O.Server = {{S.text(Key::Device), S.text(Key::OpenClPlatform),
+               S.text(Key::OpenClDevice),
+               std::filesystem::absolute(cacheFolder(S), Ignored)},
+              S.is(Key::Server, "PRIVATE"),
+              S.integer(Key::ServerTimeout),
+              S.integer(Key::ServerIdle)};
+  O.OnFailure = S.is(Key::Fallback, "CPU")     ? Fallback::Cpu
+                : S.is(Key::Fallback, "ERROR") ? Fallback::Error
+                                               : Fallback::List;
+  O.CacheBytes = S.integer(Key::CacheSize) << 20;
+  O.Threads = S.integer(Key::Threads);
+  if (!S.isAuto(Key::Scouts))
+    O.Scouts = S.integer(Key::Scouts);
+
+  O.RunsTrials = S.flag(Key::Trials);
+  O.TrialTimeoutMs = S.integer(Key::TrialTimeout);
+  O.Trade = {S.number(Key::TradeSpills) / 100,
+             S.number(Key::TradeCycles) / 100};
+
+  O.Reports.StatsFile = expandHome(S.text(Key::StatsFile));
+  O.Reports.RegionFolder = expandHome(S.text(Key::DumpRegions));
+  O.Reports.LogsInfo = S.is(Key::Log, "INFO") || S.is(Key::Log, "ALL");
+  O.Reports.LogsEvents = S.is(Key::Log, "EVENTS") || S.is(Key::Log, "ALL");
+
+  O.TestsRandomOrders = S.flag(Key::RandomOrders);
+  for (const std::string &Word : split(S.text(Key::TestOrder), ',')) {
+    const int64_t N = parseInteger(Word).value_or(-1);
+    if (N < 0 || N >= MaxRegionNodes)
+      return fail(S.entry(Key::TestOrder).Origin, ": TEST_ORDER holds ",
+                  quote(Word), ", which is no instruction's number");
+    O.TestOrder.push_back(N);
+  }
+  if (const Status Translated = translateLegacyKeys(C, O); !Translated)
+    return Translated.failure();
+  return O;
+}
+
+} // namespace optsched

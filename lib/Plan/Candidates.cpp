@@ -1,0 +1,117 @@
+//===- Candidates.cpp - The sources of schedules --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plan/Candidates.h"
+#include "optsched/Model/FunctionModel.h"
+#include "optsched/Model/Schedule.h"
+#include "optsched/Search/ListScheduler.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Result.h"
+
+namespace optsched {
+
+static FusedRegion graphOf(const RegionModel &R, GraphKind Kind,
+                           const SearchOptions &Search) {
+  return buildSearchGraph(
+      R, Kind != GraphKind::Strict && Search.FreesFixedRegisters,
+      Kind != GraphKind::Unclustered && Search.KeepsClusters);
+}
+
+/// Whether LLVM's order leaves the job nothing to find. A few ticks are
+/// nothing.
+static bool isAtBound(const Job &J) {
+  const Objective &Goal = J.goal();
+  return costOf(J.Graph, J.Graph.incumbent(), Goal) <=
+         lowerBounds(J.Graph, Goal).cost(Goal) + Goal.CycleWeight / 2;
+}
+
+std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
+                                       const TargetModel &Target,
+                                       const Baseline &Stock,
+                                       const Options &Opts, EffortLevel Level) {
+  const std::vector<Recipe> Recipes = recipesFor(Opts, Level, F.Core);
+  std::vector<RegionSearch> Searches;
+  for (const RegionId Id : Open.regions()) {
+    const RegionModel &R = F.Regions[Id];
+    std::map<GraphKind, std::shared_ptr<const FusedRegion>> Graphs;
+    const size_t Before = Searches.size();
+    for (size_t Number = 0; Number < Recipes.size(); ++Number) {
+      const Recipe &How = Recipes[Number];
+      std::shared_ptr<const FusedRegion> &Fused = Graphs[How.Graph];
+      if (!Fused)
+        Fused =
+            std::make_shared<FusedRegion>(graphOf(R, How.Graph, Opts.Search));
+      if (Searches.size() == Before && !validate(Fused->Graph)) {
+        Open.end(Id, Outcome::TooLarge);
+        break;
+      }
+      const Surroundings Around{F.Core, Target.budget(F, Stock, How.ExtraWaves),
+                                F.Blocks[R.Block].LoopDepth, R.Share >= 0.01};
+      Job Task = planJob(Opts.Search, Level, How, Fused->Graph, Around);
+      if (!isAtBound(Task))
+        Searches.push_back({Id, Number, Fused, Around, std::move(Task)});
+    }
+    if (Searches.size() == Before)
+      Open.end(Id, Outcome::AtBound);
+  }
+  return Searches;
+}
+
+/// Any change perturbs the allocator, so a negligible gain is not taken.
+static bool isWorthTaking(const Job &J, const Solution &S,
+                          const ResultFilter &Keep) {
+  const PassRecord &Last = S.Passes.back();
+  const uint64_t Before = costOf(J.Graph, J.Graph.incumbent(), J.goal());
+  return Last.Cost + Before / 200 < Before && keepsResult(Keep, Last);
+}
+
+static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
+                    const Order &Sequence) {
+  if (Sequence != F.Regions[Id].Code.incumbent())
+    Into.Reorders.push_back({Id, F.Regions[Id].Fingerprint, Sequence});
+}
+
+std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
+                                          std::vector<Answer> Answers,
+                                          const FunctionModel &F,
+                                          const Options &Opts,
+                                          EffortLevel Level) {
+  invariant(Answers.size() == Searches.size(), "each job has an answer");
+  std::vector<Schedule> Candidates(recipesFor(Opts, Level, F.Core).size());
+  for (size_t I = 0; I < Searches.size(); ++I) {
+    RegionSearch &S = Searches[I];
+    S.Solved = std::move(Answers[I]);
+    const Solution &Found = S.Solved.Found;
+    if (!isWorthTaking(S.Task, Found, Opts.Search.Keep))
+      continue;
+    invariant(checkOrder(S.Graph->Graph, Found.Sequence) &&
+                  Found.Passes.back().Cost ==
+                      costOf(S.Task.Graph, Found.Sequence, S.Task.goal()),
+              "a search returns a legal order with its true cost");
+    S.Proposed = S.Graph->expand(Found.Sequence);
+    propose(Candidates[S.RecipeNumber], F, S.Where, S.Proposed);
+  }
+  return Candidates;
+}
+
+Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
+                           const Options &Opts) {
+  Schedule Edits;
+  for (const RegionId Id : Open.regions()) {
+    if (!Opts.TestOrder.empty()) {
+      propose(Edits, F, Id, Opts.TestOrder);
+      continue;
+    }
+    const auto Seed = static_cast<uint32_t>(
+        hash64(concat(F.regionName(Id), " ", Opts.Search.Seed)));
+    const FusedRegion Fused =
+        graphOf(F.Regions[Id], static_cast<GraphKind>(Seed % 3), Opts.Search);
+    propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)));
+  }
+  return Edits;
+}
+
+} // namespace optsched

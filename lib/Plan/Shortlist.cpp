@@ -1,0 +1,95 @@
+//===- Shortlist.cpp - Where effort would pay -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plan/Shortlist.h"
+#include "optsched/Cost/Forecast.h"
+#include "optsched/Support/Result.h"
+
+namespace optsched {
+
+Shortlist::Shortlist(const FunctionModel &F, const Options &Opts)
+    : Endings(F.Regions.size()) {
+  for (RegionId Id = 0; Id < F.Regions.size(); ++Id) {
+    if (!Opts.Regions.TakesAll && !Opts.Regions.takes(F.regionName(Id)))
+      end(Id, Outcome::NotSelected);
+    if (F.Regions[Id].Code.size() > Opts.MaxRegionSize)
+      end(Id, Outcome::TooLarge);
+    if (F.Regions[Id].IsPinned)
+      end(Id, Outcome::Pinned);
+  }
+}
+
+std::vector<RegionId> Shortlist::regions() const {
+  std::vector<RegionId> Open;
+  for (RegionId Id = 0; Id < Endings.size(); ++Id)
+    if (!Endings[Id])
+      Open.push_back(Id);
+  return Open;
+}
+
+Outcome Shortlist::furthest() const {
+  invariant(empty(), "every region has an outcome");
+  if (std::ranges::count(Endings, Outcome::Applied))
+    return Outcome::Applied;
+  return Endings.empty() ? Outcome::NothingToGain : *std::ranges::max(Endings);
+}
+
+/// Whether the peak is near the budget, and above what the two ends need
+/// anyway.
+static bool isTight(const FunctionModel &F, const RegionModel &R,
+                    const PerBank &Budget, bool FewerRegistersPay) {
+  for (size_t B = 0; B < F.Banks.size(); ++B) {
+    const Bank &Registers = R.Code.Banks[B];
+    const uint32_t Peak = R.Peak[B];
+    const bool Costs = FewerRegistersPay || Peak > Registers.FreeLimit ||
+                       Peak + 1 >= Registers.Limit;
+    if (!Costs || Peak + (FewerRegistersPay ? 8 : 3) <= Budget[B])
+      continue;
+    const std::vector<PerBank> Profile =
+        pressureProfile(R.Code, R.Code.incumbent(), plainObjective(F));
+    if (Peak > std::max(Profile.front()[B], Profile.back()[B]) ||
+        Peak > uint32_t{Registers.Limit} + Registers.LiveThrough)
+      return true;
+  }
+  return false;
+}
+
+Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
+                        const TargetModel &Target, const Baseline &Stock,
+                        const Options &Opts, EffortLevel Level) {
+  // Who names regions or a cost function wants them searched, not
+  // second-guessed.
+  if (!Opts.Regions.TakesAll || Opts.Search.isCustom(F.Core)) {
+    for (const RegionId Id : Open.regions())
+      if (Opts.Search.NeedsExcess &&
+          std::ranges::equal(F.Regions[Id].Peak, plainObjective(F).Limits,
+                             std::less_equal()))
+        Open.end(Id, Outcome::NothingToGain);
+    return Open;
+  }
+
+  const Thresholds Least = Target.thresholds(F, Level);
+  const PerBank Budget = Target.budget(F, Stock, 1);
+  const bool FewerRegistersPay = Target.gainsFromFewerRegisters(F, Stock);
+  double Covered = 0;
+  double Total = 0;
+  for (RegionId Id = 0; Id < F.Regions.size(); ++Id) {
+    const RegionModel &R = F.Regions[Id];
+    const uint32_t Size = R.Code.size();
+    const bool IsHot =
+        !F.IsCold && R.Share >= Least.HotShare && Size >= Least.HotSize;
+    if (!Open.outcomeOf(Id) && !IsHot &&
+        (Size < Least.TightSize || !isTight(F, R, Budget, FewerRegistersPay)))
+      Open.end(Id, Outcome::NothingToGain);
+    Total += Size;
+    Covered += Open.outcomeOf(Id) ? 0 : Size;
+  }
+  if (Covered < Total * Least.Coverage)
+    Open.endAll(Outcome::GainTooSmall);
+  return Open;
+}
+
+} // namespace optsched

@@ -1,0 +1,55 @@
+//===- TargetModel.cpp - What is worth doing on a CPU ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plan/TargetModel.h"
+#include "optsched/Cost/Forecast.h"
+
+namespace optsched {
+
+Thresholds TargetModel::thresholds(const FunctionModel &F,
+                                   EffortLevel Level) const {
+  const bool Stalls = F.Core != CoreKind::OutOfOrder;
+  if (Level == EffortLevel::Fast)
+    return {0.05, Stalls ? 24U : 64U, 16, 0.2, 1};
+  const bool IsDeep = Level == EffortLevel::Deep;
+  return {IsDeep ? 0.01 : 0.002, Stalls ? 8U : 24U, 4, 0, IsDeep ? 4U : 8U};
+}
+
+PerBank TargetModel::budget(const FunctionModel &F, const Baseline &,
+                            unsigned) const {
+  PerBank Budget{};
+  for (size_t B = 0; B < F.Banks.size(); ++B)
+    Budget[B] =
+        std::clamp<uint32_t>(F.Peak[B], F.Banks[B].FreeLimit, F.Banks[B].Limit);
+  return Budget;
+}
+
+bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &,
+                                const Schedule &Edits, bool IsHurried) const {
+  if (!IsHurried)
+    return true;
+  double Size = 0;
+  for (const RegionModel &R : F.Regions)
+    Size += R.Code.size();
+  const Forecast Expected = forecast(F, Edits);
+  return Expected.CyclesSaved >= 0.03 ||
+         Expected.RegistersSaved >= std::max(1.0, Size / 400);
+}
+
+Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,
+                                 Schedule Edits) const {
+  std::erase_if(Edits.Reorders, [&](const Reorder &Edit) {
+    const Region &R = F.Regions[Edit.Where].Code;
+    const Measures Old = measure(R, R.incumbent(), plainObjective(F));
+    const Measures New = measure(R, Edit.Sequence, plainObjective(F));
+    return 2 * New.Excess >= Old.Excess ||
+           New.PeakExcess + 2 > Old.PeakExcess ||
+           New.cycles() > Old.cycles() + (Old.PeakExcess - New.PeakExcess);
+  });
+  return Edits;
+}
+
+} // namespace optsched

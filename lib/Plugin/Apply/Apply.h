@@ -1,0 +1,30 @@
+//===- Apply.h - Checking and making edits --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_APPLY_APPLY_H
+#define OPTSCHED_PLUGIN_APPLY_APPLY_H
+
+#include "Extract/Extract.h"
+#include "optsched/Model/Schedule.h"
+
+namespace optsched {
+
+/// Succeeds if the edit was made for this code, every register lane that is
+/// read or leaves the region keeps its writer, and every dependence that is not
+/// about reusing a fixed register still holds.
+///
+/// It looks at the machine instructions rather than at the graph that a search
+/// saw, so it also catches a fault in extraction or fusion.
+Status checkDataflow(const ExtractedFunction &Code, const Reorder &Edit);
+
+/// Makes edits that checkDataflow() has accepted. Debug instructions follow the
+/// instruction before them, and slot indexes, live intervals and operand flags
+/// are brought up to date. \p Code describes the old code afterwards.
+void applySchedule(const ExtractedFunction &Code, const Schedule &Edits);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_APPLY_APPLY_H

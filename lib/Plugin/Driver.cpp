@@ -1,0 +1,238 @@
+//===- Driver.cpp - The pipeline for one function -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+#include "Report/Reports.h"
+#include "optsched/Support/Result.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+/// Takes out of \p Candidates the edits of every region where one is refused.
+/// Ends those regions, and the ones that no candidate changes.
+static std::vector<Schedule> verify(std::vector<Schedule> Candidates,
+                                    Shortlist &Open,
+                                    const ExtractedFunction &Code,
+                                    Session &Shared) {
+  for (const RegionId Id : Open.regions()) {
+    SmallVector<const Reorder *> Checked;
+    for (const Schedule &Edits : Candidates) {
+      const Reorder *Edit = Edits.find(Id);
+      if (!Edit || is_contained(make_pointee_range(Checked), *Edit))
+        continue;
+      Checked.push_back(Edit);
+      if (const Status Legal = checkDataflow(Code, *Edit); !Legal) {
+        Shared.warn(Session::Checker,
+                    concat("region ", Code.Model.regionName(Id),
+                           " keeps LLVM's order: ", Legal.message()));
+        Open.end(Id, Outcome::CheckFailed);
+      }
+    }
+    if (Checked.empty())
+      Open.end(Id, Outcome::NotImproved);
+  }
+  for (Schedule &Edits : Candidates)
+    std::erase_if(Edits.Reorders, [&](const Reorder &Edit) {
+      return Open.outcomeOf(Edit.Where).has_value();
+    });
+  return Candidates;
+}
+
+/// A failure ends the compile, as FALLBACK ERROR asks.
+static Result<std::vector<Answer>> solveAll(ArrayRef<RegionSearch> Searches,
+                                            Session &Shared,
+                                            ResultStore &Results,
+                                            const ScoutControl &Scouts) {
+  std::vector<const Job *> Tasks;
+  for (const RegionSearch &S : Searches)
+    Tasks.push_back(&S.Task);
+  JobList Jobs(Tasks, Shared.options().Search.MinDeviceSize, Results);
+  if (!Jobs.isAnswered()) {
+    Shared.search().prepareFor(Jobs);
+    Scouts.SendOut();
+  }
+  const TimeTraceScope Scope("OptSched search");
+  const Stopwatch Watch;
+  Result<std::vector<Answer>> Answers = Shared.search().solve(Jobs);
+  Results.SearchSeconds += Watch.seconds();
+  return Answers;
+}
+
+static Verdict select(std::vector<Schedule> Candidates, const FunctionModel &F,
+                      const TargetModel &Target, const Baseline &Stock,
+                      TrialEvaluator &Trials, const Options &Opts,
+                      EffortLevel Level) {
+  constexpr std::array MixingRounds{1U, 2U, 6U};
+  Selector Choice(F, Candidates,
+                  {Opts.Trade, MixingRounds[static_cast<int>(Level)],
+                   Target.thresholds(F, Level).TrialsPerRound,
+                   /*NeedsProgress=*/Level == EffortLevel::Deep},
+                  Stock);
+  while (Opts.RunsTrials && Trials.canFork()) {
+    if (Choice.pending().empty())
+      return Choice.finish();
+    Choice.record(Trials.evaluate(Choice.pending()));
+  }
+  return {Judge::Model,
+          Target.clearGains(F, Stock, std::move(Candidates.front())), Stock};
+}
+
+/// Everything that a scout can do on the compiler's behalf.
+static Decision decide(ExtractedFunction &Code, const ClusterPairs &Clusters,
+                       const TargetModel &Target, TrialEvaluator &Trials,
+                       Session &Shared, ResultStore &Results,
+                       const ScoutControl &Scouts) {
+  const Options &Opts = Shared.options();
+  const FunctionModel &F = Code.Model;
+  Decision D{Shortlist(F, Opts)};
+  Shortlist &Open = D.Regions;
+  const auto ExtractGraphs = [&] {
+    const TimeTraceScope Scope("OptSched extraction");
+    for (const RegionId Id : Open.regions())
+      extractGraph(Code, Id, Clusters, Opts.Search);
+  };
+  if (Opts.TestsRandomOrders || !Opts.TestOrder.empty() ||
+      !Opts.Reports.DdgFolder.empty())
+    ExtractGraphs();
+  if (Opts.TestsRandomOrders || !Opts.TestOrder.empty()) {
+    D.Chosen = {Judge::Random, verify({proposeForTesting(Open, F, Opts)}, Open,
+                                      Code, Shared)[0]};
+    return D;
+  }
+
+  Baseline Stock;
+  if (Opts.RunsTrials && Target.needsBaseline(F))
+    D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
+  // Learning the level may start a server, so first see if any level would do.
+  Open = keepPromising(Open, F, Target, Stock, Opts, EffortLevel::Max);
+  if (Open.empty())
+    return D;
+  const EffortLevel Level = D.Level.emplace(Shared.search().effort());
+  Open = keepPromising(Open, F, Target, Stock, Opts, Level);
+  ExtractGraphs();
+
+  std::vector<RegionSearch> Searches =
+      planSearches(Open, F, Target, Stock, Opts, Level);
+  Result<std::vector<Answer>> Answers =
+      solveAll(Searches, Shared, Results, Scouts);
+  if (!Answers) {
+    reportError(Code.Context.MF->getFunction().getContext(), Answers.message());
+    Open.endAll(Outcome::NotImproved);
+    return D;
+  }
+  std::vector<Schedule> Candidates =
+      verify(proposeFromSearches(Searches, std::move(*Answers), F, Opts, Level),
+             Open, Code, Shared);
+  D.Searches = std::move(Searches);
+
+  const bool IsHurried =
+      Level == EffortLevel::Fast && !Opts.Search.isCustom(F.Core);
+  std::erase_if(Candidates, [&](const Schedule &Edits) {
+    return !Target.deservesTrial(F, Stock, Edits, IsHurried);
+  });
+  if (Candidates.empty())
+    Open.endAll(Outcome::GainTooSmall);
+  if (!Open.empty())
+    D.Chosen =
+        select(std::move(Candidates), F, Target, Stock, Trials, Opts, Level);
+  return D;
+}
+
+/// Applies BISECT_LIMIT, and gives every region its outcome.
+static Decision settle(Decision D, const ExtractedFunction &Code,
+                       const TrialCounts &Trials, Session &Shared) {
+  Verdict &Chosen = D.Chosen;
+  const Outcome Lost = Chosen.DecidedBy == Judge::Model ? Outcome::ModelDeclined
+                       : Trials.Failed && Chosen.Winner.empty()
+                           ? Outcome::TrialFailed
+                           : Outcome::LostTrial;
+  std::vector<Reorder> Admitted;
+  for (Reorder &Edit : Chosen.Winner.Reorders) {
+    invariant(static_cast<bool>(checkDataflow(Code, Edit)),
+              "the winner is legal");
+    const bool IsAdmitted =
+        Shared.admitChange(Code.Model.regionName(Edit.Where));
+    D.Regions.end(Edit.Where,
+                  IsAdmitted ? Outcome::Applied : Outcome::BisectedOut);
+    if (IsAdmitted)
+      Admitted.push_back(std::move(Edit));
+    else
+      Chosen.After.reset();
+  }
+  Chosen.Winner.Reorders = std::move(Admitted);
+  D.Regions.endAll(Lost);
+  if (Chosen.Winner.empty())
+    Chosen.After = Chosen.Before;
+  return D;
+}
+
+/// Everything but the edits themselves, so a fault leaves LLVM's code intact.
+static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
+                                Session &Shared,
+                                const MachineSchedContext &Context,
+                                const ClusterPairs &Clusters) {
+  const Stopwatch Watch;
+  const Options &Opts = Shared.options();
+  const StringRef Name = Context.MF->getName();
+  const bool IsSelected = Opts.Functions.takes(Name);
+  const bool PrintsSpills = Opts.Reports.SpillCounts.takes(Name);
+  const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
+  ResultStore Results(Shared.search().cache());
+  std::optional<TrialEvaluator> Trials;
+  Decision D;
+  Shared.scouts().around(*Context.MF, Results, [&](const ScoutControl &Scouts) {
+    if (!Target)
+      return;
+    Code.emplace(extractFunction(Context, *Target, /*WithRegions=*/IsSelected));
+    Trials.emplace(Shared, *Code, Target, Results, Scouts);
+    if (IsSelected)
+      D = decide(*Code, Clusters, *Target, *Trials, Shared, Results, Scouts);
+  });
+  if (!Target)
+    return {};
+
+  D = settle(std::move(D), *Code, Trials->counts(), Shared);
+  if (!D.Chosen.After && PrintsSpills)
+    D.Chosen.After = Trials->evaluate({&D.Chosen.Winner, 1})[0];
+  report({*Context.MF, Code->Model, Code->Regions, D,
+          IsSelected ? D.Regions.furthest() : Outcome::NotSelected,
+          Trials->counts(), Results, Watch.seconds()},
+         Shared);
+  return std::move(D.Chosen.Winner);
+}
+
+void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
+                      const ClusterPairs &Clusters) {
+  const TimeTraceScope Scope("OptSched", Context.MF->getName());
+  allowCopies([&] {
+    std::optional<ExtractedFunction> Code;
+    Schedule Winner;
+    try {
+      Winner = decideAndReport(Code, Shared, Context, Clusters);
+    } catch (const std::exception &Fault) {
+      Shared.warn(
+          Session::Checker,
+          concat("function ", Context.MF->getName().str(),
+                 " keeps LLVM's code after an internal error: ", Fault.what()));
+      report({*Context.MF,
+              {},
+              {},
+              {},
+              Outcome::InternalError,
+              {},
+              ResultStore(Shared.search().cache()),
+              0},
+             Shared);
+    }
+    if (!Winner.empty())
+      applySchedule(*Code, Winner);
+  });
+}
+
+} // namespace optsched

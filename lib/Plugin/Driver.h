@@ -1,0 +1,27 @@
+//===- Driver.h - The pipeline for one function ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_DRIVER_H
+#define OPTSCHED_PLUGIN_DRIVER_H
+
+#include "Extract/Extract.h"
+#include "Host/Session.h"
+
+namespace optsched {
+
+/// Runs after LLVM has scheduled the function: extract, plan, propose, verify,
+/// evaluate, select, report and apply.
+void optimizeFunction(Session &Shared, const llvm::MachineSchedContext &Context,
+                      const ClusterPairs &Clusters);
+
+/// Returns the target's own scheduler, wrapped so that optimizeFunction() runs
+/// once it has scheduled the whole function.
+llvm::ScheduleDAGInstrs *wrapStockScheduler(llvm::MachineSchedContext *Context,
+                                            Session &Shared);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_DRIVER_H

@@ -1,0 +1,134 @@
+//===- Dependences.cpp - What LLVM's scheduler knows of a region ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Extract/Extract.h"
+#include "Trial/CodeMeter.h"
+#include "optsched/Support/Result.h"
+
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+namespace {
+class GraphBuilder : public ScheduleDAGInstrs {
+public:
+  GraphBuilder(const MachineSchedContext &Context, const CodeRegion &CR)
+      : ScheduleDAGInstrs(*Context.MF, Context.MLI) {
+    // Tracking lanes clears the undef flags of subregister definitions.
+    SmallVector<MachineOperand *> UndefDefs;
+    for (MachineInstr *MI : CR.Code)
+      for (MachineOperand &Def : MI->all_defs())
+        if (Def.isUndef())
+          UndefDefs.push_back(&Def);
+
+    ScheduleDAGInstrs::startBlock(CR.Block);
+    ScheduleDAGInstrs::enterRegion(CR.Block, CR.Code.front(), CR.End,
+                                   CR.Code.size());
+    buildSchedGraph(Context.AA, nullptr, nullptr, Context.LIS,
+                    MRI.subRegLivenessEnabled());
+    for (MachineOperand *Def : UndefDefs)
+      Def->setIsUndef(true);
+  }
+
+  void schedule() override {}
+};
+} // namespace
+
+static DependenceKind kindOf(const SDep &Dep) {
+  switch (Dep.getKind()) {
+  case SDep::Data:
+    return DependenceKind::Data;
+  case SDep::Anti:
+    return DependenceKind::Anti;
+  case SDep::Output:
+    return DependenceKind::Output;
+  case SDep::Order:
+    break;
+  }
+  return DependenceKind::Other;
+}
+
+static bool reusesFixedRegister(const SDep &Dep,
+                                const MachineRegisterInfo &MRI) {
+  if (Dep.getKind() != SDep::Anti && Dep.getKind() != SDep::Output)
+    return false;
+  const Register Reg = Dep.getReg();
+  return Reg.isPhysical() &&
+         none_of(MRI.getTargetRegisterInfo()->regunits(Reg.asMCReg()),
+                 [&](MCRegUnit Unit) { return MRI.isReservedRegUnit(Unit); });
+}
+
+void addDependences(RegionModel &R, const CodeRegion &CR,
+                    const MachineSchedContext &Context) {
+  const GraphBuilder Builder(Context, CR);
+  invariant(Builder.SUnits.size() == R.Code.size(),
+            "LLVM's graph has a node for each instruction");
+  for (const SUnit &Unit : Builder.SUnits) {
+    R.Code.Nodes[Unit.NodeNum].Latency =
+        Unit.getInstr()->mayStore() ? 1 : saturateToByte(Unit.Latency);
+    for (const SDep &Dep : Unit.Preds)
+      if (!Dep.getSUnit()->isBoundaryNode())
+        R.Limits.Dependences.push_back({Dep.getSUnit()->NodeNum, Unit.NodeNum,
+                                        Dep.getLatency(), kindOf(Dep),
+                                        reusesFixedRegister(Dep, Builder.MRI)});
+  }
+}
+
+/// The resource that an instruction keeps busy for the largest share.
+static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
+                                             const TargetSchedModel &Model) {
+  const MCSchedClassDesc *Class = schedClassOf(MI, Model);
+  if (!Class)
+    return nullptr;
+  const MCWriteProcResEntry *Busiest = nullptr;
+  // A resource as wide as the issue width limits nothing.
+  unsigned Most = Model.getMicroOpFactor();
+  for (const MCWriteProcResEntry &Use :
+       make_range(Model.getWriteProcResBegin(Class),
+                  Model.getWriteProcResEnd(Class))) {
+    const unsigned Share =
+        Use.ReleaseAtCycle * Model.getResourceFactor(Use.ProcResourceIdx);
+    if (Share > Most) {
+      Most = Share;
+      Busiest = &Use;
+    }
+  }
+  return Busiest;
+}
+
+void addTiming(Region &R, const CodeRegion &CR) {
+  TargetSchedModel Model;
+  Model.init(&CR.Block->getParent()->getSubtarget());
+  R.Core.IssueWidth = std::clamp(Model.getIssueWidth(), 1U, MaxIssueWidth);
+  if (!isInOrder(Model))
+    R.Core.ReorderWindow =
+        std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
+
+  SmallVector<unsigned, MaxResources> Resources;
+  for (auto [N, MI] : zip(R.Nodes, CR.Code)) {
+    N.MicroOps = saturateToByte(Model.getNumMicroOps(MI));
+    const MCWriteProcResEntry *Use = bottleneck(*MI, Model);
+    if (!Use)
+      continue;
+    const size_t Index =
+        find(Resources, Use->ProcResourceIdx) - Resources.begin();
+    if (Index == MaxResources)
+      continue;
+    if (Index == Resources.size()) {
+      Resources.push_back(Use->ProcResourceIdx);
+      R.Core.ResourceUnits.push_back(saturateToByte(
+          std::max(Model.getProcResource(Use->ProcResourceIdx)->NumUnits, 1U)));
+    }
+    N.Resource = Index;
+    N.ResourceCycles = saturateToByte(Use->ReleaseAtCycle);
+  }
+}
+
+} // namespace optsched

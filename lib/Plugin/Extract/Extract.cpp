@@ -1,0 +1,134 @@
+//===- Extract.cpp - From machine code to a model -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Extract/Extract.h"
+#include "optsched/Cost/Forecast.h"
+#include "optsched/Legacy/Legacy.h"
+#include "optsched/Model/FunctionModel.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Hash.h"
+
+#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
+#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+ExtractedFunction extractFunction(const MachineSchedContext &Context,
+                                  CodeTarget &Target, bool WithRegions) {
+  MachineFunction &MF = *Context.MF;
+  const auto Calls = MF.getFunction().getEntryCount();
+  FunctionModel F{.Name = MF.getName().str(),
+                  .Core = Target.core(),
+                  .IsCold = MF.getFunction().hasFnAttribute(Attribute::Cold) ||
+                            (Calls && Calls->getCount() == 0),
+                  .Banks = Target.Banks.banks(),
+                  .Blocks = std::vector<BlockModel>(MF.getNumBlockIDs())};
+  if (!WithRegions)
+    return {Context, std::move(F), {}};
+  MachineBranchProbabilityInfo Probabilities;
+  const MachineBlockFrequencyInfo Frequencies(
+      MF, Probabilities, const_cast<MachineLoopInfo &>(*Context.MLI));
+  double Executed = 0;
+  for (const MachineBasicBlock &Block : MF) {
+    const double Frequency =
+        Frequencies.getBlockFreqRelativeToEntryBlock(&Block);
+    F.Blocks[Block.getNumber()] = {Frequency,
+                                   Context.MLI->getLoopDepth(&Block)};
+    Executed += Frequency *
+                static_cast<double>(count_if(Block, [](const MachineInstr &MI) {
+                  return !MI.isDebugOrPseudoInstr();
+                }));
+  }
+
+  std::vector<CodeRegion> Regions = findRegions(Context);
+  DenseMap<Cell, CrossingId> Known;
+  for (const CodeRegion &CR : Regions) {
+    RegionModel &R = F.Regions.emplace_back();
+    addValues(R, CR, Target.Banks, Known, F.Values);
+    R.Block = CR.Block->getNumber();
+    R.Share = F.Blocks[R.Block].Frequency * R.Code.size() / Executed;
+    R.IsPinned = any_of(CR.Code, [&](const MachineInstr *MI) {
+      return MI->isBundled() || Target.pinsRegion(*MI);
+    });
+    R.Peak =
+        measurePressure(R.Code, R.Code.incumbent(), plainObjective(F)).Peak;
+    raisePeak(F.Peak, R.Peak);
+  }
+  return {Context, std::move(F), std::move(Regions)};
+}
+
+/// Uses names, and numbers variables as they appear: LLVM's own numbers change
+/// with its version and with the code around.
+static void addFingerprint(RegionModel &R, const CodeRegion &CR) {
+  const TargetSubtargetInfo &Subtarget = CR.Block->getParent()->getSubtarget();
+  const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
+  DenseMap<Register, uint32_t> Variables;
+  ArchiveWriter Out;
+  for (const MachineInstr *MI : CR.Code) {
+    R.Opcodes.push_back(Subtarget.getInstrInfo()->getName(MI->getOpcode()));
+    Out(std::string(R.Opcodes.back()));
+    for (const MachineOperand &Operand : MI->operands()) {
+      if (Operand.isImm())
+        Out(Operand.getImm());
+      else if (Operand.isReg() && Operand.getReg().isVirtual())
+        Out(Variables.try_emplace(Operand.getReg(), Variables.size())
+                .first->second,
+            std::string(Operand.getSubReg()
+                            ? TRI.getSubRegIndexName(Operand.getSubReg())
+                            : ""));
+      else if (Operand.isReg())
+        Out(std::string(TRI.getName(Operand.getReg().asMCReg())));
+    }
+  }
+  R.Fingerprint = hash64(Out.Bytes);
+}
+
+/// Notes where LLVM had a reason for the order: clusters, copies that free or
+/// fill a physical register, and a fused branch's compare.
+static void addPlacements(Constraints &Limits, const CodeRegion &CR,
+                          const ClusterPairs &Clusters) {
+  const auto AreClustered = [&](const MachineInstr *A, const MachineInstr *B) {
+    return Clusters.contains({A, B}) || Clusters.contains({B, A});
+  };
+  const auto CopiesPhysical = [&](NodeId N, unsigned Operand) {
+    return CR.Code[N]->isCopy() &&
+           CR.Code[N]->getOperand(Operand).getReg().isPhysical();
+  };
+  const NodeId Count = CR.Code.size();
+  for (NodeId N = 1; N < Count; ++N)
+    if (AreClustered(CR.Code[N - 1], CR.Code[N]))
+      Limits.Clusters.emplace_back(N - 1, N);
+  while (Limits.Top < Count && CopiesPhysical(Limits.Top, 1))
+    ++Limits.Top;
+  Limits.Bottom = Count;
+  Limits.ClusteredBottom = Count - (CR.End != CR.Block->end() &&
+                                    AreClustered(CR.Code.back(), &*CR.End));
+  for (NodeId *Bottom : {&Limits.Bottom, &Limits.ClusteredBottom})
+    while (*Bottom > Limits.Top && CopiesPhysical(*Bottom - 1, 0))
+      --*Bottom;
+}
+
+void extractGraph(ExtractedFunction &Code, RegionId Id,
+                  const ClusterPairs &Clusters, const SearchOptions &Search) {
+  RegionModel &R = Code.Model.Regions[Id];
+  const CodeRegion &CR = Code.Regions[Id];
+  if (!R.Opcodes.empty())
+    return;
+  addFingerprint(R, CR);
+  addDependences(R, CR, Code.Context);
+  addTiming(R.Code, CR);
+  if (Search.Core)
+    applyMachineModel(*Search.Core, R);
+  addValueEdges(R);
+  addPlacements(R.Limits, CR, Clusters);
+  R.Limits.Fixed = constrainFixedRegisters(CR);
+}
+
+} // namespace optsched

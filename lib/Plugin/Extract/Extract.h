@@ -1,0 +1,101 @@
+//===- Extract.h - From machine code to a model ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Nothing here changes the code.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_EXTRACT_EXTRACT_H
+#define OPTSCHED_PLUGIN_EXTRACT_EXTRACT_H
+
+#include "Target/CodeTarget.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/CodeGen/MachineBasicBlock.h"
+#include "llvm/CodeGen/MachineScheduler.h"
+
+#include <vector>
+
+namespace optsched {
+
+struct LiveLanes {
+  llvm::Register Reg;
+  llvm::LaneBitmask Lanes;
+};
+
+/// The instructions between two scheduling boundaries, as LLVM left them.
+struct CodeRegion {
+  llvm::MachineBasicBlock *Block = nullptr;
+  /// The boundary below the region, which never moves.
+  llvm::MachineBasicBlock::iterator End;
+  /// Everything but debug instructions. Node I of a graph is Code[I].
+  std::vector<llvm::MachineInstr *> Code;
+  /// Virtual registers that are live below the last instruction.
+  std::vector<LiveLanes> LiveOut;
+  /// Likewise the units of physical registers.
+  llvm::BitVector LiveOutUnits;
+};
+
+/// Finds the regions of two or more instructions: blocks in layout order, and
+/// each block's regions last to first. An index here is a region's number.
+std::vector<CodeRegion> findRegions(const llvm::MachineSchedContext &Context);
+
+/// The lanes that an operand of a virtual register names. Where LLVM does not
+/// track lanes, a register is indivisible and this is all of them.
+llvm::LaneBitmask operandLanes(const llvm::MachineOperand &Operand,
+                               const llvm::MachineRegisterInfo &MRI);
+
+/// Whether the operand needs the earlier contents of those lanes.
+bool readsLanes(const llvm::MachineOperand &Operand,
+                const llvm::MachineRegisterInfo &MRI);
+
+/// Pairs of instructions that the target wants adjacent: macro-fusion pairs
+/// and memory clusters. The second may be the boundary below a region.
+using ClusterPairs = llvm::DenseSet<
+    std::pair<const llvm::MachineInstr *, const llvm::MachineInstr *>>;
+
+struct ExtractedFunction {
+  const llvm::MachineSchedContext &Context;
+  FunctionModel Model;
+  /// The code of each of the model's regions.
+  std::vector<CodeRegion> Regions;
+};
+
+/// Finds regions, values and frequencies, but builds no dependence graph.
+ExtractedFunction extractFunction(const llvm::MachineSchedContext &Context,
+                                  CodeTarget &Target, bool WithRegions);
+
+/// Completes the model of one region, unless that is done already.
+void extractGraph(ExtractedFunction &Code, RegionId Id,
+                  const ClusterPairs &Clusters, const SearchOptions &Search);
+
+// The parts of those two.
+
+/// One register's worth of a virtual register (its number and a part of its
+/// footprint), or one physical register (zero and a bank slot).
+using Cell = std::pair<unsigned, unsigned>;
+
+/// Gives \p R a default node for each instruction, its values and its banks.
+/// Each definition starts a new value, so a tied operand ends one value and
+/// starts another. Lanes of a tuple that live and die together are one value.
+void addValues(RegionModel &R, const CodeRegion &CR, RegisterBanks &Banks,
+               llvm::DenseMap<Cell, CrossingId> &Known,
+               std::vector<LiveValue> &Crossing);
+
+/// Runs LLVM's own builder. Also sets the nodes' latencies.
+void addDependences(RegionModel &R, const CodeRegion &CR,
+                    const llvm::MachineSchedContext &Context);
+
+/// Adds the rest of what the subtarget's scheduling model says.
+void addTiming(Region &R, const CodeRegion &CR);
+
+/// Returns nothing if LLVM's edges must stay: around inline assembly and
+/// register masks, whose effects the operands do not fully tell.
+std::optional<FixedRegisterConstraints>
+constrainFixedRegisters(const CodeRegion &CR);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_EXTRACT_EXTRACT_H

@@ -1,0 +1,51 @@
+//===- Host.cpp - The compiler that loaded the plugin ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host/Host.h"
+#include "optsched/Support/Version.h"
+
+#include <cstdint>
+#include <dlfcn.h>
+
+unsigned optsched::hostLlvmVersion() {
+  using VersionQuery = void(unsigned *, unsigned *, unsigned *);
+  unsigned Major = 0;
+  unsigned Minor = 0;
+  unsigned Patch = 0;
+  if (auto *Query = reinterpret_cast<VersionQuery *>(
+          dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
+    Query(&Major, &Minor, &Patch);
+  return Major;
+}
+
+namespace {
+/// LLVM's PassPluginLibraryInfo, which gained a callback in version 2. The
+/// plugin adds no IR pass: it only needs to be loaded.
+template <uint32_t Version> struct PassPluginInfo {
+  uint32_t ApiVersion = Version;
+  const char *Name = "OptSched";
+  const char *Release = optsched::productVersion();
+  /// Any but the first may be null.
+  void (*Callbacks[Version])(void *) = {[](void *) {}};
+
+  static PassPluginInfo get() { return {}; }
+};
+
+using EntryPoint = void (*)();
+} // namespace
+
+/// The host provides the memory for the record, so even the wrong LLVM must get
+/// the version that it expects.
+extern "C" EntryPoint optschedSelectPassPluginInfo() {
+  return optsched::hostLlvmVersion() >= 22
+             ? reinterpret_cast<EntryPoint>(PassPluginInfo<2>::get)
+             : reinterpret_cast<EntryPoint>(PassPluginInfo<1>::get);
+}
+
+/// What -fpass-plugin and lld look for.
+extern "C" [[gnu::visibility("default"),
+             gnu::ifunc("optschedSelectPassPluginInfo")]] void
+llvmGetPassPluginInfo();

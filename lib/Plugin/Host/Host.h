@@ -1,0 +1,26 @@
+//===- Host.h - The compiler that loaded the plugin -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_HOST_H
+#define OPTSCHED_PLUGIN_HOST_H
+
+#include <optional>
+#include <string>
+
+namespace optsched {
+
+/// The host's major version of LLVM, found without using its C++ interface.
+/// Zero before LLVM 16, and in a static build that exports nothing.
+unsigned hostLlvmVersion();
+
+/// The LLVM options that this process was given, with their values, apart from
+/// those that cannot change code. Returns nothing if a value is unknown, as one
+/// from a clang config file is.
+const std::optional<std::string> &backendOptions();
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_HOST_H

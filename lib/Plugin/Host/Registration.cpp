@@ -1,0 +1,104 @@
+//===- Registration.cpp - How the plugin enters a compiler ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Loading the plugin, by any means, registers its options and makes it the
+// default machine scheduler. Nothing here touches LLVM's C++ interface until
+// the host is known to be the version that the plugin was built for.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+#include "Host/Compat.h"
+#include "Host/Host.h"
+#include "optsched/Config/Config.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context);
+
+namespace {
+struct Registration {
+  cl::OptionCategory Category{"OptSched options"};
+  cl::opt<std::string> Folder{"optsched-cfg", cl::cat(Category),
+                              cl::value_desc("dir"),
+                              cl::desc("The folder that holds sched.ini")};
+  cl::opt<std::string> SchedFile{
+      "optsched-cfg-sched", cl::cat(Category),
+      cl::desc("Read this file instead of sched.ini")};
+  cl::opt<std::string> HotFile{
+      "optsched-cfg-hotfuncs", cl::cat(Category),
+      cl::desc("Read this file instead of hotfuncs.ini")};
+  cl::opt<std::string> ModelFile{
+      "optsched-cfg-machine-model", cl::cat(Category),
+      cl::desc("Read this file instead of machine_model.cfg")};
+  cl::opt<std::string> OccupancyFile{
+      "optsched-cfg-occupancy-limits", cl::cat(Category),
+      cl::desc("Read this file instead of occupancy_limits.ini")};
+  cl::list<std::string> Assignments{
+      "optsched-set", cl::cat(Category), cl::value_desc("KEY=VALUE"),
+      cl::desc("Set a key; `optsched config --keys` lists them")};
+  cl::opt<std::string> Fingerprint{
+      "optsched-fingerprint", cl::cat(Category),
+      cl::desc("Ignored; makes compiler caches notice a changed config")};
+  cl::opt<bool> LimitWithHints{
+      "gcn-limit-occ-with-hints", cl::Hidden,
+      cl::desc("Accepted for the original OptSched's users")};
+
+  MachineSchedRegistry Generic{
+      "optsched", "LLVM's scheduler, improved by search", createScheduler};
+  MachineSchedRegistry Amdgpu{"gcn-optsched", "The same as optsched",
+                              createScheduler};
+
+  Registration() {
+    // A -misched that was parsed already, or is parsed later, wins.
+    cl::Option *Choice = cl::getRegisteredOptions().lookup("misched");
+    if (Choice && Choice->getNumOccurrences() == 0)
+      Choice->addOccurrence(0, "misched", "optsched");
+  }
+};
+} // namespace
+
+static bool hostMatches() {
+  const unsigned Major = hostLlvmVersion();
+  if (Major == LLVM_VERSION_MAJOR)
+    return true;
+  const std::string Host =
+      Major ? concat("LLVM ", Major) : "an LLVM before 16, or a static one";
+  std::fprintf(stderr,
+               "optsched: warning: this plugin was built for LLVM %d but was "
+               "loaded into %s; it stays off\n",
+               LLVM_VERSION_MAJOR, Host.c_str());
+  return false;
+}
+
+// Never destroyed: LLVM's registries may go first when the process exits.
+static const Registration *const Flags =
+    hostMatches() ? new Registration : nullptr;
+
+static Result<Session *> startSession() {
+  Result<Config> Loaded =
+      loadConfig({Flags->Folder,
+                  Flags->SchedFile,
+                  Flags->HotFile,
+                  Flags->ModelFile,
+                  Flags->OccupancyFile,
+                  {Flags->Assignments.begin(), Flags->Assignments.end()}});
+  if (!Loaded)
+    return Loaded.failure();
+  for (const std::string &Message : Loaded->Warnings)
+    errs() << "optsched: warning: " + Message + "\n";
+  return new Session(std::move(Loaded->Parsed));
+}
+
+static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
+  static const Result<Session *> Started = startSession();
+  if (Started)
+    return wrapStockScheduler(Context, **Started);
+  reportError(Context->MF->getFunction().getContext(), Started.message());
+  return createStockScheduler(Context);
+}
+
+} // namespace optsched

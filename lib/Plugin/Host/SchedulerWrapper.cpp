@@ -1,0 +1,75 @@
+//===- SchedulerWrapper.cpp - LLVM's scheduler, then ours -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+#include "Host/Compat.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+namespace {
+
+/// Runs after the target's mutations, whose rules are private, and only looks.
+class ClusterRecorder : public ScheduleDAGMutation {
+public:
+  explicit ClusterRecorder(ClusterPairs &Pairs) : Pairs(Pairs) {}
+
+  void apply(ScheduleDAGInstrs *DAG) override {
+    forEachClusterPair(*DAG, [&](const SUnit &First, const SUnit &Second) {
+      Pairs.insert({First.getInstr(), Second.getInstr()});
+    });
+  }
+
+private:
+  ClusterPairs &Pairs;
+};
+
+class SchedulerWrapper : public ScheduleDAGInstrs {
+public:
+  SchedulerWrapper(MachineSchedContext *Context, Session &Shared)
+      : ScheduleDAGInstrs(*Context->MF, Context->MLI),
+        Stock(createStockScheduler(Context)), Context(*Context),
+        Shared(Shared) {
+    // Every supported target's scheduler derives from ScheduleDAGMI.
+    if (CodeTarget::supports(MF))
+      static_cast<ScheduleDAGMI &>(*Stock).addMutation(
+          std::make_unique<ClusterRecorder>(Clusters));
+  }
+
+  bool doMBBSchedRegionsTopDown() const override {
+    return Stock->doMBBSchedRegionsTopDown();
+  }
+  void startBlock(MachineBasicBlock *Block) override {
+    Stock->startBlock(Block);
+  }
+  void finishBlock() override { Stock->finishBlock(); }
+  void enterRegion(MachineBasicBlock *Block, MachineBasicBlock::iterator Begin,
+                   MachineBasicBlock::iterator End, unsigned Count) override {
+    Stock->enterRegion(Block, Begin, End, Count);
+  }
+  void exitRegion() override { Stock->exitRegion(); }
+  void schedule() override { Stock->schedule(); }
+  void finalizeSchedule() override {
+    Stock->finalizeSchedule();
+    optimizeFunction(Shared, Context, Clusters);
+  }
+
+private:
+  ClusterPairs Clusters;
+  std::unique_ptr<ScheduleDAGInstrs> Stock;
+  const MachineSchedContext &Context;
+  Session &Shared;
+};
+
+} // namespace
+
+ScheduleDAGInstrs *wrapStockScheduler(MachineSchedContext *Context,
+                                      Session &Shared) {
+  return new SchedulerWrapper(Context, Shared);
+}
+
+} // namespace optsched

@@ -1,0 +1,50 @@
+//===- Session.cpp - What all functions of a compile share ----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Host/Session.h"
+
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+Session::Session(Options Given)
+    : Opts(std::move(Given)), Service(Opts, [this](const std::string &Message) {
+        warn(Search, Message);
+      }) {}
+
+void Session::warn(Topic About, const std::string &Message) {
+  // The compiler then meets the fault itself, and can say so.
+  if (isCopy())
+    _exit(1);
+  if (!Warned[About].exchange(true))
+    print("optsched: warning: " + Message + "\n");
+}
+
+void Session::print(const std::string &Text) {
+  const std::lock_guard Lock(PrintMutex);
+  errs() << Text;
+}
+
+bool Session::admitChange(const std::string &RegionName) {
+  const int64_t Limit = Opts.BisectLimit;
+  if (Limit < 0)
+    return true;
+  const int64_t Number = ++Changes;
+  print(concat("optsched: bisect: ", Number <= Limit ? "applying" : "skipping",
+               " change ", Number, ", region ", RegionName, "\n"));
+  return Number <= Limit;
+}
+
+void reportError(LLVMContext &Context, const std::string &Message) {
+  static std::atomic<bool> Reported = false;
+  if (!Reported.exchange(true))
+    Context.emitError(Twine("optsched: ") + Message);
+}
+
+} // namespace optsched

@@ -1,0 +1,56 @@
+//===- Session.h - What all functions of a compile share ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_SESSION_H
+#define OPTSCHED_PLUGIN_SESSION_H
+
+#include "Prefetch/Scouts.h"
+
+#include "llvm/IR/LLVMContext.h"
+
+#include <array>
+#include <atomic>
+
+namespace optsched {
+
+/// One for the process. ThinLTO uses it from several threads.
+class Session {
+public:
+  explicit Session(Options Opts);
+
+  const Options &options() const { return Opts; }
+  SearchService &search() { return Service; }
+  Scouts &scouts() { return Prefetcher; }
+
+  /// What a warning is about. Search covers devices, the server and trials,
+  /// which one fault may hit together.
+  enum Topic : uint8_t { Search, Checker, Reports, TopicCount };
+
+  /// Prints only the first warning on each topic. It bypasses the
+  /// compiler's diagnostics, so that -Werror cannot fail the build.
+  void warn(Topic About, const std::string &Message);
+
+  /// Prints whole, even if other threads print too.
+  void print(const std::string &Text);
+
+  /// Counts one more changed region against BISECT_LIMIT.
+  bool admitChange(const std::string &RegionName);
+
+private:
+  const Options Opts;
+  SearchService Service;
+  Scouts Prefetcher{Opts, Service};
+  std::array<std::atomic<bool>, TopicCount> Warned{};
+  std::atomic<int64_t> Changes = 0;
+  std::mutex PrintMutex;
+};
+
+/// Fails the compile with an ordinary error, once.
+void reportError(llvm::LLVMContext &Context, const std::string &Message);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_SESSION_H

@@ -1,0 +1,87 @@
+//===- Remarks.cpp - -Rpass=optsched and -Rpass-missed=optsched -----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Report/Reports.h"
+#include "optsched/Cost/Forecast.h"
+
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+
+#include <cmath>
+
+using namespace llvm;
+using NV = DiagnosticInfoOptimizationBase::Argument;
+
+namespace optsched {
+
+constexpr const char *PassName = "optsched";
+
+static DebugLoc locationOf(const CodeRegion &CR) {
+  for (const MachineInstr *MI : CR.Code)
+    if (MI->getDebugLoc() && MI->getDebugLoc().getLine())
+      return MI->getDebugLoc();
+  return {};
+}
+
+static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
+                           const FunctionReport &Function, RegionId Id) {
+  const FunctionModel &F = Function.Model;
+  const RegionModel &R = F.Regions[Id];
+  const CodeRegion &CR = Function.Code[Id];
+  const OutcomeInfo &Info = describe(*Function.Decided.Regions.outcomeOf(Id));
+  const Reorder *Applied = Function.Decided.Chosen.Winner.find(Id);
+  if (!Applied) {
+    MachineOptimizationRemarkMissed Remark(PassName, Info.Name, locationOf(CR),
+                                           CR.Block);
+    Remark << "kept LLVM's order of " << NV("Instructions", R.Code.size())
+           << " instructions in region " << NV("Region", F.regionName(Id))
+           << ": " << Info.Reason;
+    Emitter.emit(Remark);
+    return;
+  }
+  const PerBank Peak =
+      measurePressure(R.Code, Applied->Sequence, plainObjective(F)).Peak;
+  MachineOptimizationRemark Remark(PassName, Info.Name, locationOf(CR),
+                                   CR.Block);
+  Remark << "reordered " << NV("Instructions", R.Code.size())
+         << " instructions in region " << NV("Region", F.regionName(Id));
+  for (const auto [Registers, Was, Is] : zip(F.Banks, R.Peak, Peak))
+    if (Was != Is)
+      Remark << "; peak " << NV("Bank", Registers.Name) << " pressure "
+             << NV("PeakBefore", Was) << " -> " << NV("PeakAfter", Is);
+  Emitter.emit(Remark);
+}
+
+static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
+                             const MachineFunction &MF,
+                             const CodeMetrics &Before,
+                             const CodeMetrics &After) {
+  MachineOptimizationRemark Remark(
+      PassName, "allocated", MF.getFunction().getSubprogram(), &MF.front());
+  Remark << "spills and reloads " << NV("SpillsBefore", Before.Spills) << " -> "
+         << NV("SpillsAfter", After.Spills) << "; estimated cycles "
+         << NV("CyclesBefore", std::llround(Before.Cycles)) << " -> "
+         << NV("CyclesAfter", std::llround(After.Cycles));
+  if (Before.Occupancy)
+    Remark << "; occupancy " << NV("OccupancyBefore", Before.Occupancy)
+           << " -> " << NV("OccupancyAfter", After.Occupancy);
+  Emitter.emit(Remark);
+}
+
+void emitRemarks(const FunctionReport &Function, const Options &Opts) {
+  MachineOptimizationRemarkEmitter Emitter(Function.MF, nullptr);
+  if (!Emitter.allowExtraAnalysis(PassName))
+    return;
+  const Verdict &Chosen = Function.Decided.Chosen;
+  // Most regions are tiny, and a remark on each would bury the rest.
+  for (RegionId Id = 0; Id < Function.Code.size(); ++Id)
+    if (Chosen.Winner.find(Id) || Function.shownSearch(Id) ||
+        Function.Code[Id].Code.size() >= Opts.Search.MinDeviceSize)
+      remarkOnRegion(Emitter, Function, Id);
+  if (Function.Ending == Outcome::Applied && Chosen.Before && Chosen.After)
+    remarkOnFunction(Emitter, Function.MF, *Chosen.Before, *Chosen.After);
+}
+
+} // namespace optsched

@@ -1,0 +1,55 @@
+//===- Reports.h - Telling users what happened ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// All of these read the code before it is edited, and none changes it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_REPORT_REPORTS_H
+#define OPTSCHED_PLUGIN_REPORT_REPORTS_H
+
+#include "Trial/TrialEvaluator.h"
+#include "optsched/Plan/Candidates.h"
+#include "optsched/Select/Selector.h"
+
+namespace optsched {
+
+/// What the stages up to selection gave.
+struct Decision {
+  Shortlist Regions;
+  std::optional<EffortLevel> Level;
+  std::vector<RegionSearch> Searches;
+  Verdict Chosen;
+};
+
+struct FunctionReport {
+  llvm::MachineFunction &MF;
+  const FunctionModel &Model;
+  llvm::ArrayRef<CodeRegion> Code;
+  const Decision &Decided;
+  Outcome Ending;
+  TrialCounts Trials;
+  const ResultStore &Results;
+  double Seconds;
+
+  std::span<const RegionSearch> searchesOf(RegionId Id) const {
+    return std::ranges::equal_range(Decided.Searches, Id, {},
+                                    &RegionSearch::Where);
+  }
+  /// The search whose order was applied, else the first. Null if there is none.
+  const RegionSearch *shownSearch(RegionId Id) const;
+};
+
+/// Emits every report that is asked for. One that cannot be written is a
+/// warning, never an error.
+void report(const FunctionReport &Function, Session &Shared);
+
+/// The lines of STATS_FILE: one for each region, then one for the function.
+std::string formatStats(const FunctionReport &Function);
+
+void emitRemarks(const FunctionReport &Function, const Options &Opts);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_REPORT_REPORTS_H

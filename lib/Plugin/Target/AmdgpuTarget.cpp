@@ -1,0 +1,146 @@
+//===- AmdgpuTarget.cpp - Registers cost occupancy ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Target/AmdgpuOccupancy.h"
+#include "Target/CodeTarget.h"
+#include "optsched/Cost/Forecast.h"
+
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+constexpr BankClass AmdgpuBanks[] = {
+    {"VGPR", "VGPR_32"}, {"SGPR", "SGPR_32"}, {"AGPR", "AGPR_32"}};
+
+namespace {
+class AmdgpuTarget : public CodeTarget {
+public:
+  AmdgpuTarget(const MachineSchedContext &Context, const OccupancyOptions &Caps)
+      : CodeTarget(Context, AmdgpuBanks), Occupancy(MF),
+        MostWaves(std::min(Occupancy.ceiling(), Caps.Cap)) {
+    const Function &F = MF.getFunction();
+    if (const auto It = Caps.FunctionCaps.find(std::string_view(F.getName()));
+        It != Caps.FunctionCaps.end())
+      MostWaves = std::min(MostWaves, It->second);
+    for (const char *Mark : {"amdgpu-memory-bound", "amdgpu-wave-limiter"})
+      if (F.getFnAttribute(Mark).getValueAsString() == "true")
+        MostWaves = std::min(MostWaves, Caps.MemoryBoundCap);
+  }
+
+  CoreKind core() const override { return CoreKind::Amdgpu; }
+  std::string metricsKey() const override {
+    return concat(Occupancy.ceiling());
+  }
+
+  bool pinsRegion(const MachineInstr &MI) const override {
+    return (MI.isMetaInstruction() || MI.hasUnmodeledSideEffects()) &&
+           is_contained<StringRef>(
+               {"SCHED_BARRIER", "SCHED_GROUP_BARRIER", "IGLP_OPT"},
+               MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
+  }
+
+  void addMetrics(CodeMetrics &Metrics) const override {
+    const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
+    for (const MachineBasicBlock &Block : MF)
+      for (const MachineInstr &MI : Block.instrs())
+        for (const MachineOperand &Operand : MI.operands()) {
+          if (MI.isDebugInstr() || !Operand.isReg() || !Operand.getReg())
+            continue;
+          for (const MCRegUnit Unit : TRI.regunits(Operand.getReg().asMCReg()))
+            if (const auto Where = Banks.slotOf(Unit))
+              Metrics.Registers[Where->Bank] = std::max<uint32_t>(
+                  Metrics.Registers[Where->Bank], Where->Index + 1);
+        }
+    Metrics.Occupancy = Occupancy.waves(Metrics.Registers);
+  }
+
+  Thresholds thresholds(const FunctionModel &F,
+                        EffortLevel Level) const override {
+    Thresholds Least = CodeTarget::thresholds(F, Level);
+    // One small region can cap a whole kernel's occupancy.
+    Least.TightSize = 0;
+    Least.Coverage = 0;
+    // LLVM works hard at latency here, so FAST leaves that to it. A step in
+    // occupancy may hang on one register, so more tries pay otherwise.
+    if (Level == EffortLevel::Fast)
+      Least.HotSize = UINT32_MAX;
+    else
+      Least.TrialsPerRound = 8;
+    return Least;
+  }
+
+  /// Allocation takes more registers than are live, so near a step in occupancy
+  /// only a trial can tell which side of it LLVM's schedule is on.
+  bool needsBaseline(const FunctionModel &F) const override {
+    PerBank Padded = F.Peak;
+    Padded[VgprBank] += 4 + Padded[VgprBank] / 4;
+    Padded[SgprBank] += 8;
+    return Occupancy.waves(Padded) < MostWaves;
+  }
+
+  bool gainsFromFewerRegisters(const FunctionModel &F,
+                               const Baseline &Stock) const override {
+    return wavesOf(F, Stock) < MostWaves;
+  }
+
+  PerBank budget(const FunctionModel &F, const Baseline &Stock,
+                 unsigned ExtraWaves) const override {
+    const unsigned Waves = wavesOf(F, Stock);
+    PerBank Budget = Occupancy.limits(
+        std::max(Waves, std::min(Waves + ExtraWaves, MostWaves)),
+        F.Peak[AgprBank]);
+    // Tuples fragment the file, and memory clauses keep operands alive. Half of
+    // LLVM's overhead is likely to stay.
+    if (Stock)
+      for (auto [Registers, Used, Live] : zip(Budget, Stock->Registers, F.Peak))
+        Registers -= std::min(Registers / 4, (Used - std::min(Used, Live)) / 2);
+    // Wide tuples make SGPRs spill well short of their limit, so VGPRs must not
+    // be bought with the last quarter of them.
+    Budget[SgprBank] =
+        std::min(Budget[SgprBank], F.Banks[SgprBank].Limit * 3U / 4);
+    for (auto [Registers, Info] : zip(Budget, F.Banks))
+      Registers = std::min<uint32_t>(Registers, Info.Limit);
+    return Budget;
+  }
+
+  bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
+                     const Schedule &Edits, bool IsHurried) const override {
+    const Forecast Expected = forecast(F, Edits);
+    return Expected.CyclesSaved >= (IsHurried ? 0.03 : 0.02) ||
+           (Stock && Stock->weightedSpills() > 0) ||
+           (!Edits.empty() &&
+            Occupancy.waves(Expected.Peak) > wavesOf(F, Stock));
+  }
+
+  Schedule clearGains(const FunctionModel &F, const Baseline &Stock,
+                      Schedule Edits) const override {
+    PerBank Peak = forecast(F, Edits).Peak;
+    Peak[VgprBank] += 2;
+    const bool Raises =
+        Occupancy.waves(Peak) > wavesOf(F, Stock) &&
+        Peak[SgprBank] <= std::max<uint32_t>(F.Peak[SgprBank], 64);
+    return Raises ? std::move(Edits) : Schedule();
+  }
+
+private:
+  unsigned wavesOf(const FunctionModel &F, const Baseline &Stock) const {
+    return Stock ? Stock->Occupancy : Occupancy.waves(F.Peak);
+  }
+
+  const AmdgpuOccupancy Occupancy;
+  /// The most that are worth aiming for.
+  unsigned MostWaves;
+};
+} // namespace
+
+std::shared_ptr<CodeTarget>
+createAmdgpuTarget(const MachineSchedContext &Context, const Options &Opts) {
+  return std::make_shared<AmdgpuTarget>(Context, Opts.Occupancy);
+}
+
+} // namespace optsched

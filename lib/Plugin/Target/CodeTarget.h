@@ -1,0 +1,49 @@
+//===- CodeTarget.h - All that differs between targets --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_TARGET_CODETARGET_H
+#define OPTSCHED_PLUGIN_TARGET_CODETARGET_H
+
+#include "Target/RegisterBanks.h"
+#include "optsched/Plan/TargetModel.h"
+
+namespace optsched {
+
+/// One function's target. The defaults suit a CPU.
+class CodeTarget : public TargetModel {
+public:
+  static bool supports(const llvm::MachineFunction &MF);
+  /// Whether each function is compiled after those that it calls.
+  static bool compilesCalleesFirst(const llvm::TargetMachine &TM);
+  /// Null unless the target is supported.
+  static std::shared_ptr<CodeTarget>
+  create(const llvm::MachineSchedContext &Context, const Options &Opts);
+
+  CodeTarget(const llvm::MachineSchedContext &Context,
+             llvm::ArrayRef<BankClass> Classes)
+      : Banks(Context, Classes), MF(*Context.MF) {}
+
+  virtual CoreKind core() const;
+  /// Whether this instruction asks for a schedule that only LLVM can give.
+  virtual bool pinsRegion(const llvm::MachineInstr &) const { return false; }
+  /// Adds the target's own metrics, once registers are allocated.
+  virtual void addMetrics(CodeMetrics &) const {}
+  /// What those depend on besides the function's code.
+  virtual std::string metricsKey() const { return ""; }
+
+  RegisterBanks Banks;
+
+protected:
+  const llvm::MachineFunction &MF;
+};
+
+std::shared_ptr<CodeTarget>
+createAmdgpuTarget(const llvm::MachineSchedContext &Context,
+                   const Options &Opts);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_TARGET_CODETARGET_H

@@ -1,0 +1,50 @@
+//===- CodeMeter.h - Measuring allocated code -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_TRIAL_CODEMETER_H
+#define OPTSCHED_PLUGIN_TRIAL_CODEMETER_H
+
+#include "optsched/Model/Metrics.h"
+
+#include "llvm/CodeGen/MachineBasicBlock.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/TargetSchedule.h"
+
+namespace optsched {
+
+/// Whether instructions wait at issue for their operands.
+inline bool isInOrder(const llvm::TargetSchedModel &Model) {
+  return Model.getMicroOpBufferSize() <= 1;
+}
+
+/// Null if the model does not describe the instruction.
+inline const llvm::MCSchedClassDesc *
+schedClassOf(const llvm::MachineInstr &MI,
+             const llvm::TargetSchedModel &Model) {
+  const llvm::MCSchedClassDesc *Class =
+      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
+  return Class && Class->isValid() ? Class : nullptr;
+}
+
+/// Runs a block of allocated code through the subtarget's scheduling model:
+/// issue width, latencies, execution ports, the reorder window, the queue of
+/// waiting instructions, and values that pass through spill slots. A block that
+/// loops on itself is timed in its steady state. Caches and branches are not
+/// modelled.
+double estimateCycles(const llvm::MachineBasicBlock &Block,
+                      const llvm::TargetSchedModel &Model);
+
+/// Instructions that the assembly marks as a spill or a reload.
+uint32_t countSpills(const llvm::MachineFunction &MF);
+
+/// Measures what all targets share, apart from the allocator's own report.
+/// \p Blocks are by the numbers that they had before allocation.
+CodeMetrics measureCode(llvm::MachineFunction &MF,
+                        llvm::ArrayRef<const llvm::MachineBasicBlock *> Blocks);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_TRIAL_CODEMETER_H

@@ -1,0 +1,40 @@
+//===- Trial.h - Really allocating a candidate ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// A trial is a copy of the compiler. It applies a candidate, returns from the
+// scheduler, and runs the real pipeline through register allocation and post-RA
+// scheduling. There it measures the function, reports and exits. Whatever
+// happens to it, crashes included, the parent's state and outputs are
+// untouched.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_TRIAL_TRIAL_H
+#define OPTSCHED_PLUGIN_TRIAL_TRIAL_H
+
+#include "Apply/Apply.h"
+#include "optsched/Support/Process.h"
+
+#include "llvm/CodeGen/MachineFunction.h"
+
+#include <optional>
+#include <string>
+
+namespace optsched {
+
+Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits,
+                        const std::shared_ptr<const CodeTarget> &Target);
+
+/// Waits for the measurements. A failure says what the trial did instead.
+Result<CodeMetrics> finishTrial(Fork &Process, int64_t TimeoutMs);
+
+/// A digest of all that decides how this function would be allocated: its
+/// machine code and frame, its attributes, the target, the compiler's build and
+/// its back-end options. Debug instructions are left out. Returns nothing if
+/// the options are not all known.
+std::optional<std::string> functionKey(const llvm::MachineFunction &MF);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_TRIAL_TRIAL_H

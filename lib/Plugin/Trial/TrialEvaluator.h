@@ -1,0 +1,65 @@
+//===- TrialEvaluator.h - Trials, side by side and cached -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_TRIAL_TRIALEVALUATOR_H
+#define OPTSCHED_PLUGIN_TRIAL_TRIALEVALUATOR_H
+
+#include "Host/Session.h"
+#include "Trial/Trial.h"
+
+#include <deque>
+
+namespace optsched {
+
+struct TrialCounts {
+  uint32_t Run = 0;
+  uint32_t Cached = 0;
+  uint32_t Failed = 0;
+};
+
+class TrialEvaluator {
+public:
+  TrialEvaluator(Session &Shared, const ExtractedFunction &Code,
+                 std::shared_ptr<const CodeTarget> Target, ResultStore &Results,
+                 ScoutControl Scouts)
+      : Shared(Shared), Code(Code), Target(std::move(Target)), Results(Results),
+        Scouts(std::move(Scouts)) {}
+
+  /// The metrics of each schedule, unset where its trial failed.
+  std::vector<std::optional<CodeMetrics>>
+  evaluate(std::span<const Schedule> Schedules);
+
+  /// False once a fork has failed. No trial runs after that.
+  bool canFork() const { return CanFork; }
+  const TrialCounts &counts() const { return Counts; }
+
+private:
+  struct Running {
+    Fork Process;
+    std::optional<CodeMetrics> *Metrics;
+    std::string Key;
+  };
+
+  std::string keyOf(const Schedule &Edits);
+  std::optional<CodeMetrics> recall(const std::string &Key);
+  bool hasRoom() const;
+  Result<Fork> start(const Schedule &Edits);
+  void finishOldest();
+
+  Session &Shared;
+  const ExtractedFunction &Code;
+  const std::shared_ptr<const CodeTarget> Target;
+  ResultStore &Results;
+  const ScoutControl Scouts;
+  std::optional<std::string> FunctionKey;
+  std::deque<Running> Queue;
+  TrialCounts Counts;
+  bool CanFork = true;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_TRIAL_TRIALEVALUATOR_H

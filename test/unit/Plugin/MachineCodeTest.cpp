@@ -1,0 +1,205 @@
+//===- MachineCodeTest.cpp - The parts that read machine code -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Apply/Apply.h"
+#include "Trial/CodeMeter.h"
+#include "optsched/Support/Archive.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/MIRParser/MIRParser.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/RegisterClassInfo.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/InitializePasses.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <gtest/gtest.h>
+
+using namespace llvm;
+using namespace optsched;
+
+using Visitor = function_ref<void(const MachineSchedContext &)>;
+
+namespace {
+struct VisitingPass : MachineFunctionPass {
+  explicit VisitingPass(Visitor Visit)
+      : MachineFunctionPass(Id), Visit(Visit) {}
+
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.addRequired<LiveIntervalsWrapperPass>();
+    Usage.addRequired<MachineLoopInfoWrapperPass>();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    MachineSchedContext Context;
+    Context.MF = &MF;
+    Context.LIS = &getAnalysis<LiveIntervalsWrapperPass>().getLIS();
+    Context.MLI = &getAnalysis<MachineLoopInfoWrapperPass>().getLI();
+    Context.RegClassInfo->runOnMachineFunction(MF);
+    Visit(Context);
+    ++Visits;
+    return false;
+  }
+
+  static inline char Id = 0;
+  Visitor Visit;
+  int Visits = 0;
+};
+} // namespace
+
+/// \p Body is MIR for AArch64 on a Cortex and else for x86-64, with each line
+/// starting in the first column.
+static void withCode(StringRef Cpu, StringRef Body, Visitor Visit) {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  const char *Arch = Cpu.starts_with("cortex") ? "aarch64" : "x86_64";
+  initializeCodeGen(*PassRegistry::getPassRegistry());
+  std::string Error;
+#if LLVM_VERSION_MAJOR >= 22
+  using Machine = TargetMachine;
+  const Triple Name(Arch);
+#else
+  using Machine = LLVMTargetMachine;
+  const std::string Name = Arch;
+#endif
+  const std::unique_ptr<Machine> TM(
+      static_cast<Machine *>(TargetRegistry::lookupTarget(Name, Error)
+                                 ->createTargetMachine(Name, Cpu, "", {}, {})));
+
+  std::string Text = "---\nname: f\ntracksRegLiveness: true\nbody: |\n";
+  for (const StringRef Line : split(Body.trim(), '\n'))
+    Text += ("  " + Line + "\n").str();
+  LLVMContext Context;
+  const std::unique_ptr<MIRParser> Parser =
+      createMIRParser(MemoryBuffer::getMemBuffer(Text), Context);
+  const std::unique_ptr<Module> M = Parser->parseIRModule();
+  M->setDataLayout(TM->createDataLayout());
+  legacy::PassManager Passes;
+  auto *Functions = new MachineModuleInfoWrapperPass(TM.get());
+  auto *Visiting = new VisitingPass(Visit);
+  Passes.add(Functions);
+  Passes.add(Visiting);
+  ASSERT_FALSE(Parser->parseMachineFunctions(*M, Functions->getMMI()));
+  Passes.run(*M);
+  EXPECT_EQ(Visiting->Visits, 1);
+}
+
+static void withModel(StringRef Body,
+                      function_ref<void(ExtractedFunction &)> Visit) {
+  withCode("skylake", Body, [&](const MachineSchedContext &Context) {
+    ExtractedFunction Code = extractFunction(
+        Context, *CodeTarget::create(Context, {}), /*WithRegions=*/true);
+    for (RegionId Id = 0; Id < Code.Regions.size(); ++Id)
+      extractGraph(Code, Id, {}, {});
+    Visit(Code);
+  });
+}
+
+/// The cycles of a block that runs \p Instructions, over and over if it \p
+/// Loops.
+static double cyclesOf(StringRef Cpu, const std::string &Instructions,
+                       bool Loops) {
+  double Cycles = -1;
+  withCode(Cpu,
+           "bb.0:\nliveins: " +
+               std::string(Loops ? "$rax, $rcx, $rsi" : "$d0, $d1") + "\n" +
+               Instructions + (Loops ? "JMP_1 %bb.0" : ""),
+           [&](const MachineSchedContext &Context) {
+             TargetSchedModel Model;
+             Model.init(&Context.MF->getSubtarget());
+             Cycles = estimateCycles(Context.MF->front(), Model);
+           });
+  return Cycles;
+}
+
+static std::string multiply(const char *To, const char *From) {
+  return concat("$", To, " = IMUL64rri32 $", From,
+                ", 3, implicit-def dead $eflags\n");
+}
+
+// Intel gives Skylake's multiply a latency of 3, and one port.
+TEST(CycleEstimate, ALoopTakesItsCarriedChainOrItsBusiestPort) {
+  const std::string Step = multiply("rax", "rax");
+  EXPECT_EQ(cyclesOf("skylake", Step + Step, /*Loops=*/true), 6);
+  const std::string Free = multiply("rax", "rsi");
+  EXPECT_EQ(cyclesOf("skylake", Free + Free, /*Loops=*/true), 2);
+  EXPECT_EQ(cyclesOf("skylake", Step + multiply("rcx", "rcx"), /*Loops=*/true),
+            3);
+}
+
+TEST(CycleEstimate, AnInOrderCoreWaitsOutEachStall) {
+  const std::string First = "$d0 = FADDDrr $d0, $d0, implicit $fpcr\n";
+  const std::string Second = "$d1 = FADDDrr $d1, $d1, implicit $fpcr\n";
+  // An addition takes 4 cycles, and two issue together.
+  EXPECT_EQ(
+      cyclesOf("cortex-a55", First + Second + First + Second, /*Loops=*/false),
+      8);
+  EXPECT_EQ(
+      cyclesOf("cortex-a55", First + First + Second + Second, /*Loops=*/false),
+      12);
+}
+
+constexpr const char *Sum = R"(
+bb.0:
+liveins: $rdi, $rsi
+%0:gr64 = COPY $rdi
+%1:gr64 = COPY $rsi
+bb.1:
+%2:gr64 = LEA64r %0, 1, $noreg, 7, $noreg
+%3:gr64 = LEA64r %2, 1, $noreg, 1, $noreg
+bb.2:
+$rax = COPY %1
+$rdx = COPY %3
+RET 0, $rax, $rdx
+)";
+
+TEST(FunctionModel, AValueKeepsItsIdentityFromRegionToRegion) {
+  withModel(Sum, [](ExtractedFunction &Code) {
+    const std::vector<RegionModel> &Regions = Code.Model.Regions;
+    ASSERT_EQ(Regions.size(), 3U);
+    const CrossingId Second = Regions[0].Crossings[Regions[0].Code.Defs[1][0]];
+    EXPECT_EQ(Regions[1].PassingThrough, std::vector{Second});
+    EXPECT_EQ(Regions[1].Code.Banks[0].LiveThrough, 1);
+    EXPECT_EQ(Regions[1].Crossings[Regions[1].Code.Defs[0][0]], NotCrossing);
+    EXPECT_EQ(Regions[2].Crossings[Regions[2].Code.Uses[0][0]], Second);
+  });
+}
+
+TEST(Schedule, FitsTheSameCodeInAnotherCompileAndNoOther) {
+  std::string Stored;
+  withModel(Sum, [&](ExtractedFunction &Code) {
+    Stored =
+        serialize(Schedule{{{0, Code.Model.Regions[0].Fingerprint, {1, 0}}}});
+  });
+  const Reorder Edit = deserialize<Schedule>(Stored)->Reorders[0];
+  const auto FitsWith = [&](StringRef Old, StringRef New) {
+    SmallVector<StringRef> Around;
+    StringRef(Sum).split(Around, Old);
+    bool Fits = false;
+    withModel(join(Around, New), [&](ExtractedFunction &Code) {
+      Fits = static_cast<bool>(checkDataflow(Code, Edit));
+    });
+    return Fits;
+  };
+  EXPECT_TRUE(FitsWith("%1", "%9"));
+  EXPECT_TRUE(FitsWith(", 7,", ", 8,"));
+  EXPECT_FALSE(FitsWith("$rsi", "$rcx"));
+}
+
+TEST(Dataflow, DoesNotRelyOnTheGraph) {
+  withModel(Sum, [](ExtractedFunction &Code) {
+    RegionModel &Chain = Code.Model.Regions[1];
+    Chain.Limits = {};
+    EXPECT_EQ(checkDataflow(Code, {1, Chain.Fingerprint, {1, 0}}).message(),
+              "instruction 1 would read another value");
+  });
+}

@@ -1,0 +1,104 @@
+//===- SelectorTest.cpp - The never-worse rule ----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Select/Selector.h"
+#include "optsched/Select/Policy.h"
+
+#include <gtest/gtest.h>
+
+using namespace optsched;
+
+static CodeMetrics code(uint32_t Spills, double Weighted, double Cycles,
+                        uint32_t Waves = 0) {
+  return {.Spills = Spills,
+          .Allocator = {.ReloadCost = Weighted},
+          .Cycles = Cycles,
+          .Occupancy = Waves};
+}
+
+TEST(NeverWorse, ACandidateMustWinOnOneCountAndLoseOnNone) {
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_TRUE(beats(code(9, 100, 1000), Stock, {}));
+  EXPECT_TRUE(beats(code(10, 90, 1000), Stock, {}));
+  EXPECT_TRUE(beats(code(10, 100, 900), Stock, {}));
+  EXPECT_FALSE(beats(Stock, Stock, {}));
+  EXPECT_FALSE(beats(code(11, 10, 500), Stock, {}));
+  EXPECT_FALSE(beats(code(1, 101, 500), Stock, {}));
+  EXPECT_FALSE(beats(code(1, 10, 1010), Stock, {}));
+}
+
+TEST(NeverWorse, OccupancyNeverFallsAndNeverBuysSpills) {
+  const CodeMetrics Stock = code(0, 0, 1000, 4);
+  EXPECT_TRUE(beats(code(0, 0, 1100, 5), Stock, {}));
+  EXPECT_FALSE(beats(code(0, 0, 1300, 5), Stock, {}));
+  EXPECT_FALSE(beats(code(0, 0, 100, 3), Stock, {1, 1}));
+  EXPECT_FALSE(beats(code(1, 1, 1000, 8), Stock, {}));
+}
+
+TEST(NeverWorse, TradesGoOnlyAsFarAsAllowed) {
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_TRUE(beats(code(11, 110, 900), Stock, {.Spills = 0.15}));
+  EXPECT_FALSE(beats(code(12, 110, 900), Stock, {.Spills = 0.15}));
+  EXPECT_TRUE(beats(code(5, 50, 1040), Stock, {.Cycles = 0.05}));
+  EXPECT_FALSE(beats(code(5, 50, 1060), Stock, {.Cycles = 0.05}));
+}
+
+/// Two regions, each alone in its block.
+static const FunctionModel TwoBlocks{.Blocks = {{}, {}},
+                                     .Regions = {{.Block = 0}, {.Block = 1}}};
+
+/// Orders are told apart by their one node. Zero is LLVM's.
+static Schedule orders(NodeId First, NodeId Second) {
+  return {{{0, 0, {First}}, {1, 0, {Second}}}};
+}
+
+static void recordRound(Selector &Choice, auto SpillsOf) {
+  std::vector<std::optional<CodeMetrics>> Measured;
+  for (const Schedule &Edits : Choice.pending()) {
+    const auto Spills = [&](RegionId Id) -> uint32_t {
+      return SpillsOf(Id, Edits.find(Id) ? Edits.find(Id)->Sequence[0] : 0);
+    };
+    Measured
+        .emplace_back(code(Spills(0) + Spills(1), Spills(0) + Spills(1), 100))
+        ->Blocks = {{Spills(0), 50, 1}, {Spills(1), 50, 1}};
+  }
+  Choice.record(Measured);
+}
+
+TEST(Selector, MixesTheBestBlocksOfCandidatesThatBothLose) {
+  // Order 1 helps the first block and hurts the second. Order 2 does the
+  // reverse.
+  constexpr uint32_t Spills[2][3] = {{10, 2, 30}, {10, 30, 2}};
+  Selector Choice(TwoBlocks, {orders(1, 1), orders(2, 2)},
+                  {.MixingRounds = 1, .EntriesPerRound = 1});
+  while (!Choice.pending().empty())
+    recordRound(Choice, [&](RegionId Id, NodeId N) { return Spills[Id][N]; });
+  EXPECT_EQ(Choice.finish().Winner, orders(1, 2));
+  EXPECT_EQ(Choice.finish().After->Spills, 4U);
+}
+
+TEST(Selector, EndsEarlyWhereNothingIsPromising) {
+  for (const uint32_t Spills : {4, 5}) {
+    Selector Choice(
+        TwoBlocks, {orders(1, 1)},
+        {.MixingRounds = 2, .EntriesPerRound = 4, .NeedsProgress = true});
+    recordRound(Choice, [&](RegionId, NodeId N) { return N ? Spills : 5; });
+    EXPECT_EQ(Choice.pending().empty(), Spills == 5);
+  }
+}
+
+TEST(Selector, StockStaysIfItsOwnTrialFailed) {
+  Selector Choice(TwoBlocks, {orders(1, 1)},
+                  {.MixingRounds = 1, .EntriesPerRound = 1});
+  CodeMetrics Best = code(0, 0, 1);
+  Best.Blocks.resize(2);
+  Choice.record({std::nullopt, Best});
+  EXPECT_TRUE(Choice.finish().Winner.empty());
+}
+
+TEST(Selector, AVerdictBeforeTheLastRoundBreaksAnInvariant) {
+  EXPECT_THROW(Selector(TwoBlocks, {}, {}).finish(), std::logic_error);
+}
