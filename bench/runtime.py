@@ -1,44 +1,54 @@
 """Time real x86 workloads built with and without the plugin, and check their outputs.
 
-Three libraries are loaded into one process: stock, a second copy of stock, and OptSched's.
-Each round times all three in a shuffled order. Where a process's code and stack
-happen to lie can move a ratio by several percent, so a figure is the median over fresh
-processes of their rounds' median. Stock against its own copy shows the noise.
+Each variant has a column: its change in time from stock, and in brackets its spills and reloads.
+"same" marks code that equals stock's, which is not timed. Stock against its own copy shows the
+noise. Builds are kept in the corpus. `scripts/install-packages corpus runtime` gets the sources.
 """
 
 import argparse
-import ctypes
-import multiprocessing
+import json
 import os
-import random
-import shutil
+import re
 import sys
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-from .corpus import crate, units
-from .report import header, parallel_map, percent_change, progress, row
-from .toolchain import ROOT, Toolchain, run, scratch_folder
+from .corpus import units
+from .frontend import driver_flags
+from .report import header, parallel_map, percent_change, row
+from .stopwatch import PROCESSES, ROUNDS, time_libraries
+from .suite import HALVES, Workload, select
+from .toolchain import Toolchain, run
+from .variants import Built, build_all
 
-WORKLOADS = (
-    "lbm",
-    "blake3Portable",
-    "blake3Sse41",
-    "blake3Avx2",
-    "x25519",
-    "ed25519Scalars",
-    "aesCtr",
-    "poly1305",
-    "eigenFixed",
-    "xxh3",
-    "jpegDecode",
-    "jpegEncode",
-)
-SAMPLE_SECONDS = 0.004
-Workload = Callable[[int], int]
+__all__ = ["add_options", "compile_libraries", "driver_flags", "main"]
+
+SLOWER = 1.02
+
+
+@dataclass(frozen=True)
+class Figures:
+    time_over_stock: float
+    spills: int
+    same_as_stock: bool
+
+    def __str__(self) -> str:
+        change = "same" if self.same_as_stock else percent_change(self.time_over_stock)
+        return f"{change} ({self.spills})"
+
+
+@dataclass(frozen=True)
+class Result:
+    workload: str
+    code_base: str
+    half: str
+    stock_again: Figures
+    variants: dict[str, Figures]
+
+    @property
+    def columns(self) -> list[Figures]:
+        return [self.stock_again, *self.variants.values()]
 
 
 def compile_libraries(
@@ -62,73 +72,98 @@ def compile_libraries(
     return sorted(folder.iterdir())
 
 
-def driver_flags() -> list[str]:
-    """For code that includes workloads/Libraries.h."""
-    return [f"-I{ROOT}/bench/workloads", f"-I{crate('blake3')}/c", "-I/usr/include/eigen3"]
+def parse_variants(tools: Toolchain, texts: list[str]) -> dict[str, Toolchain]:
+    variants = {}
+    for text in texts or ["OptSched"]:
+        name, folder, keys = [*text.split(":", 2), "", ""][:3]
+        if not name or name in variants:
+            sys.exit(f"--variant {text} needs a name of its own")
+        variant = replace(tools, build=Path(folder).resolve()) if folder else tools
+        if not variant.plugin.exists():
+            sys.exit(f"{variant.plugin} does not exist")
+        # A value may hold commas too.
+        variants[name] = variant.with_keys(*filter(None, re.split(r",(?=\w+=)", keys)))
+    return variants
 
 
-def build_library(tools: Toolchain, folder: Path, tune: str, *, plugin: bool) -> Path:
-    flags = [f"-mtune={tune}"] if tune else []
-    objects = compile_libraries(tools, "x86", folder, plugin=plugin, flags=flags)
-    library = folder / "workloads.so"
-    driver = [*driver_flags(), "-fPIC", str(ROOT / "bench/workloads/Workloads.c")]
-    linking = ["-shared", "-Wl,-Bsymbolic", "-lstdc++", "-lm", "-o", str(library)]
-    run([*tools.clang(plugin=False), *driver, *objects, *linking])
-    return library
+def choose_workloads(half: str, only: list[str]) -> list[Workload]:
+    workloads = select(*HALVES) if half == "both" else select(half)
+    for name in only:
+        if set(select(name)).isdisjoint(workloads):
+            sys.exit(f"--half {half} has no workload or code base named {name}")
+    return [each for each in workloads if not only or each in select(*only)]
 
 
-def load(library: Path, name: str) -> Workload:
-    function = getattr(ctypes.CDLL(str(library)), f"{name}Workload")
-    function.argtypes, function.restype = [ctypes.c_long], ctypes.c_uint64
-    return lambda repeats: int(function(repeats))
+def measure(
+    workload: Workload, stock: Built, variants: dict[str, Built], options: argparse.Namespace
+) -> Result:
+    distinct = list({stock.library, *(built.library for built in variants.values())})
+    ratios = time_libraries(
+        workload.name, [stock.library, *distinct], options.rounds, options.processes
+    )
+    ratio_of = dict(zip(distinct, ratios, strict=True))
+
+    def figures(built: Built) -> Figures:
+        same = built.library == stock.library
+        return Figures(1.0 if same else ratio_of[built.library], built.spills, same)
+
+    again = Figures(ratio_of[stock.library], stock.spills, same_as_stock=False)
+    ours = {name: figures(built) for name, built in variants.items()}
+    return Result(workload.name, workload.code_base, workload.half, again, ours)
 
 
-def seconds_for(workload: Workload, repeats: int) -> float:
-    start = time.perf_counter()
-    workload(repeats)
-    return time.perf_counter() - start
+def summarise(half: str, results: list[Result]) -> None:
+    columns = list(zip(*(result.columns for result in results), strict=True))
+    times = [[each.time_over_stock for each in column] for column in columns]
+    row(f"Geometric mean, {half}", *(percent_change(geometric_mean(own)) for own in times))
+    row(f"Over 2% slower, {half}", *(sum(ratio > SLOWER for ratio in own) for own in times))
+    row(f"Spills, {half}", *(sum(each.spills for each in column) for column in columns))
 
 
-def compare(name: str, libraries: list[Path], rounds: int) -> list[float]:
-    """Returns the time of each library after the first, over the first's."""
-    versions = [load(library, name) for library in libraries]
-    if len({version(3) for version in versions}) != 1:
-        sys.exit(f"{name} gives another result with OptSched")
-    repeats = 1
-    while seconds_for(versions[0], repeats) < SAMPLE_SECONDS:
-        repeats *= 2
-    samples: list[list[float]] = [[] for _ in versions]
-    for _ in range(rounds):
-        for index in random.sample(range(len(versions)), len(versions)):
-            samples[index].append(seconds_for(versions[index], repeats))
-    return [median(a / b for a, b in zip(own, samples[0], strict=True)) for own in samples[1:]]
-
-
-def compare_in_new_process(name: str, libraries: list[Path], rounds: int) -> list[float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(compare, name, libraries, rounds).result()
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rounds", type=int, default=41)
-    parser.add_argument("--processes", type=int, default=7)
+    parser.add_argument("--half", choices=[*HALVES, "both"], default="both")
+    parser.add_argument(
+        "--only", nargs="+", default=[], metavar="NAME", help="workloads or code bases"
+    )
+    parser.add_argument(
+        "--variant",
+        action="append",
+        default=[],
+        metavar="NAME:BUILD:KEY=VALUE,...",
+        help="a column; an empty BUILD means --build, and the keys follow those of --set",
+    )
+    parser.add_argument("--build-only", action="store_true", help="print spills, and time nothing")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="save the timed figures")
+    parser.add_argument("--rounds", type=positive, default=ROUNDS)
+    parser.add_argument("--processes", type=positive, default=PROCESSES)
     parser.add_argument("--tune", default="", help="a value for -mtune, such as native")
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    with scratch_folder() as scratch:
-        stock = build_library(tools, scratch / "stock", options.tune, plugin=False)
-        ours = build_library(tools, scratch / "ours", options.tune, plugin=True)
-        libraries = [stock, Path(shutil.copy(stock, scratch / "copy.so")), ours]
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-        header("Workload", "Stock again", "OptSched")
-        results = []
-        for name in WORKLOADS:
-            runs = [
-                compare_in_new_process(name, libraries, options.rounds)
-                for _ in progress(range(options.processes), name)
-            ]
-            results.append([median(column) for column in zip(*runs, strict=True)])
-            row(name, *map(percent_change, results[-1]))
-        means = (geometric_mean(column) for column in zip(*results, strict=True))
-        row("Geometric mean", *map(percent_change, means))
+    workloads = choose_workloads(options.half, options.only)
+    variants = parse_variants(tools, options.variant)
+    builds = [build_all(tools, workloads, plugin=False, tune=options.tune)]
+    builds += [
+        build_all(own, workloads, plugin=True, tune=options.tune) for own in variants.values()
+    ]
+    if options.build_only:
+        header("Workload", "Half", "Stock", *variants)
+        for workload, *own in zip(workloads, *builds, strict=True):
+            row(workload.name, workload.half, *(built.spills for built in own))
+        return
+    header("Workload", "Stock again", *variants)
+    results = []
+    for workload, stock, *ours in zip(workloads, *builds, strict=True):
+        results.append(measure(workload, stock, dict(zip(variants, ours, strict=True)), options))
+        row(workload.name, *results[-1].columns)
+    for half in HALVES:
+        if members := [result for result in results if result.half == half]:
+            summarise(half, members)
+    if options.json:
+        options.json.write_text(json.dumps(list(map(asdict, results)), indent=2) + "\n")

@@ -1,4 +1,4 @@
-//===- Workloads.c - Real work for runtime.py to time ---------------------===//
+//===- Workloads.c - Drives the corpus's libraries ------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Checksum.h"
 #include "Libraries.h"
 
 enum {
@@ -22,14 +23,12 @@ enum {
 static uint8_t Input[InputBytes];
 static uint8_t Output[InputBytes];
 static uint8_t Pixels[Side * Side * 3];
-static ImageFile Jpeg;
 
 __attribute__((constructor)) static void makeInputs(void) {
   for (uint32_t I = 0; I < InputBytes; ++I)
     Input[I] = (I * 2654435761U) >> 23;
   for (uint32_t I = 0; I < sizeof(Pixels); ++I)
     Pixels[I] = I % 3 * 40 + I / 3 % Side + I / 3 / Side / 2 + Input[I] % 8;
-  stbi_write_jpg_to_func(appendToImageFile, &Jpeg, Side, Side, 3, Pixels, 85);
 }
 
 uint64_t lbmWorkload(long Repeats) {
@@ -39,7 +38,7 @@ uint64_t lbmWorkload(long Repeats) {
     Source[I] = 0.05 + Input[I] / 1e4;
   while (Repeats--)
     lbm(Source, Target, Cells);
-  return XXH64(Target, sizeof(Target), 0);
+  return checksum(Target, sizeof(Target));
 }
 
 static uint64_t hashChunks(Blake3HashMany *Hash, long Repeats) {
@@ -50,7 +49,7 @@ static uint64_t hashChunks(Blake3HashMany *Hash, long Repeats) {
   while (Repeats--)
     Hash(Chunks, Count, BLAKE3_CHUNK_LEN / BLAKE3_BLOCK_LEN, IV, 0, true, 0,
          CHUNK_START, CHUNK_END, Output);
-  return XXH64(Output, (size_t)Count * BLAKE3_OUT_LEN, 0);
+  return checksum(Output, (size_t)Count * BLAKE3_OUT_LEN);
 }
 
 uint64_t blake3PortableWorkload(long Repeats) {
@@ -75,7 +74,7 @@ uint64_t x25519Workload(long Repeats) {
     GFp_x25519_scalar_mult_generic_masked(Output + 32, Secret, Output);
     memcpy(Secret, Output + 32, sizeof(Secret));
   }
-  return XXH64(Secret, sizeof(Secret), 0);
+  return checksum(Secret, sizeof(Secret));
 }
 
 /// The scalar arithmetic of a signature.
@@ -85,7 +84,7 @@ uint64_t ed25519ScalarsWorkload(long Repeats) {
     GFp_x25519_sc_reduce(Output);
     GFp_x25519_sc_muladd(Output + 64, Output, Output, Output);
   }
-  return XXH64(Output + 64, 32, 0);
+  return checksum(Output + 64, 32);
 }
 
 uint64_t aesCtrWorkload(long Repeats) {
@@ -94,7 +93,7 @@ uint64_t aesCtrWorkload(long Repeats) {
   GFp_aes_nohw_set_encrypt_key(Input, 128, &Key);
   while (Repeats--)
     GFp_aes_nohw_ctr32_encrypt_blocks(Input, Output, Bytes / 16, &Key, Input);
-  return XXH64(Output, Bytes, 0);
+  return checksum(Output, Bytes);
 }
 
 uint64_t poly1305Workload(long Repeats) {
@@ -104,7 +103,7 @@ uint64_t poly1305Workload(long Repeats) {
     GFp_poly1305_update(&State, Input, 4096);
     GFp_poly1305_finish(&State, Output);
   }
-  return XXH64(Output, 16, 0);
+  return checksum(Output, 16);
 }
 
 uint64_t eigenFixedWorkload(long Repeats) {
@@ -116,7 +115,7 @@ uint64_t eigenFixedWorkload(long Repeats) {
     eigenMul7(Matrices[0], Matrices[1], Matrices[3]);
     eigenSandwich5(Matrices[0], Matrices[1], Matrices[4]);
   }
-  return XXH64(Matrices, sizeof(Matrices), 0);
+  return checksum(Matrices, sizeof(Matrices));
 }
 
 uint64_t xxh3Workload(long Repeats) {
@@ -129,12 +128,15 @@ uint64_t xxh3Workload(long Repeats) {
 }
 
 uint64_t jpegDecodeWorkload(long Repeats) {
+  static ImageFile Jpeg;
+  if (!Jpeg.Size)
+    stbi_write_jpg_to_func(appendToImageFile, &Jpeg, Side, Side, 3, Pixels, 85);
   uint64_t Sum = 0;
   while (Repeats--) {
     int Shape[3];
     uint8_t *Image = stbi_load_from_memory(Jpeg.Bytes, Jpeg.Size, &Shape[0],
                                            &Shape[1], &Shape[2], 3);
-    Sum += Repeats ? 0 : XXH64(Image, sizeof(Pixels), 0);
+    Sum += Repeats ? 0 : checksum(Image, sizeof(Pixels));
     stbi_image_free(Image);
   }
   return Sum;
@@ -146,5 +148,5 @@ uint64_t jpegEncodeWorkload(long Repeats) {
     File.Size = 0;
     stbi_write_jpg_to_func(appendToImageFile, &File, Side, Side, 3, Pixels, 85);
   }
-  return XXH64(File.Bytes, File.Size, 0);
+  return checksum(File.Bytes, File.Size);
 }

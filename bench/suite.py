@@ -1,0 +1,99 @@
+"""The workloads whose run time is measured, and the half that each belongs to.
+
+Weights are fitted on `fit`. Nothing may be tuned on `report`, which shows whether a gain carries
+over to other code. So a code base lies wholly in one half, and never moves.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .corpus import crate
+from .toolchain import ROOT
+
+FOLDER = ROOT / "bench/workloads"
+HALVES = ("fit", "report")
+
+
+@dataclass(frozen=True)
+class Workload:
+    """The scheduled code is whatever the entries, which may be globs, reach in the source.
+
+    The driver exports it as NAMEWorkload. Helpers are linked in too, but never scheduled.
+    """
+
+    name: str
+    half: str
+    code_base: str
+    source: str
+    entries: tuple[str, ...]
+    driver: str
+    helpers: tuple[str, ...] = ()
+
+
+def locate(source: str) -> Path:
+    """A source is a path in this project, or CRATE:PATH."""
+    package, _, path = source.rpartition(":")
+    return (crate(package) if package else ROOT) / path
+
+
+def library(name: str, code_base: str, source: str, entries: str, *helpers: str) -> Workload:
+    """The corpus's libraries all belong to `fit`, since the first weights were tuned on them."""
+    driver = "bench/workloads/Workloads.c"
+    return Workload(name, "fit", code_base, source, tuple(entries.split()), driver, helpers)
+
+
+def kernels(half: str, file: str, *names: str) -> list[Workload]:
+    source, driver = f"bench/workloads/{file}.cpp", "bench/workloads/Kernels.c"
+    return [
+        Workload(name, half, Path(file).name.lower(), source, (name,), driver) for name in names
+    ]
+
+
+BLAKE3_SSE41 = "blake3:c/blake3_sse41.c"
+CURVE25519 = "ring:crypto/curve25519/curve25519.c"
+STB_JPEG = "bench/workloads/packaged/StbJpeg.c"
+STB_WRITE = "bench/sources/stb_write.c"
+
+WORKLOADS = (
+    library("lbm", "lbm", "examples/lbm.c", "lbm"),
+    library("blake3Portable", "blake3", "blake3:c/blake3_portable.c", "blake3_hash_many_*"),
+    library("blake3Sse41", "blake3", BLAKE3_SSE41, "blake3_hash_many_*"),
+    library("blake3Avx2", "blake3", "blake3:c/blake3_avx2.c", "blake3_hash_many_*", BLAKE3_SSE41),
+    library("x25519", "ring", CURVE25519, "*_sc_mask *_generic_masked"),
+    library("ed25519Scalars", "ring", CURVE25519, "*_sc_reduce *_sc_muladd"),
+    library("aesCtr", "ring", "ring:crypto/fipsmodule/aes/aes_nohw.c", "*_encrypt_key *_ctr32_*"),
+    library("poly1305", "ring", "ring:crypto/poly1305/poly1305_vec.c", "GFp_poly1305_*"),
+    library("eigenFixed", "eigen", "bench/sources/eigen.cpp", "_Z4mul* _Z9sandwich5*"),
+    library("xxh3", "xxhash", "bench/sources/xxhash.c", "XXH3_64bits_withSeed XXH3_128bits"),
+    library("jpegDecode", "stb", STB_JPEG, "stbi_load_from_memory stbi_image_free", STB_WRITE),
+    library("jpegEncode", "stb", STB_WRITE, "stbi_write_jpg_to_func"),
+    *kernels("fit", "packaged/Pcg", "pcg64Fill"),
+    *kernels("fit", "plain/ChaCha", "chacha20", "chacha20x8"),
+    *kernels("fit", "plain/Fourier", "fft32x8"),
+    *kernels("fit", "plain/Gemm", "gemmTile"),
+    *kernels("fit", "plain/Heat", "heat9"),
+    *kernels("fit", "plain/Lorenz", "lorenz96"),
+    *kernels("fit", "plain/Series", "clenshaw", "harmonics"),
+    *kernels("report", "packaged/Glm", "glmInverse", "glmSimplex"),
+    *kernels("report", "packaged/Random123", "philox", "threefry"),
+    *kernels("report", "packaged/Xsimd", "xsimdSoftplus"),
+    *kernels("report", "plain/Cholesky", "cholesky6"),
+    *kernels("report", "plain/Crc", "crc32"),
+    *kernels("report", "plain/Dct", "dct16"),
+    *kernels("report", "plain/Fields", "field448", "montgomery254"),
+    *kernels("report", "plain/Keccak", "keccak"),
+    *kernels("report", "plain/Lz", "lzCompress"),
+    *kernels("report", "plain/Ntt", "ntt16"),
+    *kernels("report", "plain/RigidBody", "rigidBody"),
+    *kernels("report", "plain/Sha2", "sha256x8", "sha512"),
+    *kernels("report", "plain/SipHash", "sipHash4"),
+    *kernels("report", "plain/Speck", "speck128"),
+    *kernels("report", "plain/Wave", "wave25"),
+    *kernels("report", "plain/Stockham", "stockham8"),
+    *kernels("report", "plain/Verlet", "verlet"),
+)
+
+
+def select(*names: str) -> list[Workload]:
+    """Each name is that of a half, a code base or a workload."""
+    return [each for each in WORKLOADS if {each.half, each.code_base, each.name} & set(names)]
