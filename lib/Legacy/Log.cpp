@@ -152,7 +152,7 @@ std::string formatSpillReport(std::string_view Function,
       "\nStore Cost: ", static_cast<int64_t>(A.StoreCost),
       " Load Cost: ", static_cast<int64_t>(A.ReloadCost), " Spill Cost: ", Cost,
       "\n SC in Function ", Function, " ", Cost, "\n", Rule, "\n");
-  if (Code.Occupancy)
+  if (Code.IsOccupancyKnown)
     Text += concat("Final occupancy for function ", Function, ":",
                    Code.Occupancy, "\n");
   return Text;

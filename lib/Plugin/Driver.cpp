@@ -9,6 +9,7 @@
 #include "optsched/Support/Result.h"
 
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -144,14 +145,21 @@ static Decision decide(ExtractedFunction &Code, const ClusterPairs &Clusters,
   return D;
 }
 
-/// Applies BISECT_LIMIT, and gives every region its outcome.
+/// Drops what is unsafe without a trial or past BISECT_LIMIT, and gives every
+/// region its outcome.
 static Decision settle(Decision D, const ExtractedFunction &Code,
-                       const TrialCounts &Trials, Session &Shared) {
+                       const CodeTarget &Target, const TrialCounts &Trials,
+                       Session &Shared) {
   Verdict &Chosen = D.Chosen;
-  const Outcome Lost = Chosen.DecidedBy == Judge::Model ? Outcome::ModelDeclined
+  const Outcome Lost = Chosen.DecidedBy != Judge::Trial ? Outcome::ModelDeclined
                        : Trials.Failed && Chosen.Winner.empty()
                            ? Outcome::TrialFailed
                            : Outcome::LostTrial;
+  if (Chosen.DecidedBy != Judge::Trial)
+    std::erase_if(Chosen.Winner.Reorders, [&](const Reorder &Edit) {
+      return !staysAllocatable(Code, Edit) ||
+             (Chosen.DecidedBy == Judge::Model && Target.affectsCallers());
+    });
   std::vector<Reorder> Admitted;
   for (Reorder &Edit : Chosen.Winner.Reorders) {
     invariant(static_cast<bool>(checkDataflow(Code, Edit)),
@@ -181,7 +189,8 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
   const Options &Opts = Shared.options();
   const StringRef Name = Context.MF->getName();
   const bool IsSelected = Opts.Functions.takes(Name);
-  const bool PrintsSpills = Opts.Reports.SpillCounts.takes(Name);
+  if (Context.MF->getTarget().Options.EnableIPRA)
+    restoreStockClobbers(Context);
   const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
   ResultStore Results(Shared.search().cache());
   std::optional<TrialEvaluator> Trials;
@@ -194,12 +203,26 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     if (IsSelected)
       D = decide(*Code, Clusters, *Target, *Trials, Shared, Results, Scouts);
   });
-  if (!Target)
+  if (!Target) {
+    reportUntouched(*Context.MF,
+                    IsSelected ? Outcome::Unsupported : Outcome::NotSelected,
+                    Shared);
     return {};
+  }
 
-  D = settle(std::move(D), *Code, Trials->counts(), Shared);
-  if (!D.Chosen.After && PrintsSpills)
-    D.Chosen.After = Trials->evaluate({&D.Chosen.Winner, 1})[0];
+  D = settle(std::move(D), *Code, *Target, Trials->counts(), Shared);
+  Verdict &Chosen = D.Chosen;
+  const bool CallersAsk =
+      Target->callersNeedMetrics() && Opts.RunsTrials &&
+      (Opts.Functions.TakesAll || !Opts.Functions.Names.empty());
+  if (!Chosen.After && (CallersAsk || Opts.Reports.SpillCounts.takes(Name)))
+    Chosen.After = Trials->evaluate({&Chosen.Winner, 1})[0];
+  if (Chosen.After && Target->affectsCallers()) {
+    CalleeRecord Record = Target->recordForCallers(*Chosen.After);
+    if (Chosen.Before && !Chosen.Winner.empty())
+      Record.StockClobbers = Chosen.Before->Clobbers;
+    leaveRecord(Context.MF->getFunction(), Record);
+  }
   report({*Context.MF, Code->Model, Code->Regions, D,
           IsSelected ? D.Regions.furthest() : Outcome::NotSelected,
           Trials->counts(), Results, Watch.seconds()},
@@ -220,15 +243,7 @@ void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
           Session::Checker,
           concat("function ", Context.MF->getName().str(),
                  " keeps LLVM's code after an internal error: ", Fault.what()));
-      report({*Context.MF,
-              {},
-              {},
-              {},
-              Outcome::InternalError,
-              {},
-              ResultStore(Shared.search().cache()),
-              0},
-             Shared);
+      reportUntouched(*Context.MF, Outcome::InternalError, Shared);
     }
     if (!Winner.empty())
       applySchedule(*Code, Winner);

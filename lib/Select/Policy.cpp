@@ -6,6 +6,8 @@
 
 #include "optsched/Select/Policy.h"
 
+#include <cmath>
+
 namespace optsched {
 
 /// Cycle estimates closer than this are equal: block frequencies move that much
@@ -19,26 +21,63 @@ constexpr double UnweightedCyclesShare = 0.5;
 
 /// More waves hide more latency, so on AMDGPU time is cycles for each wave.
 static double timeOf(const CodeMetrics &M) {
-  return M.Cycles / std::max(M.Occupancy, 1U);
+  return M.Cycles / (M.IsOccupancyKnown ? M.Occupancy : 1);
 }
 
-bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
+static bool isFaster(const CodeMetrics &M, const CodeMetrics &Stock) {
+  return timeOf(M) < timeOf(Stock) * (1 - WorthwhileCycles);
+}
+
+static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock) {
+  return M.Spills < Stock.Spills || M.Occupancy > Stock.Occupancy ||
+         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileCycles);
+}
+
+/// The least value of a TRADE key that allows \p Ratio.
+static std::string tradeFor(const char *Key, double Ratio) {
+  const double Percent = std::ceil((Ratio - 1) * 100 - 1e-9);
+  return Percent <= 1000 ? concat(Key, "=", Percent) : "";
+}
+
+std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
+                                 const Tolerance &Trade) {
+  const bool Faster = isFaster(M, Stock);
+  const bool Leaner = isLeaner(M, Stock);
+  if (!Faster && !Leaner)
+    return std::nullopt;
+  if (M.Occupancy < Stock.Occupancy || M.BestOccupancy < Stock.BestOccupancy)
+    return Refusal{"occupancy",
+                   "it loses waves at a launch size that is allowed"};
+  const auto IsSubset = [](uint32_t A, uint32_t B) { return (A & ~B) == 0; };
+  if (!std::ranges::equal(M.Demands, Stock.Demands, std::less_equal()) ||
+      !std::ranges::equal(M.Clobbers, Stock.Clobbers, IsSubset))
+    return Refusal{"calls",
+                   "it takes registers that callers or callees may need"};
+  if (M.FrameOverLimit > Stock.FrameOverLimit)
+    return Refusal{"frame", "its frame is further over -Wframe-larger-than"};
+  if (M.Instructions > Stock.Instructions)
+    return Refusal{"size", "it is longer, in code that is optimised for size"};
+
+  const auto Ratio = [](double Now, double Before) {
+    return Now <= Before ? 1 : Now / Before;
+  };
+  const double Spills =
+      std::max(Ratio(M.Spills, Stock.Spills),
+               Ratio(M.weightedSpills(), Stock.weightedSpills()));
+  if (Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
+    return Refusal{"spills", "it spills more",
+                   Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
+  const double Time = Ratio(timeOf(M), timeOf(Stock)) - CycleResolution;
+  if (Time > 1 + Trade.Cycles)
+    return Refusal{"cycles", "it takes more estimated cycles",
+                   tradeFor("TRADE_CYCLES_PERCENT", Time)};
+  return std::nullopt;
+}
+
+bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
            const Tolerance &Trade) {
-  const double Weighted = Candidate.weightedSpills();
-  const bool Faster =
-      timeOf(Candidate) < timeOf(Stock) * (1 - WorthwhileCycles);
-  const bool Leaner =
-      Candidate.Spills < Stock.Spills ||
-      Weighted < Stock.weightedSpills() * (1 - WorthwhileCycles) ||
-      Candidate.Occupancy > Stock.Occupancy;
-  const double MostSpills = 1 + (Faster ? Trade.Spills : 0);
-  const double MostTime = 1 + CycleResolution + (Leaner ? Trade.Cycles : 0);
-  return (Faster || Leaner) && Candidate.Occupancy >= Stock.Occupancy &&
-         Candidate.FrameOverLimit <= Stock.FrameOverLimit &&
-         Candidate.Instructions <= Stock.Instructions &&
-         Candidate.Spills <= Stock.Spills * MostSpills &&
-         Weighted <= Stock.weightedSpills() * MostSpills &&
-         timeOf(Candidate) <= timeOf(Stock) * MostTime;
+  return (isFaster(M, Stock) || isLeaner(M, Stock)) &&
+         !refusalOf(M, Stock, Trade);
 }
 
 /// Occupancy comes first. The offsets keep a function with a handful of spills

@@ -6,7 +6,7 @@
 
 #include "optsched/Select/Selector.h"
 #include "optsched/Search/Kernel/Dialect.h"
-#include "optsched/Select/Policy.h"
+
 #include "optsched/Support/Result.h"
 
 #include <limits>
@@ -125,9 +125,19 @@ Verdict Selector::finish() const {
   invariant(pending().empty(), "a verdict follows the last round");
   const size_t Winner = bestEntry(/*MustBeatStock=*/true);
   Verdict Final{Judge::Trial, Entries[Winner], Metrics[0], Metrics[Winner]};
-  for (const std::optional<CodeMetrics> &M : Metrics)
+  double Lowest = Winner ? score(*Final.After, *Final.Before, Setup.Trade)
+                         : std::numeric_limits<double>::max();
+  for (const std::optional<CodeMetrics> &M : Metrics) {
     if (M)
       Final.Tried.push_back(*M);
+    if (!M || !Final.Before || score(*M, *Final.Before, Setup.Trade) >= Lowest)
+      continue;
+    if (std::optional<Refusal> Why =
+            refusalOf(*M, *Final.Before, Setup.Trade)) {
+      Lowest = score(*M, *Final.Before, Setup.Trade);
+      Final.Refused = {*M, std::move(*Why)};
+    }
+  }
   return Final;
 }
 

@@ -30,6 +30,15 @@ int64_t ChildProcess::cpuNanoseconds() const {
   return Used.tv_sec * 1000000000 + Used.tv_nsec;
 }
 
+bool ChildProcess::isBusy() const {
+  const Result<std::string> Status =
+      readFile(concat("/proc/", Id, "/stat"), 4096);
+  // The state follows the program's name, which is in brackets.
+  const std::string State =
+      Status ? Status->substr(Status->rfind(')') + 1, 2) : "";
+  return State == " R" || State == " D";
+}
+
 ChildEnding ChildProcess::stop(const Deadline &Limit) {
   if (Id < 0 || Parent != getpid())
     return {std::nullopt, "ended"};

@@ -9,6 +9,17 @@
 ; RUN: with $lean TRADE_CYCLES_PERCENT=1000 && applied polynomial
 ; RUN: every function '.spills_after < .spills_before and .cycles_after > 1.05 * .cycles_before'
 
+; Every report names the refused candidate, its rule, and the least setting that accepts it.
+; RUN: OPTSCHED_OPTIONS="SPILL_COST_FUNCTION=PERP $lean" ours_llc -mtriple=aarch64 -mcpu=cortex-a55 \
+; RUN:   -pass-remarks-missed=optsched %s -o /dev/null 2>reports
+; RUN: optsched stats stats >>reports && FileCheck %s <reports
+; CHECK: refused a candidate for function polynomial with spills and reloads [[#OLD:]] -> [[#NEW:]];
+; CHECK-SAME: rule cycles: it takes more estimated cycles; TRADE_CYCLES_PERCENT=[[#LEAST:]] would accept it
+; CHECK: [[#OLD]] -> [[#NEW]] spills, +{{.*}} 'polynomial': {{.*}} TRADE_CYCLES_PERCENT=[[#LEAST]] would
+; RUN: least=$(field function '.refused.setting' | tr -dc 0-9) && spills=$(field function '.refused.spills')
+; RUN: refused $lean TRADE_CYCLES_PERCENT=$((least - 1))
+; RUN: with $lean TRADE_CYCLES_PERCENT=$least && every function ".spills_after == $spills"
+
 ; A search for cycles alone spills.
 ; RUN: quick='SPILL_COST_WEIGHT=0 HEURISTIC=CP'
 ; RUN: refused $quick && refused $quick TRADE_SPILLS_PERCENT=5 && refused $quick TRADE_CYCLES_PERCENT=1000

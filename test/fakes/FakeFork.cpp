@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// $FAKE_FORK is fail, crash or hang. A child crashes or hangs when it comes to
-// report. The first $FAKE_FORK_AFTER forks are left alone, and so are all that
-// follow the next $FAKE_FORK_COUNT.
+// $FAKE_FORK is fail, crash, hang, spin or suspend. A child does the last four
+// when it comes to report; suspend stops it and its parent for three seconds.
+// The first $FAKE_FORK_AFTER forks are left alone, and so are all that follow
+// the next $FAKE_FORK_COUNT.
 //
 // With $FAKE_FORK_LOG, each child ends or hangs before its parent goes on, and
 // that file gets a line for each child of the first process. If that process
@@ -20,6 +21,7 @@
 #include <cstdlib>
 #include <dlfcn.h>
 #include <fstream>
+#include <sched.h>
 #include <string_view>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -69,5 +71,13 @@ send(int Socket, const void *Bytes, size_t Count, int Flags) {
     raise(SIGSEGV);
   while (OwnFault == "hang")
     raise(SIGSTOP);
+  while (OwnFault == "spin")
+    sched_yield();
+  if (OwnFault == "suspend") {
+    kill(getppid(), SIGSTOP);
+    sleep(3);
+    kill(getppid(), SIGCONT);
+    usleep(50000);
+  }
   return sendto(Socket, Bytes, Count, Flags, nullptr, 0);
 }

@@ -16,7 +16,9 @@ static CodeMetrics code(uint32_t Spills, double Weighted, double Cycles,
   return {.Spills = Spills,
           .Allocator = {.ReloadCost = Weighted},
           .Cycles = Cycles,
-          .Occupancy = Waves};
+          .Occupancy = Waves,
+          .BestOccupancy = Waves,
+          .IsOccupancyKnown = Waves != 0};
 }
 
 TEST(NeverWorse, ACandidateMustWinOnOneCountAndLoseOnNone) {
@@ -44,6 +46,38 @@ TEST(NeverWorse, TradesGoOnlyAsFarAsAllowed) {
   EXPECT_FALSE(beats(code(12, 110, 900), Stock, {.Spills = 0.15}));
   EXPECT_TRUE(beats(code(5, 50, 1040), Stock, {.Cycles = 0.05}));
   EXPECT_FALSE(beats(code(5, 50, 1060), Stock, {.Cycles = 0.05}));
+}
+
+TEST(NeverWorse, WavesThatOthersMayTakeAwayBuyNoCycles) {
+  CodeMetrics Stock = code(0, 0, 1000, 4);
+  CodeMetrics Slower = code(0, 0, 1100, 5);
+  Stock.IsOccupancyKnown = Slower.IsOccupancyKnown = false;
+  EXPECT_EQ(refusalOf(Slower, Stock, {})->Rule, "cycles");
+}
+
+TEST(NeverWorse, NothingThatCallersSeeMayGrow) {
+  CodeMetrics Stock = code(10, 100, 1000);
+  Stock.Demands = {20};
+  Stock.Clobbers = {0b0110};
+  const auto IsTaken = [&](uint32_t Demand, uint32_t Clobbers) {
+    CodeMetrics Leaner = code(0, 0, 900);
+    Leaner.Demands = {Demand};
+    Leaner.Clobbers = {Clobbers};
+    return beats(Leaner, Stock, {1, 1});
+  };
+  EXPECT_TRUE(IsTaken(20, 0b0100));
+  EXPECT_FALSE(IsTaken(21, 0b0100));
+  EXPECT_FALSE(IsTaken(19, 0b0001));
+}
+
+TEST(NeverWorse, ARefusalNamesTheLeastSettingThatLiftsIt) {
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_EQ(refusalOf(code(5, 50, 1007), Stock, {})->Setting,
+            "TRADE_CYCLES_PERCENT=1");
+  EXPECT_EQ(refusalOf(code(11, 125, 900), Stock, {})->Setting,
+            "TRADE_SPILLS_PERCENT=25");
+  EXPECT_EQ(refusalOf(code(1, 1, 900), code(0, 0, 1000), {})->Setting, "");
+  EXPECT_FALSE(refusalOf(code(11, 110, 1100), Stock, {}));
 }
 
 /// Two regions, each alone in its block.

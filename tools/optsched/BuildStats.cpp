@@ -37,6 +37,13 @@ static bool isWellTyped(const Json &Record) {
       !std::ranges::all_of(std::array{"type", "module", "function", "outcome"},
                            IsText))
     return false;
+  if (const Json Refused = Record.value("refused", Json());
+      !Refused.is_null() &&
+      !(Refused.is_object() && Refused.value("spills", Json()).is_number() &&
+        Refused.value("cycles", Json()).is_number() &&
+        Refused.value("reason", Json()).is_string() &&
+        Refused.value("setting", Json("")).is_string()))
+    return false;
   for (const auto &[Name, Item] : Record.items()) {
     const bool IsNumber =
         Name.ends_with("seconds") || Name.ends_with("trials") ||

@@ -20,8 +20,35 @@ using Json = nlohmann::json;
 /// The text of report.html.
 extern const char *const ReportPage;
 
+constexpr size_t Shown = 10;
+
+static void printRefusals(const Json &Functions) {
+  const auto Saved = [](const Json *F) {
+    return F->value("spills_before", 0) - (*F)["refused"].value("spills", 0);
+  };
+  std::vector<const Json *> Refused;
+  for (const Json &F : Functions)
+    if (F.contains("refused"))
+      Refused.push_back(&F);
+  std::ranges::sort(Refused, std::greater(), Saved);
+  if (!Refused.empty())
+    std::cout << "\nBest refused candidates, of " << Refused.size() << "\n";
+  for (const Json *F :
+       std::span(Refused).first(std::min(Refused.size(), Shown))) {
+    const Json &Code = (*F)["refused"];
+    std::cout << std::setw(7) << F->value("spills_before", 0) << " -> "
+              << std::setw(5) << Code.value("spills", 0) << " spills, "
+              << std::showpos
+              << (Code.value("cycles", 1.0) / F->value("cycles_before", 1.0) -
+                  1) *
+                     100
+              << std::noshowpos << "% cycles  " << quote(F->value("name", ""))
+              << ": " << Code.value("reason", "") << "; "
+              << Code.value("setting", "no setting") << " would accept it\n";
+  }
+}
+
 static void printBiggestGains(const Json &Functions) {
-  constexpr size_t Shown = 10;
   const auto Saved = [](const Json *F) {
     return std::tuple(
         F->value("occupancy_after", 0) - F->value("occupancy_before", 0),
@@ -79,6 +106,7 @@ Status runStats(const StatsOptions &Options) {
   for (const auto &[Name, Count] : Totals["devices"].items())
     std::cout << std::setw(7) << Count.get<int>() << "  " << Name << "\n";
   printBiggestGains(Stats->Functions);
+  printRefusals(Stats->Functions);
   return {};
 }
 

@@ -28,9 +28,11 @@ struct AllocatorReport {
   double StoreCost = 0;
   double ReloadCost = 0;
   uint32_t SpilledRanges = 0;
+  /// The allocator spilled without a report, so the costs are our own count.
+  bool WasMissing = false;
 
   void fields(auto &Visit) {
-    Visit(Stores, Reloads, StoreCost, ReloadCost, SpilledRanges);
+    Visit(Stores, Reloads, StoreCost, ReloadCost, SpilledRanges, WasMissing);
   }
 };
 
@@ -41,10 +43,20 @@ struct CodeMetrics {
   /// Estimated cycles of all blocks, weighted by frequency.
   double Cycles = 0;
   double UnweightedCycles = 0;
-  /// Waves on each SIMD. Zero except on AMDGPU.
+  /// Waves on each SIMD as LLVM rates them, and at the best work-group size
+  /// that may be launched. Zero except on AMDGPU.
   uint32_t Occupancy = 0;
-  /// On AMDGPU, the registers of each bank up to the highest one in use.
+  uint32_t BestOccupancy = 0;
+  /// Otherwise those are upper bounds: callers or unknown callees decide.
+  bool IsOccupancyKnown = false;
+  /// On AMDGPU, the registers of each bank up to the highest one in use, and
+  /// those that the hardware sets aside.
   PerBank Registers{};
+  uint32_t HiddenRegisters = 0;
+  /// What other functions must make room for: counts, and a bit for each
+  /// register that is clobbered. Empty where nothing depends on them.
+  std::vector<uint32_t> Demands;
+  std::vector<uint32_t> Clobbers;
   /// The bytes by which the frame exceeds -Wframe-larger-than.
   uint64_t FrameOverLimit = 0;
   /// Zero unless the function is optimised for size.
@@ -56,7 +68,8 @@ struct CodeMetrics {
     return Allocator.StoreCost + Allocator.ReloadCost;
   }
   void fields(auto &Visit) {
-    Visit(Spills, Allocator, Cycles, UnweightedCycles, Occupancy, Registers[0],
+    Visit(Spills, Allocator, Cycles, UnweightedCycles, Occupancy, BestOccupancy,
+          IsOccupancyKnown, HiddenRegisters, Demands, Clobbers, Registers[0],
           Registers[1], Registers[2], FrameOverLimit, Instructions, Blocks);
   }
 };

@@ -19,19 +19,20 @@ namespace optsched {
   X(Applied, "applied", "a new order was applied")                             \
   X(NotSelected, "not-selected", "the configuration leaves it out")            \
   X(TooLarge, "too-large", "it is over the size limit")                        \
-  X(Pinned, "pinned", "it holds a bundle or a scheduling barrier")             \
+  X(Pinned, "pinned", "it holds a bundle, a register mask or a barrier")       \
   X(NothingToGain, "nothing-to-gain", "it neither spills nor takes much time") \
   X(AtBound, "at-bound", "LLVM's order is at the lower bound")                 \
   X(NotImproved, "not-improved", "the search found nothing better")            \
   X(GainTooSmall, "gain-too-small",                                            \
     "the likely gain is not worth the compile time at this EFFORT")            \
-  X(LostTrial, "lost-trial", "LLVM's order did as well after allocation")      \
+  X(LostTrial, "lost-trial", "no candidate won after allocation")              \
   X(TrialFailed, "trial-failed", "its trial crashed or timed out")             \
   X(ModelDeclined, "model-declined",                                           \
     "without a trial, the gain was not clear enough")                          \
   X(CheckFailed, "check-failed", "the checker refused the new order")          \
   X(BisectedOut, "bisected-out", "it is past BISECT_LIMIT")                    \
-  X(InternalError, "internal-error", "OptSched found a fault in itself")
+  X(InternalError, "internal-error", "OptSched found a fault in itself")       \
+  X(Unsupported, "unsupported", "OptSched does not support this target")
 // clang-format on
 
 enum class Outcome : uint8_t {

@@ -11,6 +11,20 @@
 
 namespace optsched {
 
+/// Why a candidate that gains on one count is not taken.
+struct Refusal {
+  /// A stable name for scripts, and the rule in words.
+  std::string_view Rule;
+  std::string_view Reason;
+  /// As KEY=VALUE. Empty if no setting would accept the candidate.
+  std::string Setting;
+};
+
+/// Returns nothing if \p Candidate loses on no count, or gains on none.
+std::optional<Refusal> refusalOf(const CodeMetrics &Candidate,
+                                 const CodeMetrics &Stock,
+                                 const Tolerance &Trade);
+
 /// Whether \p Candidate beats \p Stock on one count and loses on none.
 bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
            const Tolerance &Trade);

@@ -13,8 +13,8 @@
 #ifndef OPTSCHED_SELECT_SELECTOR_H
 #define OPTSCHED_SELECT_SELECTOR_H
 
-#include "optsched/Model/Metrics.h"
 #include "optsched/Model/Schedule.h"
+#include "optsched/Select/Policy.h"
 
 #include <functional>
 
@@ -31,6 +31,8 @@ struct Verdict {
   std::optional<CodeMetrics> After;
   /// All that were measured, stock first.
   std::vector<CodeMetrics> Tried;
+  /// The best candidate that a rule refused, unless the winner ranks higher.
+  std::optional<std::pair<CodeMetrics, Refusal>> Refused;
 };
 
 class Selector {

@@ -8,8 +8,10 @@
 #define OPTSCHED_SUPPORT_CLOCK_H
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
-#include <climits>
+#include <cmath>
+#include <utility>
 
 namespace optsched {
 
@@ -26,21 +28,30 @@ private:
       std::chrono::steady_clock::now();
 };
 
+/// Counts only the time that this process was awake for, so that suspending a
+/// build expires nothing. For that it must be looked at often.
 class Deadline {
 public:
-  explicit Deadline(int64_t Milliseconds) : Allowed(Milliseconds) {}
+  explicit Deadline(int64_t Milliseconds)
+      : Left(static_cast<double>(Milliseconds)) {}
   static Deadline never() { return Deadline(INT64_MAX); }
 
-  /// In the form that poll() takes.
+  /// How long to poll() before the next look.
   int millisecondsLeft() const {
-    const auto Spent = static_cast<int64_t>(Watch.seconds() * 1000);
-    return static_cast<int>(std::clamp<int64_t>(Allowed - Spent, 0, INT_MAX));
+    const double Gap = std::exchange(Watch, {}).seconds() * 1000;
+    Suspensions += Gap > 4 * LookMs;
+    Left -= std::min(Gap, 2 * LookMs);
+    return static_cast<int>(std::ceil(std::clamp(Left, 0.0, LookMs)));
   }
   bool expired() const { return millisecondsLeft() == 0; }
 
+  /// Rises when a deadline finds that the process may have been suspended.
+  static inline std::atomic<unsigned> Suspensions = 0;
+
 private:
-  Stopwatch Watch;
-  int64_t Allowed;
+  static constexpr double LookMs = 250;
+  mutable Stopwatch Watch;
+  mutable double Left;
 };
 
 } // namespace optsched

@@ -40,6 +40,8 @@ public:
 
   /// Zero if it cannot be read.
   int64_t cpuNanoseconds() const;
+  /// Whether it wants a core or waits for a disk.
+  bool isBusy() const;
 
   /// Gives the child until \p Limit to end, then kills it.
   ChildEnding stop(const Deadline &Limit = Deadline(0));

@@ -20,6 +20,10 @@ namespace optsched {
 /// saw, so it also catches a fault in extraction or fusion.
 Status checkDataflow(const ExtractedFunction &Code, const Reorder &Edit);
 
+/// Whether a legal edit leaves each instruction's variables every register that
+/// they could have had. Only a trial can vouch for any other.
+bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit);
+
 /// Makes edits that checkDataflow() has accepted. Debug instructions follow the
 /// instruction before them, and slot indexes, live intervals and operand flags
 /// are brought up to date. \p Code describes the old code afterwards.

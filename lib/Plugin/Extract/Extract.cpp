@@ -55,7 +55,9 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
     R.Block = CR.Block->getNumber();
     R.Share = F.Blocks[R.Block].Frequency * R.Code.size() / Executed;
     R.IsPinned = any_of(CR.Code, [&](const MachineInstr *MI) {
-      return MI->isBundled() || Target.pinsRegion(*MI);
+      // A register mask has no dependences, and a place in LiveIntervals.
+      return MI->isBundled() || Target.pinsRegion(*MI) ||
+             any_of(MI->operands(), std::mem_fn(&MachineOperand::isRegMask));
     });
     R.Peak =
         measurePressure(R.Code, R.Code.incumbent(), plainObjective(F)).Peak;

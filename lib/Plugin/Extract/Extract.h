@@ -91,8 +91,8 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
 /// Adds the rest of what the subtarget's scheduling model says.
 void addTiming(Region &R, const CodeRegion &CR);
 
-/// Returns nothing if LLVM's edges must stay: around inline assembly and
-/// register masks, whose effects the operands do not fully tell.
+/// Returns nothing if LLVM's edges must stay: around inline assembly, whose
+/// effects the operands do not fully tell.
 std::optional<FixedRegisterConstraints>
 constrainFixedRegisters(const CodeRegion &CR);
 

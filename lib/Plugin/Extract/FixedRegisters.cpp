@@ -91,10 +91,8 @@ static void constrainUnit(const std::vector<UnitValue> &History, bool LiveOut,
 
 std::optional<FixedRegisterConstraints>
 constrainFixedRegisters(const CodeRegion &CR) {
-  for (const MachineInstr *MI : CR.Code)
-    if (MI->isInlineAsm() ||
-        any_of(MI->operands(), std::mem_fn(&MachineOperand::isRegMask)))
-      return std::nullopt;
+  if (any_of(CR.Code, std::mem_fn(&MachineInstr::isInlineAsm)))
+    return std::nullopt;
   FixedRegisterConstraints Constraints;
   for (const auto &[Unit, History] : traceUnits(CR))
     constrainUnit(History, CR.LiveOutUnits.test(Unit), Constraints);

@@ -24,6 +24,10 @@ namespace optsched {
 constexpr llvm::StringLiteral BlockPlacementPass = "block-placement";
 constexpr llvm::StringLiteral Aarch64PairingPass = "aarch64-ldst-opt";
 
+/// Whether AMDGPU's printed occupancy is for the best work-group size that the
+/// launch bounds allow, rather than for the largest.
+constexpr bool RatesEveryWorkGroupSize = true;
+
 /// Whether the instruction only keeps a variable alive for a debugger.
 inline bool isFakeUse(const llvm::MachineInstr &MI) { return MI.isFakeUse(); }
 
@@ -59,6 +63,8 @@ constexpr llvm::StringLiteral BlockPlacementPass =
     "Branch Probability Basic Block Placement";
 constexpr llvm::StringLiteral Aarch64PairingPass =
     "AArch64 load / store optimization pass";
+
+constexpr bool RatesEveryWorkGroupSize = false;
 
 inline bool isFakeUse(const llvm::MachineInstr &) { return false; }
 

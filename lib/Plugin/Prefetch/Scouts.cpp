@@ -43,7 +43,7 @@ std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
   return std::nullopt;
 }
 
-/// A scout that only waits for a trial still wakes once in each \p TimeoutMs.
+/// A scout that only waits for a trial still wakes now and then.
 static Result<std::string> receiveResults(const Fork &Process,
                                           int64_t TimeoutMs) {
   for (int64_t Before = -1;

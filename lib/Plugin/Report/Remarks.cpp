@@ -8,6 +8,7 @@
 #include "optsched/Cost/Forecast.h"
 
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <cmath>
 
@@ -54,20 +55,49 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
   Emitter.emit(Remark);
 }
 
-static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
-                             const MachineFunction &MF,
-                             const CodeMetrics &Before,
-                             const CodeMetrics &After) {
-  MachineOptimizationRemark Remark(
-      PassName, "allocated", MF.getFunction().getSubprogram(), &MF.front());
+static void addChange(DiagnosticInfoOptimizationBase &Remark,
+                      const CodeMetrics &Before, const CodeMetrics &After) {
   Remark << "spills and reloads " << NV("SpillsBefore", Before.Spills) << " -> "
          << NV("SpillsAfter", After.Spills) << "; estimated cycles "
          << NV("CyclesBefore", std::llround(Before.Cycles)) << " -> "
          << NV("CyclesAfter", std::llround(After.Cycles));
-  if (Before.Occupancy)
+  if (Before.IsOccupancyKnown)
     Remark << "; occupancy " << NV("OccupancyBefore", Before.Occupancy)
            << " -> " << NV("OccupancyAfter", After.Occupancy);
-  Emitter.emit(Remark);
+}
+
+static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
+                             const FunctionReport &Function) {
+  const MachineFunction &MF = Function.MF;
+  const DISubprogram *Where = MF.getFunction().getSubprogram();
+  const NV Name("Function", MF.getName());
+  const Verdict &Chosen = Function.Decided.Chosen;
+  if (Function.Ending == Outcome::Applied && Chosen.Before && Chosen.After) {
+    MachineOptimizationRemark Remark(PassName, "allocated", Where, &MF.front());
+    addChange(Remark, *Chosen.Before, *Chosen.After);
+    Emitter.emit(Remark << "; in function " << Name);
+  }
+  if (Chosen.Refused) {
+    const auto &[Code, Why] = *Chosen.Refused;
+    MachineOptimizationRemarkMissed Remark(PassName, "refused", Where,
+                                           &MF.front());
+    Remark << "refused a candidate for function " << Name << " with ";
+    addChange(Remark, *Chosen.Before, Code);
+    Remark << "; rule " << NV("Rule", Why.Rule) << ": " << Why.Reason << "; "
+           << NV("Setting", Why.Setting.empty() ? "no setting" : Why.Setting)
+           << " would accept it";
+    Emitter.emit(Remark);
+  }
+  if (Function.Ending == Outcome::Unsupported ||
+      Function.Ending == Outcome::InternalError) {
+    const OutcomeInfo &Info = describe(Function.Ending);
+    MachineOptimizationRemarkMissed Remark(PassName, Info.Name, Where,
+                                           &MF.front());
+    Emitter.emit(Remark << "kept LLVM's code for function " << Name << " on "
+                        << NV("Target", MF.getTarget().getTargetTriple().str())
+                        << " " << NV("Cpu", MF.getSubtarget().getCPU()) << ": "
+                        << Info.Reason);
+  }
 }
 
 void emitRemarks(const FunctionReport &Function, const Options &Opts) {
@@ -80,8 +110,7 @@ void emitRemarks(const FunctionReport &Function, const Options &Opts) {
     if (Chosen.Winner.find(Id) || Function.shownSearch(Id) ||
         Function.Code[Id].Code.size() >= Opts.Search.MinDeviceSize)
       remarkOnRegion(Emitter, Function, Id);
-  if (Function.Ending == Outcome::Applied && Chosen.Before && Chosen.After)
-    remarkOnFunction(Emitter, Function.MF, *Chosen.Before, *Chosen.After);
+  remarkOnFunction(Emitter, Function);
 }
 
 } // namespace optsched

@@ -45,6 +45,13 @@ struct FunctionReport {
 /// warning, never an error.
 void report(const FunctionReport &Function, Session &Shared);
 
+/// For a function whose regions were never looked at, or are lost.
+inline void reportUntouched(llvm::MachineFunction &MF, Outcome Why,
+                            Session &Shared) {
+  report({MF, {}, {}, {}, Why, {}, ResultStore(Shared.search().cache()), 0},
+         Shared);
+}
+
 /// The lines of STATS_FILE: one for each region, then one for the function.
 std::string formatStats(const FunctionReport &Function);
 

@@ -126,14 +126,28 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
     Out.attribute(concat("spills_", When), (*Real)->Spills);
     Out.attribute(concat("weighted_spills_", When), (*Real)->weightedSpills());
     Out.attribute(concat("cycles_", When), (*Real)->Cycles);
-    if ((*Real)->Occupancy)
+    if ((*Real)->IsOccupancyKnown)
       Out.attribute(concat("occupancy_", When), (*Real)->Occupancy);
   }
   Out.attributeArray("candidates", [&] {
     for (const CodeMetrics &Code : Chosen.Tried)
       Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles,
-                            Code.Occupancy, Code.Registers[0]});
+                            Code.IsOccupancyKnown ? Code.Occupancy : 0,
+                            Code.Registers[0]});
   });
+  if (Chosen.Refused)
+    Out.attributeObject("refused", [&] {
+      const auto &[Code, Why] = *Chosen.Refused;
+      Out.attribute("spills", Code.Spills);
+      Out.attribute("weighted_spills", Code.weightedSpills());
+      Out.attribute("cycles", Code.Cycles);
+      if (Code.IsOccupancyKnown)
+        Out.attribute("occupancy", Code.Occupancy);
+      Out.attribute("rule", StringRef(Why.Rule));
+      Out.attribute("reason", StringRef(Why.Reason));
+      if (!Why.Setting.empty())
+        Out.attribute("setting", Why.Setting);
+    });
   Out.attribute("scouted", Function.Results.hasUnpacked());
   Out.attribute("seconds", Function.Seconds);
   Out.attribute("search_seconds", Function.Results.SearchSeconds);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target/AmdgpuOccupancy.h"
+#include "Host/Compat.h"
 #include "optsched/Support/Text.h"
 
 #include "llvm/CodeGen/MIRYamlMapping.h"
@@ -30,16 +31,18 @@ static bool hasFeature(const MCSubtargetInfo &Subtarget, StringRef Name) {
 }
 
 /// The function's private record is reachable only through its MIR form.
-static unsigned ldsBytes(const MachineFunction &MF) {
+static std::string privateRecord(const MachineFunction &MF) {
   std::unique_ptr<yaml::MachineFunctionInfo> Info(
       MF.getTarget().convertFuncInfoToYAML(MF));
   std::string Text;
   raw_string_ostream Stream(Text);
   yaml::Output Writer(Stream);
   Writer << Info;
-  unsigned Bytes = 0;
-  StringRef Field = StringRef(Text).split("ldsSize:").second.ltrim();
-  return Field.consumeInteger(10, Bytes) ? 0 : Bytes;
+  return Text;
+}
+
+static StringRef fieldOf(StringRef Record, StringRef Name) {
+  return Record.split((Name + ":").str()).second.split('\n').first.trim();
 }
 
 /// Reads an attribute of the form "min,max". What is absent is zero.
@@ -53,46 +56,63 @@ static std::pair<unsigned, unsigned> attributeRange(const Function &F,
   return {Number(Least), Number(Most)};
 }
 
-static unsigned wavesInWorkGroup(const MachineFunction &MF) {
+/// The waves in the smallest work-group that may be launched, and the largest.
+static std::pair<unsigned, unsigned>
+wavesInWorkGroup(const MachineFunction &MF) {
   const unsigned WaveSize =
       hasFeature(MF.getSubtarget(), "wavefrontsize32") ? 32 : 64;
   const bool IsGraphics = is_contained<CallingConv::ID>(
       {CallingConv::AMDGPU_VS, CallingConv::AMDGPU_LS, CallingConv::AMDGPU_HS,
        CallingConv::AMDGPU_ES, CallingConv::AMDGPU_GS, CallingConv::AMDGPU_PS},
       MF.getFunction().getCallingConv());
-  const unsigned Named =
-      attributeRange(MF.getFunction(), "amdgpu-flat-work-group-size").second;
-  return divideCeil(Named ? Named : IsGraphics ? WaveSize : 1024, WaveSize);
+  const auto [Least, Most] =
+      attributeRange(MF.getFunction(), "amdgpu-flat-work-group-size");
+  if (Least < 1 || Least > Most || Most > 1024)
+    return {1, IsGraphics ? 1 : 1024 / WaveSize};
+  return {divideCeil(Least, WaveSize), divideCeil(Most, WaveSize)};
 }
 
-unsigned AmdgpuOccupancy::findCeiling(const MachineFunction &MF) const {
+void AmdgpuOccupancy::findCeilings(const MachineFunction &MF,
+                                   unsigned LdsBytes) {
   const bool PairedUnits =
       Generation >= 10 && !hasFeature(MF.getSubtarget(), "cumode");
   const unsigned Simds = Generation >= 10 && !PairedUnits ? 2 : 4;
-  const unsigned GroupWaves = wavesInWorkGroup(MF);
-
-  unsigned Groups = MaxWaves * Simds / GroupWaves;
-  if (GroupWaves > 1)
-    Groups = std::min(Groups, PairedUnits ? 32U : 16U); // Barriers.
   const unsigned LdsSize =
       hasFeature(MF.getSubtarget(), "addressablelocalmemorysize163840") ? 163840
       : PairedUnits                                                     ? 131072
                                                                         : 65536;
-  Groups = std::min(Groups, LdsSize / std::max(ldsBytes(MF), 1U));
+  const unsigned Barriers = PairedUnits ? 32 : 16;
+  const auto GroupsOf = [&](unsigned Size) {
+    return std::min({MaxWaves * Simds / Size, Size > 1 ? Barriers : UINT_MAX,
+                     LdsSize / std::max(LdsBytes, 1U)});
+  };
+  const auto OnEachSimd = [&](unsigned Waves) {
+    return std::clamp<unsigned>(divideCeil(Waves, Simds), 1, MaxWaves);
+  };
+
+  const auto [Smallest, Largest] = wavesInWorkGroup(MF);
+  unsigned Rated = GroupsOf(Largest) * Largest;
+  if (const unsigned Groups = GroupsOf(Smallest);
+      RatesEveryWorkGroupSize && Groups * Smallest > Rated)
+    Rated = Groups * std::min(Largest, MaxWaves * Simds / Groups);
+  Ceiling = PrintedCeiling = OnEachSimd(Rated);
+  for (unsigned Size = Smallest; Size <= Largest; ++Size)
+    Ceiling = std::max(Ceiling, OnEachSimd(GroupsOf(Size) * Size));
 
   // LLVM ignores a request whose minimum would not fit one work-group.
   const auto [Least, Most] =
       attributeRange(MF.getFunction(), "amdgpu-waves-per-eu");
-  unsigned Allowed = MaxWaves;
-  if (Least >= divideCeil(GroupWaves, Simds) && Least <= Most) {
-    // It enforces one by claiming registers, of which there may be too few.
-    const unsigned Fewest =
-        UnifiedAgprs ? 1
-                     : VgprFileSize / alignTo(AddressableVgprs, VgprGranule);
-    Allowed = std::clamp(Most, Fewest, MaxWaves);
-  }
-  return std::clamp<unsigned>(divideCeil(Groups * GroupWaves, Simds), 1,
-                              Allowed);
+  const unsigned Fitting = RatesEveryWorkGroupSize ? PrintedCeiling : MaxWaves;
+  if (Least < std::min<unsigned>(divideCeil(Largest, Simds), Fitting) ||
+      Least > std::min(Most, Fitting) || Most > MaxWaves)
+    return;
+  // It enforces one by claiming registers, in steps and as far as there are
+  // any.
+  const unsigned Claimed = std::min<unsigned>(
+      alignDown(VgprFileSize / Most, VgprGranule),
+      UnifiedAgprs ? VgprFileSize : alignTo(AddressableVgprs, VgprGranule));
+  for (unsigned *Waves : {&Ceiling, &PrintedCeiling})
+    *Waves = std::min(*Waves, VgprFileSize / Claimed);
 }
 
 bool AmdgpuOccupancy::describes(const MachineFunction &MF) {
@@ -119,37 +139,59 @@ AmdgpuOccupancy::AmdgpuOccupancy(const MachineFunction &MF) {
     VgprFileSize = (LargeFile ? 768 : 512) * Scale;
     VgprGranule = (LargeFile ? 12 : Rdna2 ? 8 : 4) * Scale;
   }
-  if (Generation < 10)
-    HiddenSgprs = hasFeature(Subtarget, "architected-flat-scratch") ? 6
-                  : hasFeature(Subtarget, "xnack-support")          ? 4
-                                                                    : 2;
-  Ceiling = findCeiling(MF);
+  // XNACK counts as on unless the last word on it is "off".
+  const StringRef Features = Subtarget.getFeatureString();
+  const bool MayReplay = hasFeature(Subtarget, "xnack-support") &&
+                         (hasFeature(Subtarget, "xnack") ||
+                          !is_contained(llvm::split(Features, ','), "-xnack"));
+  LeastHiddenSgprs = hasFeature(Subtarget, "architected-flat-scratch") ? 6
+                     : MayReplay                                       ? 4
+                                                                       : 0;
+
+  const std::string Record = privateRecord(MF);
+  IsEntryPoint = fieldOf(Record, "isEntryFunction") == "true";
+  if (const int64_t Block =
+          parseInteger(fieldOf(Record, "dynamicVGPRBlockSize")).value_or(0))
+    VgprGranule = Block;
+  findCeilings(MF, parseInteger(fieldOf(Record, "ldsSize")).value_or(0));
 }
 
-unsigned AmdgpuOccupancy::wavesForSgprs(unsigned Sgprs) const {
-  const unsigned Total = Sgprs + HiddenSgprs;
+unsigned AmdgpuOccupancy::hiddenSgprs(bool UsesVcc,
+                                      bool UsesFlatScratch) const {
+  if (Generation >= 10)
+    return 0;
+  return std::max(LeastHiddenSgprs, UsesFlatScratch ? 6U : UsesVcc ? 2U : 0U);
+}
+
+unsigned AmdgpuOccupancy::freeSgprs() const {
+  return limits(MaxWaves, 0, hiddenSgprs(true, true))[SgprBank];
+}
+
+unsigned AmdgpuOccupancy::wavesForSgprs(unsigned Total) const {
   if (Generation >= 10)
     return MaxWaves;
   return Total <= 80 ? 10 : Total <= 88 ? 9 : Total <= 100 ? 8 : 7;
 }
 
-unsigned AmdgpuOccupancy::waves(const PerBank &Registers) const {
+unsigned AmdgpuOccupancy::waves(const PerBank &Registers,
+                                unsigned HiddenSgprs) const {
   const unsigned Vgprs = Registers[VgprBank];
   const unsigned Agprs = Registers[AgprBank];
   const unsigned Vector = UnifiedAgprs && Agprs ? alignTo(Vgprs, 4) + Agprs
                                                 : std::max(Vgprs, Agprs);
   const unsigned Allocated = alignTo(std::max(Vector, 1U), VgprGranule);
-  return std::min({Ceiling, wavesForSgprs(Registers[SgprBank]),
+  return std::min({Ceiling, wavesForSgprs(Registers[SgprBank] + HiddenSgprs),
                    std::max(VgprFileSize / Allocated, 1U)});
 }
 
-PerBank AmdgpuOccupancy::limits(unsigned Waves, unsigned Agprs) const {
+PerBank AmdgpuOccupancy::limits(unsigned Waves, unsigned Agprs,
+                                unsigned HiddenSgprs) const {
   const unsigned Vector = alignDown(VgprFileSize / Waves, VgprGranule);
   unsigned Vgprs = Vector;
   if (UnifiedAgprs)
     Vgprs = alignDown(Vector - std::min(Agprs, Vector), 4);
   unsigned Sgprs = AddressableSgprs;
-  while (Sgprs > 0 && wavesForSgprs(Sgprs) < Waves)
+  while (Sgprs > 0 && wavesForSgprs(Sgprs + HiddenSgprs) < Waves)
     --Sgprs;
   PerBank Limits{};
   Limits[VgprBank] = std::min(Vgprs, AddressableVgprs);

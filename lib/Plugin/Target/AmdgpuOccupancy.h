@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_AMDGPUOCCUPANCY_H
-#define OPTSCHED_PLUGIN_AMDGPUOCCUPANCY_H
+#ifndef OPTSCHED_PLUGIN_TARGET_AMDGPUOCCUPANCY_H
+#define OPTSCHED_PLUGIN_TARGET_AMDGPUOCCUPANCY_H
 
 #include "optsched/Model/Region.h"
 
@@ -25,31 +25,40 @@ public:
 
   explicit AmdgpuOccupancy(const llvm::MachineFunction &MF);
 
-  /// The most waves that the hardware, the function's LDS and its
-  /// amdgpu-waves-per-eu attribute allow, however few registers it uses.
+  /// The most waves that LLVM would print, however few registers are in use.
+  unsigned printedCeiling() const { return PrintedCeiling; }
+  /// The most at any work-group size that the launch bounds allow.
   unsigned ceiling() const { return Ceiling; }
+  bool isEntryPoint() const { return IsEntryPoint; }
 
-  /// Waves on each SIMD for code that uses \p Registers of each AmdgpuBank.
-  unsigned waves(const PerBank &Registers) const;
+  /// The SGPRs that are set aside for VCC, XNACK and flat scratch.
+  unsigned hiddenSgprs(bool UsesVcc, bool UsesFlatScratch) const;
+  /// Up to this many SGPRs cost no wave, whatever is hidden.
+  unsigned freeSgprs() const;
+
+  /// Waves on each SIMD, up to ceiling(), for code that uses \p Registers of
+  /// each AmdgpuBank.
+  unsigned waves(const PerBank &Registers, unsigned HiddenSgprs) const;
 
   /// The most registers of each bank that allow \p Waves. Where VGPRs and AGPRs
   /// share a file, the AGPRs keep the \p Agprs they need.
-  PerBank limits(unsigned Waves, unsigned Agprs) const;
+  PerBank limits(unsigned Waves, unsigned Agprs, unsigned HiddenSgprs) const;
 
 private:
-  unsigned findCeiling(const llvm::MachineFunction &MF) const;
-  unsigned wavesForSgprs(unsigned Sgprs) const;
+  void findCeilings(const llvm::MachineFunction &MF, unsigned LdsBytes);
+  unsigned wavesForSgprs(unsigned Total) const;
 
   unsigned MaxWaves = 10;
+  unsigned PrintedCeiling = 10;
   unsigned Ceiling = 10;
   unsigned VgprFileSize = 256;
   unsigned VgprGranule = 4;
-  /// Taken from the SGPR file for VCC, XNACK and flat scratch.
-  unsigned HiddenSgprs = 0;
+  unsigned LeastHiddenSgprs = 0;
   unsigned Generation = 9;
   bool UnifiedAgprs = false;
+  bool IsEntryPoint = false;
 };
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_AMDGPUOCCUPANCY_H
+#endif // OPTSCHED_PLUGIN_TARGET_AMDGPUOCCUPANCY_H

@@ -7,7 +7,9 @@
 #include "Target/AmdgpuOccupancy.h"
 #include "Target/CodeTarget.h"
 #include "optsched/Cost/Forecast.h"
+#include "optsched/Support/Archive.h"
 
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 
 using namespace llvm;
@@ -17,12 +19,30 @@ namespace optsched {
 constexpr BankClass AmdgpuBanks[] = {
     {"VGPR", "VGPR_32"}, {"SGPR", "SGPR_32"}, {"AGPR", "AGPR_32"}};
 
+/// A function is given as many registers as any of its callees needs.
+static CalleeRecord combinedCallees(const MachineFunction &MF) {
+  CalleeRecord All{.IsExact = true};
+  for (const MachineBasicBlock &Block : MF)
+    for (const MachineInstr &MI : Block) {
+      if (!MI.isCall())
+        continue;
+      const CalleeRecord One = recordOfCallee(MI);
+      raisePeak(All.Registers, One.Registers);
+      All.HiddenRegisters = std::max(All.HiddenRegisters, One.HiddenRegisters);
+      All.IsExact &= One.IsExact;
+    }
+  return All;
+}
+
 namespace {
 class AmdgpuTarget : public CodeTarget {
 public:
   AmdgpuTarget(const MachineSchedContext &Context, const OccupancyOptions &Caps)
       : CodeTarget(Context, AmdgpuBanks), Occupancy(MF),
-        MostWaves(std::min(Occupancy.ceiling(), Caps.Cap)) {
+        Callees(combinedCallees(MF)),
+        LikelyHidden(std::max(Occupancy.hiddenSgprs(true, false),
+                              Callees.HiddenRegisters)),
+        MostWaves(std::min({Occupancy.printedCeiling(), waves({}), Caps.Cap})) {
     const Function &F = MF.getFunction();
     if (const auto It = Caps.FunctionCaps.find(std::string_view(F.getName()));
         It != Caps.FunctionCaps.end())
@@ -34,7 +54,21 @@ public:
 
   CoreKind core() const override { return CoreKind::Amdgpu; }
   std::string metricsKey() const override {
-    return concat(Occupancy.ceiling());
+    return serialize(Occupancy.ceiling(), Occupancy.printedCeiling(), Callees,
+                     sharesClobbers());
+  }
+
+  /// LLVM takes an unknown call to reach any function that is no entry point.
+  bool affectsCallers() const override { return !Occupancy.isEntryPoint(); }
+  bool callersNeedMetrics() const override {
+    return affectsCallers() && !MF.getFunction().use_empty();
+  }
+
+  CalleeRecord recordForCallers(const CodeMetrics &Final) const override {
+    CalleeRecord Record = Callees;
+    raisePeak(Record.Registers, Final.Registers);
+    Record.HiddenRegisters = Final.HiddenRegisters;
+    return Record;
   }
 
   bool pinsRegion(const MachineInstr &MI) const override {
@@ -45,18 +79,37 @@ public:
   }
 
   void addMetrics(CodeMetrics &Metrics) const override {
+    CodeTarget::addMetrics(Metrics);
+    bool UsesVcc = false;
+    bool UsesFlatScratch = false;
     const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
     for (const MachineBasicBlock &Block : MF)
       for (const MachineInstr &MI : Block.instrs())
         for (const MachineOperand &Operand : MI.operands()) {
           if (MI.isDebugInstr() || !Operand.isReg() || !Operand.getReg())
             continue;
+          const StringRef Name = TRI.getName(Operand.getReg().asMCReg());
+          UsesVcc |= Name.starts_with("VCC");
+          // Every flat access names it, even where nothing sets it up.
+          UsesFlatScratch |= Name.starts_with("FLAT_SCR") &&
+                             (Operand.isDef() || !Operand.isImplicit());
           for (const MCRegUnit Unit : TRI.regunits(Operand.getReg().asMCReg()))
             if (const auto Where = Banks.slotOf(Unit))
               Metrics.Registers[Where->Bank] = std::max<uint32_t>(
                   Metrics.Registers[Where->Bank], Where->Index + 1);
         }
-    Metrics.Occupancy = Occupancy.waves(Metrics.Registers);
+    Metrics.HiddenRegisters =
+        std::max(Occupancy.hiddenSgprs(UsesVcc, UsesFlatScratch),
+                 Callees.HiddenRegisters);
+    const PerBank All = recordForCallers(Metrics).Registers;
+    Metrics.BestOccupancy = Occupancy.waves(All, Metrics.HiddenRegisters);
+    Metrics.Occupancy =
+        std::min(Metrics.BestOccupancy, Occupancy.printedCeiling());
+    Metrics.IsOccupancyKnown = Occupancy.isEntryPoint() && Callees.IsExact;
+    // Other functions' registers will be added to these, so none may rise.
+    if (!Metrics.IsOccupancyKnown)
+      Metrics.Demands = {All[VgprBank], All[AgprBank], Metrics.HiddenRegisters,
+                         std::max(All[SgprBank], Occupancy.freeSgprs())};
   }
 
   Thresholds thresholds(const FunctionModel &F,
@@ -80,7 +133,8 @@ public:
     PerBank Padded = F.Peak;
     Padded[VgprBank] += 4 + Padded[VgprBank] / 4;
     Padded[SgprBank] += 8;
-    return Occupancy.waves(Padded) < MostWaves;
+    return waves(Padded) <
+           (MostWaves < Occupancy.printedCeiling() ? MostWaves : waves({}));
   }
 
   bool gainsFromFewerRegisters(const FunctionModel &F,
@@ -93,7 +147,7 @@ public:
     const unsigned Waves = wavesOf(F, Stock);
     PerBank Budget = Occupancy.limits(
         std::max(Waves, std::min(Waves + ExtraWaves, MostWaves)),
-        F.Peak[AgprBank]);
+        F.Peak[AgprBank], LikelyHidden);
     // Tuples fragment the file, and memory clauses keep operands alive. Half of
     // LLVM's overhead is likely to stay.
     if (Stock)
@@ -113,8 +167,7 @@ public:
     const Forecast Expected = forecast(F, Edits);
     return Expected.CyclesSaved >= (IsHurried ? 0.03 : 0.02) ||
            (Stock && Stock->weightedSpills() > 0) ||
-           (!Edits.empty() &&
-            Occupancy.waves(Expected.Peak) > wavesOf(F, Stock));
+           (!Edits.empty() && raisesOccupancy(Expected.Peak, F, Stock));
   }
 
   Schedule clearGains(const FunctionModel &F, const Baseline &Stock,
@@ -122,17 +175,28 @@ public:
     PerBank Peak = forecast(F, Edits).Peak;
     Peak[VgprBank] += 2;
     const bool Raises =
-        Occupancy.waves(Peak) > wavesOf(F, Stock) &&
+        Callees.IsExact && raisesOccupancy(Peak, F, Stock) &&
         Peak[SgprBank] <= std::max<uint32_t>(F.Peak[SgprBank], 64);
     return Raises ? std::move(Edits) : Schedule();
   }
 
 private:
+  unsigned waves(PerBank Own) const {
+    raisePeak(Own, Callees.Registers);
+    return Occupancy.waves(Own, LikelyHidden);
+  }
   unsigned wavesOf(const FunctionModel &F, const Baseline &Stock) const {
-    return Stock ? Stock->Occupancy : Occupancy.waves(F.Peak);
+    return Stock ? Stock->BestOccupancy : waves(F.Peak);
+  }
+  bool raisesOccupancy(const PerBank &Peak, const FunctionModel &F,
+                       const Baseline &Stock) const {
+    return std::min(waves(Peak), Occupancy.printedCeiling()) >
+           wavesOf(F, Stock);
   }
 
   const AmdgpuOccupancy Occupancy;
+  const CalleeRecord Callees;
+  const unsigned LikelyHidden;
   /// The most that are worth aiming for.
   unsigned MostWaves;
 };

@@ -43,6 +43,15 @@ CodeTarget::create(const MachineSchedContext &Context, const Options &Opts) {
   return supports(*Context.MF) ? createAmdgpuTarget(Context, Opts) : nullptr;
 }
 
+bool CodeTarget::sharesClobbers() const {
+  return MF.getTarget().Options.EnableIPRA && !MF.getFunction().use_empty();
+}
+
+void CodeTarget::addMetrics(CodeMetrics &Metrics) const {
+  if (sharesClobbers() && affectsCallers())
+    Metrics.Clobbers = findClobbers(MF);
+}
+
 CoreKind CodeTarget::core() const {
   TargetSchedModel Model;
   Model.init(&MF.getSubtarget());

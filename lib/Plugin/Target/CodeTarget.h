@@ -7,6 +7,7 @@
 #ifndef OPTSCHED_PLUGIN_TARGET_CODETARGET_H
 #define OPTSCHED_PLUGIN_TARGET_CODETARGET_H
 
+#include "Target/CalleeRecord.h"
 #include "Target/RegisterBanks.h"
 #include "optsched/Plan/TargetModel.h"
 
@@ -30,13 +31,25 @@ public:
   /// Whether this instruction asks for a schedule that only LLVM can give.
   virtual bool pinsRegion(const llvm::MachineInstr &) const { return false; }
   /// Adds the target's own metrics, once registers are allocated.
-  virtual void addMetrics(CodeMetrics &) const {}
+  virtual void addMetrics(CodeMetrics &Metrics) const;
   /// What those depend on besides the function's code.
-  virtual std::string metricsKey() const { return ""; }
+  virtual std::string metricsKey() const {
+    return sharesClobbers() ? "shares" : "";
+  }
+
+  /// Whether this function's registers can change other functions.
+  virtual bool affectsCallers() const { return sharesClobbers(); }
+  /// Whether they need the metrics of its code even if that is LLVM's.
+  virtual bool callersNeedMetrics() const { return false; }
+  virtual CalleeRecord recordForCallers(const CodeMetrics &) const {
+    return {};
+  }
 
   RegisterBanks Banks;
 
 protected:
+  bool sharesClobbers() const;
+
   const llvm::MachineFunction &MF;
 };
 

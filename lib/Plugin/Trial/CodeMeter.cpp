@@ -18,6 +18,8 @@ namespace optsched {
 static uint32_t spillsIn(const MachineBasicBlock &Block) {
   const TargetInstrInfo *TII = Block.getParent()->getSubtarget().getInstrInfo();
   return count_if(Block.instrs(), [&](const MachineInstr &MI) {
+    if (MI.isBundle())
+      return false;
     return (MI.mayLoad() &&
             (MI.getRestoreSize(TII) || MI.getFoldedRestoreSize(TII))) ||
            (MI.mayStore() &&

@@ -11,6 +11,7 @@
 #include "optsched/Support/Archive.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Function.h"
@@ -95,6 +96,9 @@ public:
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     if (Subject != Description)
       _exit(MissedTheFinish);
+    // Callee saves, which the allocator does not report, come later.
+    if (!AllocatorSpills && MF.getRegInfo().getNumVirtRegs() == 0)
+      AllocatorSpills = countSpills(MF);
     if (Metrics && Pass != Aarch64PairingPass) {
       Metrics->Spills = countSpills(MF);
       report();
@@ -104,6 +108,11 @@ public:
     Metrics = measureCode(MF, Blocks);
     Target->addMetrics(*Metrics);
     Metrics->Allocator = Remarks.Report;
+    if (AllocatorSpills > 0U && Metrics->weightedSpills() == 0) {
+      Metrics->Allocator.WasMissing = true;
+      for (const BlockMetrics &Block : Metrics->Blocks)
+        Metrics->Allocator.ReloadCost += Block.Spills * Block.Frequency;
+    }
     Metrics->FrameOverLimit = Remarks.FrameOverLimit;
     if (!PairsLate)
       report();
@@ -123,6 +132,7 @@ private:
   std::string Description;
   /// At -O3, AArch64 pairs spills once more after block placement.
   bool PairsLate;
+  mutable std::optional<uint32_t> AllocatorSpills;
   mutable std::optional<CodeMetrics> Metrics;
 };
 
@@ -139,12 +149,26 @@ Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits,
   });
 }
 
-Result<CodeMetrics> finishTrial(Fork &Process, int64_t TimeoutMs) {
+std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
+                                               int64_t TimeoutMs) {
+  // A trial waits for nothing, so one that sleeps has inherited a held lock.
+  // Only CPU time and our own looks count: both stand still during Ctrl-Z.
+  constexpr int MaxIdleLooks = 5;
+  int IdleLooks = 0;
+  for (int64_t Before = -1;
+       !waitForInput(Process.Channel.get(), Deadline(100));) {
+    const int64_t Used = Process.Child.cpuNanoseconds();
+    if (Used > TimeoutMs * 1000000)
+      return fail("passed TRIAL_TIMEOUT");
+    const bool IsIdle =
+        std::exchange(Before, Used) == Used && !Process.Child.isBusy();
+    IdleLooks = IsIdle ? IdleLooks + 1 : 0;
+    if (IdleLooks == MaxIdleLooks)
+      return std::nullopt;
+  }
   const Deadline Limit(TimeoutMs);
   const Result<std::string> Report =
       receiveFrame(Process.Channel.get(), MaxReportBytes, Limit);
-  if (!Report && Limit.expired())
-    return fail("passed TRIAL_TIMEOUT");
   if (!Report) {
     const ChildEnding Ending = Process.Child.stop(Limit);
     return fail(Ending.ExitStatus == MissedTheFinish

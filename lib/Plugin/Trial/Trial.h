@@ -27,7 +27,9 @@ Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits,
                         const std::shared_ptr<const CodeTarget> &Target);
 
 /// Waits for the measurements. A failure says what the trial did instead.
-Result<CodeMetrics> finishTrial(Fork &Process, int64_t TimeoutMs);
+/// Returns nothing if it is stuck, which another try may not be.
+std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
+                                               int64_t TimeoutMs);
 
 /// A digest of all that decides how this function would be allocated: its
 /// machine code and frame, its attributes, the target, the compiler's build and

@@ -55,10 +55,24 @@ Result<Fork> TrialEvaluator::start(const Schedule &Edits) {
   }
 }
 
+Result<CodeMetrics> TrialEvaluator::finishOrRetry(Running &Trial) {
+  constexpr int MaxTries = 6;
+  for (int Tries = 1;; ++Tries) {
+    if (auto Ended =
+            finishTrial(Trial.Process, Shared.options().TrialTimeoutMs))
+      return std::move(*Ended);
+    Trial.Process = {};
+    Result<Fork> Again =
+        Tries < MaxTries ? startTrial(Code, *Trial.Edits, Target) : fail();
+    if (!Again)
+      return fail("got stuck ", Tries, " times");
+    Trial.Process = std::move(*Again);
+  }
+}
+
 void TrialEvaluator::finishOldest() {
   Running &Oldest = Queue.front();
-  if (Result<CodeMetrics> Metrics =
-          finishTrial(Oldest.Process, Shared.options().TrialTimeoutMs)) {
+  if (Result<CodeMetrics> Metrics = finishOrRetry(Oldest)) {
     if (!Oldest.Key.empty())
       Results.store(Oldest.Key, serialize(*Metrics));
     *Oldest.Metrics = std::move(*Metrics);
@@ -83,7 +97,8 @@ TrialEvaluator::evaluate(std::span<const Schedule> Schedules) {
       continue;
     if (Result<Fork> Started = start(Schedules[I])) {
       ++Counts.Run;
-      Queue.push_back({std::move(*Started), &Measured[I], std::move(Key)});
+      Queue.push_back(
+          {std::move(*Started), &Schedules[I], &Measured[I], std::move(Key)});
     } else {
       CanFork = false;
       Shared.warn(Session::Search,
@@ -93,6 +108,11 @@ TrialEvaluator::evaluate(std::span<const Schedule> Schedules) {
   }
   while (!Queue.empty())
     finishOldest();
+  if (any_of(Measured,
+             [](const auto &M) { return M && M->Allocator.WasMissing; }))
+    Shared.warn(Session::Allocator,
+                "the register allocator did not report its spills, so trials "
+                "weigh them by their own count");
   Results.TrialSeconds += Watch.seconds();
   return Measured;
 }

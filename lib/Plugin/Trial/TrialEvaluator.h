@@ -39,6 +39,7 @@ public:
 private:
   struct Running {
     Fork Process;
+    const Schedule *Edits;
     std::optional<CodeMetrics> *Metrics;
     std::string Key;
   };
@@ -47,6 +48,7 @@ private:
   std::optional<CodeMetrics> recall(const std::string &Key);
   bool hasRoom() const;
   Result<Fork> start(const Schedule &Edits);
+  Result<CodeMetrics> finishOrRetry(Running &Trial);
   void finishOldest();
 
   Session &Shared;

@@ -1,0 +1,90 @@
+//===- CalleeRecord.cpp - What a function leaves for its callers ----------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Target/CalleeRecord.h"
+#include "optsched/Support/Archive.h"
+
+#include "llvm/CodeGen/LiveIntervals.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetFrameLowering.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+constexpr StringLiteral RecordKind = "optsched.callee";
+
+void leaveRecord(Function &F, const CalleeRecord &Record) {
+  LLVMContext &Context = F.getContext();
+  F.setMetadata(
+      RecordKind,
+      MDNode::get(Context, MDString::get(Context, serialize(Record))));
+}
+
+CalleeRecord recordOfCallee(const MachineInstr &Call) {
+  const Module &M = *Call.getMF()->getFunction().getParent();
+  for (const MachineOperand &Operand : Call.operands()) {
+    const GlobalObject *Callee =
+        Operand.isGlobal()   ? Operand.getGlobal()->getAliaseeObject()
+        : Operand.isSymbol() ? M.getFunction(Operand.getSymbolName())
+                             : nullptr;
+    if (const MDNode *Node = Callee ? Callee->getMetadata(RecordKind) : nullptr)
+      if (const auto *Bytes = dyn_cast<MDString>(Node->getOperand(0)))
+        return deserialize<CalleeRecord>(Bytes->getString())
+            .value_or(CalleeRecord());
+  }
+  return {};
+}
+
+std::vector<uint32_t> findClobbers(const MachineFunction &MF) {
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
+  BitVector Changed = MRI.getUsedPhysRegsMask();
+  BitVector Saved;
+  MF.getSubtarget().getFrameLowering()->getCalleeSaves(MF, Saved);
+  Saved.resize(TRI.getNumRegs());
+  for (const MCPhysReg *Reg = TRI.getCalleeSavedRegs(&MF); *Reg; ++Reg)
+    if (Saved.test(*Reg))
+      for (const MCPhysReg Piece : TRI.subregs(*Reg))
+        Saved.set(Piece);
+  for (unsigned Reg = 1; Reg < TRI.getNumRegs(); ++Reg)
+    if (!Saved.test(Reg) && !MRI.def_empty(Reg))
+      for (MCRegAliasIterator Alias(Reg, &TRI, /*IncludeSelf=*/true);
+           Alias.isValid(); ++Alias)
+        Changed.set((*Alias).id());
+  Changed.reset(Saved);
+
+  std::vector<uint32_t> Words(MachineOperand::getRegMaskSize(TRI.getNumRegs()));
+  for (const unsigned Reg : Changed.set_bits())
+    Words[Reg / 32] |= 1U << Reg % 32;
+  return Words;
+}
+
+void restoreStockClobbers(const MachineSchedContext &Context) {
+  MachineFunction &MF = *Context.MF;
+  const LiveIntervals &LIS = *Context.LIS;
+  const unsigned Words = MachineOperand::getRegMaskSize(
+      MF.getSubtarget().getRegisterInfo()->getNumRegs());
+  for (auto [Slot, Mask] : zip(LIS.getRegMaskSlots(), LIS.getRegMaskBits())) {
+    MachineInstr *Call = LIS.getInstructionFromIndex(Slot);
+    if (!Call || !Call->isCall())
+      continue;
+    const std::vector<uint32_t> Clobbers = recordOfCallee(*Call).StockClobbers;
+    if (Clobbers.size() != Words)
+      continue;
+    uint32_t *Preserved = MF.allocateRegMask();
+    for (unsigned I = 0; I < Words; ++I)
+      Preserved[I] = Mask[I] & ~Clobbers[I];
+    for (MachineOperand &Operand : Call->operands())
+      if (Operand.isRegMask() && Operand.getRegMask() == Mask)
+        Operand.setRegMask(Preserved);
+    // LiveIntervals has no setter for its own copy of the pointer.
+    const_cast<const uint32_t *&>(Mask) = Preserved;
+  }
+}
+
+} // namespace optsched
