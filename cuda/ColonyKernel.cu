@@ -23,14 +23,16 @@ __global__ void __launch_bounds__(32) optschedColony(const ColonyLaunch Batch) {
                       Batch.Places[Window]);
   };
 
-  for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount;
-       Window += gridDim.x) {
-    const Colony C = ColonyOf(Window);
-    startColony(&C, Shared);
-  }
+  if (Batch.FirstIteration == 0)
+    for (uint32_t Window = blockIdx.x; Window < Batch.WindowCount;
+         Window += gridDim.x) {
+      const Colony C = ColonyOf(Window);
+      startColony(&C, Shared);
+    }
   Grid.sync();
 
-  for (uint32_t *Counters = Batch.Counters;; Counters += 2) {
+  for (uint32_t I = Batch.FirstIteration; I < Batch.EndIteration; ++I) {
+    uint32_t *Counters = Batch.Counters + 2 * I;
     for (uint32_t Next = blockIdx.x; Next < Batch.TaskCount;) {
       const Task Share = Batch.Tasks[Next];
       const Colony C = ColonyOf(Share.Window);

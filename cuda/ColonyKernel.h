@@ -23,6 +23,9 @@ struct ColonyLaunch {
   uint32_t *Counters;
   uint32_t WindowCount;
   uint32_t TaskCount;
+  /// This launch's iterations. A later launch goes on where it stopped.
+  uint32_t FirstIteration = 0;
+  uint32_t EndIteration = 0;
 };
 
 /// For cudaLaunchCooperativeKernel. A block is one group of at most 32 lanes.

@@ -40,8 +40,10 @@ CudaFacts probeCuda();
 /// One finding for each GPU, or one that says why there is none.
 Findings explainCuda(const CudaFacts &Facts);
 
-/// \p Index counts in CudaFacts::Gpus.
-Result<std::unique_ptr<Device>> openCudaDevice(int Index);
+/// \p Index counts in CudaFacts::Gpus. A GPU under a display's watchdog gets
+/// short launches whether or not they are asked for.
+Result<std::unique_ptr<Device>> openCudaDevice(int Index,
+                                               bool ShortLaunches = false);
 
 } // namespace optsched
 

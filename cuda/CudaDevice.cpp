@@ -17,6 +17,9 @@ namespace optsched {
 constexpr uint32_t WarpLanes = 32;
 /// Bounds the device memory of one launch, and so of the server.
 constexpr size_t MaxLaunchBytes = 256 << 20;
+/// A display's watchdog ends a launch after seconds, and the process cannot use
+/// CUDA again. Under one, a launch is one iteration of a batch of this size.
+constexpr size_t ShortLaunchBytes = 8 << 20;
 
 /// Runs calls until one fails.
 #define CUDA_TRY(Call)                                                         \
@@ -33,10 +36,11 @@ public:
 
 class CudaDevice : public Device {
 public:
-  CudaDevice(int Index, const cudaDeviceProp &Properties)
+  CudaDevice(int Index, const cudaDeviceProp &Properties, bool ShortLaunches)
       : Index(Index), Name(Properties.name),
         Multiprocessors(Properties.multiProcessorCount),
-        SharedLimit(Properties.sharedMemPerBlockOptin) {}
+        SharedLimit(Properties.sharedMemPerBlockOptin),
+        ShortLaunches(ShortLaunches) {}
   ~CudaDevice() override { cudaFree(Arena); }
 
   std::string kind() const override { return "CUDA"; }
@@ -45,7 +49,8 @@ public:
 
   Status run(std::span<Window *const> Windows) override {
     CUDA_TRY(cudaSetDevice(Index));
-    return runInParts(Windows, MaxLaunchBytes,
+    return runInParts(Windows,
+                      ShortLaunches ? ShortLaunchBytes : MaxLaunchBytes,
                       [&](PackedBatch &Batch) { return launch(Batch); });
   }
 
@@ -58,6 +63,7 @@ private:
   std::string Name;
   int Multiprocessors;
   size_t SharedLimit;
+  bool ShortLaunches;
   /// One allocation serves every launch. It only ever grows.
   void *Arena = nullptr;
   size_t ArenaBytes = 0;
@@ -129,14 +135,26 @@ Status CudaDevice::launch(PackedBatch &Batch) {
   const uint32_t Blocks =
       std::min<uint32_t>(Resident * Multiprocessors, Arguments->TaskCount);
   void *Argument = &*Arguments;
-  CUDA_TRY(cudaLaunchCooperativeKernel(colonyKernel(), Blocks, Lanes, &Argument,
-                                       SharedBytes, nullptr));
+  uint32_t &End = Arguments->EndIteration;
+  for (uint32_t GoesOn = 1; GoesOn;) {
+    Arguments->FirstIteration = End;
+    End = ShortLaunches ? End + 1 : Batch.MaxIterations;
+    CUDA_TRY(cudaLaunchCooperativeKernel(colonyKernel(), Blocks, Lanes,
+                                         &Argument, SharedBytes, nullptr));
+    if (End >= Batch.MaxIterations)
+      break;
+    CUDA_TRY(cudaMemcpy(&GoesOn, &Arguments->Counters[2 * End - 1],
+                        sizeof(GoesOn), cudaMemcpyDeviceToHost));
+  }
   CUDA_TRY(cudaMemcpy(Batch.Outputs.data(), Arguments->Outputs,
                       4 * Batch.Outputs.size(), cudaMemcpyDeviceToHost));
   return {};
 }
 
-Result<std::unique_ptr<Device>> openCudaDevice(int Index) {
+Result<std::unique_ptr<Device>> openCudaDevice(int Index, bool ShortLaunches) {
+  int HasWatchdog = 0;
+  CUDA_TRY(cudaDeviceGetAttribute(&HasWatchdog, cudaDevAttrKernelExecTimeout,
+                                  Index));
   cudaDeviceProp Properties{};
   CUDA_TRY(cudaGetDeviceProperties(&Properties, Index));
   CUDA_TRY(cudaSetDevice(Index));
@@ -145,8 +163,8 @@ Result<std::unique_ptr<Device>> openCudaDevice(int Index) {
   CUDA_TRY(cudaFuncSetAttribute(
       colonyKernel(), cudaFuncAttributeMaxDynamicSharedMemorySize,
       static_cast<int>(Properties.sharedMemPerBlockOptin)));
-  return std::unique_ptr<Device>(
-      std::make_unique<CudaDevice>(Index, Properties));
+  return std::unique_ptr<Device>(std::make_unique<CudaDevice>(
+      Index, Properties, ShortLaunches || HasWatchdog));
 }
 
 static CudaGpu probeGpu(int Index) {

@@ -10,7 +10,7 @@ namespace optsched {
 
 CudaFacts probeCuda() { return {}; }
 
-Result<std::unique_ptr<Device>> openCudaDevice(int) {
+Result<std::unique_ptr<Device>> openCudaDevice(int, bool) {
   return fail(explainCuda({}).front().oneLine());
 }
 

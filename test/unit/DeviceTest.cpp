@@ -43,9 +43,11 @@ TEST(Backends, CudaGivesTheCpusBits) {
   const Finding First = explainCuda(probeCuda()).front();
   if (First.Severity != Finding::Fine)
     GTEST_SKIP() << First.Text;
-  const auto Opened = openCudaDevice(0);
-  ASSERT_TRUE(succeeds(Opened));
-  expectTheCpusBits(**Opened);
+  for (const bool ShortLaunches : {false, true}) {
+    const auto Opened = openCudaDevice(0, ShortLaunches);
+    ASSERT_TRUE(succeeds(Opened));
+    expectTheCpusBits(**Opened);
+  }
 }
 
 TEST(Backends, OpenClGivesTheCpusBits) {
