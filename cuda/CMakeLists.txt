@@ -33,15 +33,16 @@ if(NOT nvcc_works)
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  # Machine code for each of these that the toolkit knows, and PTX for the newest.
+  # Machine code for each of these that the toolkit knows, and PTX for the newest. PTX runs only on
+  # its own architecture and later ones, so that of the oldest covers any GPU in between.
   execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known)
-  foreach(architecture 75 80 86 89 90 100 120)
+  foreach(architecture 75 80 86 89 90 100 110 120)
     if(known MATCHES "sm_${architecture}\n")
       list(APPEND architectures ${architecture}-real)
       set(newest ${architecture})
     endif()
   endforeach()
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest}-virtual
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} 75-virtual ${newest}-virtual
       CACHE STRING "CUDA architectures")
 endif()
 enable_language(CUDA)
