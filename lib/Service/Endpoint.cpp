@@ -37,9 +37,13 @@ Result<Endpoint> Endpoint::open() {
 
 std::string Endpoint::ownName() {
   std::string Identity = buildIdentity();
+  // Each decides which devices a process gets, or how they are numbered.
   for (const char *Variable :
-       {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "OCL_ICD_VENDORS",
-        "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"})
+       {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_MPS_PIPE_DIRECTORY",
+        "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES",
+        "RUSTICL_ENABLE", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
+        "OCL_ICD_PLATFORM_SORT", "OPENCL_VENDOR_PATH",
+        "OPTSCHED_OPENCL_LOADER"})
     if (const char *Value = std::getenv(Variable))
       Identity += concat("\n", Variable, "=", Value);
   return digest(Identity).substr(0, 16) + ".socket";
