@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "optsched/Config/Config.h"
+#include "Config/Key.h"
 #include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Text.h"
@@ -21,9 +21,11 @@ static Status assign(const std::string &Place, const std::string &Name,
   if (const KeyInfo *Info = findKey(Name))
     return Into.Values.set(*Info, Value, Place);
   if (Into.Warnings.size() < MaxWarnings)
-    Into.Warnings.push_back(concat(Place, ": unknown key ", quote(Name),
-                                   "; did you mean ", nearestKey(Name).Name,
-                                   "?"));
+    Into.Warnings.push_back(
+        {Finding::Problem, "config-unknown-key",
+         concat(Place, ": unknown key ", quote(Name), "; did you mean ",
+                nearestKey(Name).Name, "?"),
+         "correct or remove it"});
   return {};
 }
 
@@ -52,11 +54,29 @@ static Status assignLine(const ConfigLine &Line, Config &Into) {
   return {};
 }
 
+/// Any other header may be meant to confine its lines to a target or a file.
+static bool namesWholeFile(std::string_view Section) {
+  constexpr std::array Names{"OPTSCHED",         "SCHED",   "HOTFUNCS",
+                             "OCCUPANCY_LIMITS", "DEFAULT", "GENERAL",
+                             "GLOBAL",           "OPTIONS", "SETTINGS"};
+  return std::ranges::count(Names, toUpper(Section)) != 0;
+}
+
 static Status forEachLine(std::string_view Bytes, const std::string &FileName,
-                          auto Visit) {
-  const Result<std::vector<ConfigLine>> Lines = lexConfig(Bytes, FileName);
+                          Config &Into, auto Visit) {
+  std::vector<ConfigLine> Headers;
+  const Result<std::vector<ConfigLine>> Lines =
+      lexConfig(Bytes, FileName, &Headers);
   if (!Lines)
     return Lines.failure();
+  for (const auto &[Place, Words] : Headers)
+    if (!namesWholeFile(Words[0]) && Into.Warnings.size() < MaxWarnings)
+      Into.Warnings.push_back(
+          {Finding::Problem, "config-section",
+           concat(Place, ": section ", quote(Words[0]),
+                  " confines nothing; its lines apply to every compile"),
+           "make it a comment, or move its lines to a config folder of their "
+           "own"});
   for (const ConfigLine &Line : *Lines)
     if (Status Read = Visit(Line); !Read)
       return Read;
@@ -65,30 +85,31 @@ static Status forEachLine(std::string_view Bytes, const std::string &FileName,
 
 Status parseSchedIni(std::string_view Bytes, const std::string &FileName,
                      Config &Into) {
-  return forEachLine(Bytes, FileName, [&](const ConfigLine &Line) {
+  return forEachLine(Bytes, FileName, Into, [&](const ConfigLine &Line) {
     return assignLine(Line, Into);
   });
 }
 
 /// \p Store takes a function and its value, and says whether that is allowed.
 static Status parseFunctionList(std::string_view Bytes,
-                                const std::string &FileName,
+                                const std::string &FileName, Config &Into,
                                 std::string_view Allowed, auto Store) {
-  return forEachLine(Bytes, FileName, [&](const ConfigLine &Line) -> Status {
-    if (Status Paired = checkPairs(Line); !Paired)
-      return Paired;
-    for (size_t I = 0; I < Line.Words.size(); I += 2)
-      if (!Store(Line.Words[I], toUpper(Line.Words[I + 1])))
-        return fail(Line.Place, ": ", quote(Line.Words[I]), " cannot be ",
-                    quote(Line.Words[I + 1]), "; allowed: ", Allowed);
-    return {};
-  });
+  return forEachLine(
+      Bytes, FileName, Into, [&](const ConfigLine &Line) -> Status {
+        if (Status Paired = checkPairs(Line); !Paired)
+          return Paired;
+        for (size_t I = 0; I < Line.Words.size(); I += 2)
+          if (!Store(Line.Words[I], toUpper(Line.Words[I + 1])))
+            return fail(Line.Place, ": ", quote(Line.Words[I]), " cannot be ",
+                        quote(Line.Words[I + 1]), "; allowed: ", Allowed);
+        return {};
+      });
 }
 
 Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
                          Config &Into) {
   return parseFunctionList(
-      Bytes, FileName, "YES, NO",
+      Bytes, FileName, Into, "YES, NO",
       [&](const std::string &Name, const std::string &Value) {
         const std::optional<bool> IsHot = parseFlag(Value);
         if (IsHot.value_or(false))
@@ -102,7 +123,7 @@ Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
 Status parseOccupancyLimits(std::string_view Bytes, const std::string &FileName,
                             Config &Into) {
   return parseFunctionList(
-      Bytes, FileName, "1 to 20, or -1 for no limit",
+      Bytes, FileName, Into, "1 to 20, or -1 for no limit",
       [&](const std::string &Name, const std::string &Value) {
         const int64_t Waves = parseInteger(Value).value_or(0);
         if (Waves > 0)
@@ -140,12 +161,15 @@ static Status readFiles(const ConfigSources &Sources, Config &Into) {
     const std::string &Named;
     const char *Usual;
     decltype(parseModel) *Parse;
-  } Files[] = {{Sources.SchedFile, "/sched.ini", parseSchedIni},
-               {Sources.HotFunctionsFile, "/hotfuncs.ini", parseHotFunctions},
-               {Sources.MachineModelFile, "/machine_model.cfg", parseModel},
+    ListFile *Source;
+  } Files[] = {{Sources.SchedFile, "/sched.ini", parseSchedIni, nullptr},
+               {Sources.HotFunctionsFile, "/hotfuncs.ini", parseHotFunctions,
+                &Into.HotFile},
+               {Sources.MachineModelFile, "/machine_model.cfg", parseModel,
+                &Into.ModelFile},
                {Sources.OccupancyLimitsFile, "/occupancy_limits.ini",
-                parseOccupancyLimits}};
-  for (const auto &[Named, Usual, Parse] : Files) {
+                parseOccupancyLimits, &Into.OccupancyFile}};
+  for (const auto &[Named, Usual, Parse, Source] : Files) {
     const std::string Path =
         Named.empty() ? *Folder + Usual : expandHome(Named);
     if (Named.empty() && !pathExists(Path))
@@ -155,6 +179,8 @@ static Status readFiles(const ConfigSources &Sources, Config &Into) {
       return Bytes.failure();
     if (Status Parsed = Parse(*Bytes, Path, Into); !Parsed)
       return Parsed;
+    if (Source)
+      *Source = {Path, digest(*Bytes)};
     Into.Files.push_back(Path);
     Into.Fingerprint += digest(*Bytes);
   }
@@ -183,13 +209,15 @@ static Status readOverrides(const ConfigSources &Sources, Config &Into) {
 
 Result<Config> loadConfig(const ConfigSources &Sources) {
   Config Loaded;
-  for (const auto Read : {readFiles, readOverrides})
+  for (const auto Read : {readFiles, readOverrides, restoreFrozenKeys})
     if (const Status Done = Read(Sources, Loaded); !Done)
       return Done.failure();
   Result<Options> Parsed = optionsOf(Loaded);
   if (!Parsed)
     return Parsed.failure();
   Loaded.Parsed = std::move(*Parsed);
+  if (const Status Same = checkFrozenFiles(Sources, Loaded); !Same)
+    return Same.failure();
   for (const KeyInfo &Info : allKeys())
     Loaded.Fingerprint += Loaded.Values.entry(Info).Text + "\n";
   Loaded.Fingerprint = digest(Loaded.Fingerprint);

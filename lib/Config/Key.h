@@ -21,6 +21,13 @@ enum class Key : uint8_t {
 /// Fills in all that the original OptSched's keys decide.
 Status translateLegacyKeys(const Config &From, Options &Into);
 
+/// Gives each key that can change an object its frozen value, and warns where
+/// that is not the one that was read.
+Status restoreFrozenKeys(const ConfigSources &Sources, Config &Into);
+
+/// Fails if a file that C.Parsed draws on has changed since it was frozen.
+Status checkFrozenFiles(const ConfigSources &Sources, const Config &C);
+
 } // namespace optsched
 
 #endif // OPTSCHED_CONFIG_KEY_H

@@ -111,13 +111,16 @@ Result<std::vector<std::string>> lexLine(std::string_view Line) {
   return Words;
 }
 
-static bool isSectionHeader(std::string_view Line) {
+static std::optional<std::string> sectionName(std::string_view Line) {
   const std::string_view Bare = trim(Line.substr(0, Line.find_first_of("#;")));
-  return Bare.starts_with('[') && Bare.ends_with(']');
+  if (!Bare.starts_with('[') || !Bare.ends_with(']'))
+    return std::nullopt;
+  return std::string(trim(Bare.substr(1, Bare.size() - 2)));
 }
 
 Result<std::vector<ConfigLine>> lexConfig(std::string_view Bytes,
-                                          const std::string &FileName) {
+                                          const std::string &FileName,
+                                          std::vector<ConfigLine> *Headers) {
   const std::string Text = normalize(Bytes);
   std::vector<ConfigLine> Lines;
   std::string_view Rest = Text;
@@ -126,8 +129,11 @@ Result<std::vector<ConfigLine>> lexConfig(std::string_view Bytes,
     Rest.remove_prefix(std::min(Line.size() + 1, Rest.size()));
     if (Line.find('\0') != std::string_view::npos)
       return fail(FileName, ":", Number, ": this is not a text file");
-    if (isSectionHeader(Line))
+    if (const std::optional<std::string> Name = sectionName(Line)) {
+      if (Headers)
+        Headers->push_back({concat(FileName, ":", Number), {*Name}});
       continue;
+    }
     Result<std::vector<std::string>> Words = lexLine(Line);
     if (!Words)
       return fail(FileName, ":", Number, ": ", Words.message());

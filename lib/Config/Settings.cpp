@@ -22,6 +22,8 @@ std::span<const KeyInfo> allKeys() {
   return Keys;
 }
 
+Key KeyInfo::key() const { return static_cast<Key>(this - allKeys().data()); }
+
 const KeyInfo *findKey(std::string_view Name) {
   const std::span<const KeyInfo> Keys = allKeys();
   const auto It = std::ranges::find(Keys, toUpper(Name), &KeyInfo::Name);

@@ -50,11 +50,20 @@ std::optional<std::string> Cache::load(const std::string &Key) const {
 }
 
 void Cache::store(const std::string &Key, std::string_view Payload) const {
+  if (!isEnabled())
+    return;
   const std::string Shard = shardOf(Key);
   const std::string Entry = seal(Key, Payload);
-  if (!isEnabled() || !makeFolders(Shard) ||
-      !writeFileAtomically(Shard + "/" + Key, Entry))
+  Status Written = makeFolders(Shard);
+  if (Written)
+    Written = writeFileAtomically(Shard + "/" + Key, Entry);
+  if (!Written) {
+    if (Warn)
+      Warn({Finding::Note, "cache-unwritable",
+            "results are not cached: " + Written.message(),
+            "set CACHE_DIR to another folder, or to NONE"});
     return;
+  }
   // With no shared counter, each write trims its shard with a chance that makes
   // that happen about once for every twentieth of the shard that is written.
   if (hash64(Key) % (MaxBytes / Shards / 20 + 1) < bytesOnDisk(Entry.size()))

@@ -36,4 +36,8 @@ echo 'USE_OPT_SCHED NO' >>config/sched.ini
 cmake --build build
 changed '== 0'
 
+cmake -S . -B build -DOPTSCHED_SET=USE_OPT_SCHED=YES
+cmake --build build
+changed '> 0'
+
 cmake -S . -B build -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON 2>&1 | grep 'program uses LTO'

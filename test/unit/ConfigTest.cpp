@@ -69,8 +69,9 @@ TEST(SchedIni, ErrorsNameFileLineKeyAndWhatIsAllowed) {
 TEST(SchedIni, AnUnknownKeyWarnsWithTheNearest) {
   Config C;
   ASSERT_TRUE(parseSchedIni("EFORT DEEP\nDEVICE CPU", "f", C));
-  EXPECT_EQ(C.Warnings, std::vector<std::string>{
-                            "f:1: unknown key 'EFORT'; did you mean EFFORT?"});
+  ASSERT_EQ(C.Warnings.size(), 1U);
+  EXPECT_EQ(C.Warnings[0].Text,
+            "f:1: unknown key 'EFORT'; did you mean EFFORT?");
   EXPECT_EQ(optionsOf(C)->Server.Device.Kind, "CPU");
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "optsched/Service/Cache.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 
@@ -24,9 +25,11 @@ static Findings checkConfig(const Result<Config> &Loaded) {
                       ? "no config file; the defaults apply"
                       : "config from " + join(Loaded->Files, ", "),
                   ""}};
-  for (const std::string &Warning : Loaded->Warnings)
-    Found.push_back({Finding::Problem, "config-unknown-key", Warning,
-                     "correct or remove it"});
+  Found.insert(Found.end(), Loaded->Warnings.begin(), Loaded->Warnings.end());
+  const Cache Store(Loaded->Parsed.Server.Device.CacheFolder,
+                    Loaded->Parsed.CacheBytes,
+                    [&](const Finding &F) { Found.push_back(F); });
+  Store.store(Cache::keyFor("doctor", ""), "");
   const Settings::Entry &Use = Loaded->Values.entry(*findKey("USE_OPT_SCHED"));
   if (Use.Text == "HOT_ONLY" && Loaded->HotFunctions.empty())
     Found.push_back(

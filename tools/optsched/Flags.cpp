@@ -48,6 +48,8 @@ static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
                  std::filesystem::absolute(expandHome(*Path)).string()));
   for (const std::string &Assignment : Sources.Assignments)
     Options.push_back("-optsched-set=" + Assignment);
+  for (const std::string &Entry : Sources.Frozen)
+    Options.push_back("-optsched-frozen=" + Entry);
   Options.push_back("-optsched-fingerprint=" +
                     digest(C.Fingerprint + buildIdentity()));
   return Options;
@@ -60,10 +62,11 @@ Status runFlags(const FlagsOptions &Options) {
   const Result<Config> C = loadAndWarn(Options.Sources);
   if (!C)
     return C.failure();
-  const std::vector<std::string> Passed = pluginOptions(Options.Sources, *C);
+  const std::vector<std::string> Passed =
+      pluginOptions(freeze(*C, Options.Sources), *C);
   std::vector<std::string> Flags;
   if (Options.ForLinker) {
-    if (Passed.size() > 1)
+    if (pluginOptions(Options.Sources, *C).size() > 1)
       return fail("lld cannot pass options to a plugin; set OPTSCHED_CFG or "
                   "OPTSCHED_OPTIONS in the linker's environment");
     Flags = {"-fuse-ld=lld", "-Wl,--load-pass-plugin=" + *Plugin};

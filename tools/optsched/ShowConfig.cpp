@@ -15,8 +15,8 @@ namespace optsched {
 Result<Config> loadAndWarn(const ConfigSources &Sources) {
   Result<Config> Loaded = loadConfig(Sources);
   if (Loaded)
-    for (const std::string &Warning : Loaded->Warnings)
-      std::cerr << "optsched: warning: " << Warning << "\n";
+    for (const Finding &Warning : Loaded->Warnings)
+      std::cerr << "optsched: warning: " << Warning.Text << "\n";
   return Loaded;
 }
 
@@ -72,7 +72,11 @@ Status runConfig(const ConfigOptions &Options) {
         Entry.Text.find_first_of(" \t") != std::string::npos;
     std::cout << std::left << std::setw(36) << Info.Name << " " << std::setw(12)
               << (NeedsQuotes ? '"' + Entry.Text + '"' : Entry.Text) << " # "
-              << Entry.Origin << (IsInert ? "; has no effect" : "") << "\n";
+              << Entry.Origin << (IsInert ? "; has no effect" : "");
+    if (const std::string_view Need = unmetNeed(C->Values, Info.key());
+        !Need.empty() && Entry.Origin != "default")
+      std::cout << "; has no effect without " << Need;
+    std::cout << "\n";
   }
   for (const std::string &Function : C->HotFunctions)
     std::cout << "hot function: " << Function << "\n";

@@ -9,6 +9,7 @@
 
 #include "optsched/Config/Options.h"
 #include "optsched/Config/Settings.h"
+#include "optsched/Support/Finding.h"
 
 namespace optsched {
 
@@ -22,6 +23,14 @@ struct ConfigSources {
   std::string OccupancyLimitsFile;
   /// Each is KEY=VALUE.
   std::vector<std::string> Assignments;
+  /// What freeze() gave when the flags were printed, if they were.
+  std::vector<std::string> Frozen;
+};
+
+/// A file that is too long to be put into flags. Empty if there is none.
+struct ListFile {
+  std::string Path;
+  std::string Digest;
 };
 
 struct Config {
@@ -29,7 +38,9 @@ struct Config {
   NameSet HotFunctions;
   std::map<std::string, uint32_t, std::less<>> OccupancyLimits;
   std::optional<MachineModel> Model;
-  std::vector<std::string> Warnings;
+  /// Where those three came from.
+  ListFile HotFile, OccupancyFile, ModelFile;
+  Findings Warnings;
   /// The files that were read, and a digest of all that the config says.
   std::vector<std::string> Files;
   std::string Fingerprint;
@@ -41,6 +52,10 @@ struct Config {
 /// Later wins: defaults; sched.ini from the named folder, else $OPTSCHED_CFG,
 /// else ~/.optsched-cfg; $OPTSCHED_OPTIONS; the assignments.
 Result<Config> loadConfig(const ConfigSources &Sources);
+
+/// A compiler cache sees only the command line. So this describes all that can
+/// change an object, for ConfigSources::Frozen, and names the files in use.
+ConfigSources freeze(const Config &C, ConfigSources Sources);
 
 /// Fails if keys contradict each other.
 Result<Options> optionsOf(const Config &C);

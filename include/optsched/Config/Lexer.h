@@ -26,9 +26,11 @@ struct ConfigLine {
   std::vector<std::string> Words;
 };
 
-/// Returns the lines that hold something, leaving out `[section]` headers.
-Result<std::vector<ConfigLine>> lexConfig(std::string_view Bytes,
-                                          const std::string &FileName);
+/// Returns the lines that hold something. A `[section]` goes to \p Headers
+/// instead, with its name as the one word.
+Result<std::vector<ConfigLine>>
+lexConfig(std::string_view Bytes, const std::string &FileName,
+          std::vector<ConfigLine> *Headers = nullptr);
 
 /// Splits one line into words.
 Result<std::vector<std::string>> lexLine(std::string_view Line);

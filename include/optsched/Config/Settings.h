@@ -39,6 +39,9 @@ struct KeyInfo {
   std::string_view Allowed;
   std::string_view Help;
 
+  /// Only for an element of allKeys().
+  Key key() const;
+
   /// The allowed values, in words.
   std::string describeAllowed() const;
 };
@@ -82,6 +85,9 @@ public:
 private:
   std::vector<Entry> Entries;
 };
+
+/// What else must be set before \p K has any effect; empty if nothing.
+std::string_view unmetNeed(const Settings &S, Key K);
 
 } // namespace optsched
 

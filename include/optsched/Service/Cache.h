@@ -11,8 +11,10 @@
 #ifndef OPTSCHED_SERVICE_CACHE_H
 #define OPTSCHED_SERVICE_CACHE_H
 
+#include "optsched/Support/Finding.h"
 #include "optsched/Support/Result.h"
 
+#include <functional>
 #include <map>
 #include <string_view>
 
@@ -20,9 +22,12 @@ namespace optsched {
 
 class Cache {
 public:
-  /// With an empty \p Folder, nothing is stored or found.
-  Cache(std::string Folder, uint64_t MaxBytes)
-      : Folder(std::move(Folder)), MaxBytes(MaxBytes) {}
+  using Listener = std::function<void(const Finding &)>;
+
+  /// With an empty \p Folder, nothing is stored or found. \p Warn hears of each
+  /// entry that cannot be written.
+  Cache(std::string Folder, uint64_t MaxBytes, Listener Warn = {})
+      : Folder(std::move(Folder)), MaxBytes(MaxBytes), Warn(std::move(Warn)) {}
 
   bool isEnabled() const { return !Folder.empty(); }
 
@@ -39,6 +44,7 @@ private:
 
   std::string Folder;
   uint64_t MaxBytes;
+  Listener Warn;
 };
 
 /// The solved jobs and trials of one function, in front of the cache. One

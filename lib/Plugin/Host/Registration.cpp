@@ -40,6 +40,10 @@ struct Registration {
   cl::list<std::string> Assignments{
       "optsched-set", cl::cat(Category), cl::value_desc("KEY=VALUE"),
       cl::desc("Set a key; `optsched config --keys` lists them")};
+  cl::list<std::string> Frozen{
+      "optsched-frozen", cl::cat(Category),
+      cl::desc("A setting as `optsched flags` found it; overrides config files "
+               "and the environment")};
   cl::opt<std::string> Fingerprint{
       "optsched-fingerprint", cl::cat(Category),
       cl::desc("Ignored; makes compiler caches notice a changed config")};
@@ -85,11 +89,12 @@ static Result<Session *> startSession() {
                   Flags->HotFile,
                   Flags->ModelFile,
                   Flags->OccupancyFile,
-                  {Flags->Assignments.begin(), Flags->Assignments.end()}});
+                  {Flags->Assignments.begin(), Flags->Assignments.end()},
+                  {Flags->Frozen.begin(), Flags->Frozen.end()}});
   if (!Loaded)
     return Loaded.failure();
-  for (const std::string &Message : Loaded->Warnings)
-    errs() << "optsched: warning: " + Message + "\n";
+  for (const Finding &Warning : Loaded->Warnings)
+    errs() << "optsched: warning: " + Warning.Text + "\n";
   return new Session(std::move(Loaded->Parsed));
 }
 

@@ -1,0 +1,124 @@
+//===- Frozen.cpp - Settings that stored flags carry ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// With frozen settings an object depends on the command line alone, so a
+// compiler cache can neither return nor store one that other settings made.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Config/Key.h"
+#include "optsched/Support/Text.h"
+
+#include <algorithm>
+
+namespace optsched {
+
+constexpr const char *HowToThaw = "run `optsched flags` or CMake again";
+
+static bool canChangeObject(const Settings &S, const KeyInfo &Info) {
+  const Key K = Info.key();
+  switch (K) {
+  case Key::Threads:
+  case Key::Scouts:
+  case Key::Server:
+  case Key::ServerIdle:
+  case Key::CacheDir:
+  case Key::CacheSize:
+    return false;
+  case Key::Device:
+  case Key::OpenClPlatform:
+  case Key::OpenClDevice:
+  case Key::ServerTimeout:
+    return S.isAuto(Key::Effort) || S.is(Key::Fallback, "LIST");
+  default:
+    const bool IsReport = K >= Key::StatsFile && K < Key::SpillCostFunction;
+    return !IsReport && Info.Type != KeyType::Inert;
+  }
+}
+
+namespace {
+struct FrozenFile {
+  const char *Name;
+  const ListFile &File;
+  std::string ConfigSources::*Option;
+  bool IsInUse;
+
+  std::string entry() const { return concat(Name, "=", File.Digest); }
+};
+} // namespace
+
+static std::array<FrozenFile, 3> filesOf(const Config &C) {
+  return {{{"hotfuncs.ini", C.HotFile, &ConfigSources::HotFunctionsFile,
+            C.Values.is(Key::UseOptSched, "HOT_ONLY")},
+           {"occupancy_limits.ini", C.OccupancyFile,
+            &ConfigSources::OccupancyLimitsFile,
+            C.Values.flag(Key::LimitOccupancy) &&
+                C.Values.is(Key::OccupancySource, "FILE")},
+           {"machine_model.cfg", C.ModelFile, &ConfigSources::MachineModelFile,
+            C.Parsed.Search.Core.has_value()}}};
+}
+
+ConfigSources freeze(const Config &C, ConfigSources Sources) {
+  // Even the defaults need an entry, since none means that nothing is frozen.
+  Sources.Frozen = {"defaults"};
+  for (const KeyInfo &Info : allKeys())
+    if (const std::string &Text = C.Values.entry(Info).Text;
+        Text != Info.Default && canChangeObject(C.Values, Info))
+      Sources.Frozen.push_back(concat(Info.Name, "=", Text));
+  for (const FrozenFile &F : filesOf(C)) {
+    if (!F.File.Path.empty())
+      Sources.Frozen.push_back(F.entry());
+    if (F.IsInUse)
+      Sources.*F.Option = F.File.Path;
+  }
+  return Sources;
+}
+
+Status restoreFrozenKeys(const ConfigSources &Sources, Config &Into) {
+  if (Sources.Frozen.empty())
+    return {};
+  const std::string Origin = "stored flags";
+  Settings Stored;
+  for (const auto *List : {&Sources.Frozen, &Sources.Assignments})
+    for (const std::string &Entry : *List) {
+      const size_t Equals = Entry.find('=');
+      if (const KeyInfo *Info = findKey(Entry.substr(0, Equals)))
+        if (Status Set = Stored.set(*Info, Entry.substr(Equals + 1), Origin);
+            !Set)
+          return Set;
+    }
+  for (const KeyInfo &Info : allKeys()) {
+    const Settings::Entry &Read = Into.Values.entry(Info);
+    const std::string &Text = Stored.entry(Info).Text;
+    if (!canChangeObject(Stored, Info))
+      continue;
+    if (Read.Text != Text)
+      Into.Warnings.push_back(
+          {Finding::Problem, "config-frozen",
+           concat(Read.Origin, ": ", Info.Name, " ", quote(Read.Text),
+                  " is ignored, since the flags were stored with ", quote(Text),
+                  "; ", HowToThaw),
+           ""});
+    if (Status Set = Into.Values.set(Info, Text, Origin); !Set)
+      return Set;
+  }
+  return {};
+}
+
+Status checkFrozenFiles(const ConfigSources &Sources, const Config &C) {
+  for (const FrozenFile &F : filesOf(C)) {
+    const auto Stored =
+        std::ranges::find_if(Sources.Frozen, [&](const std::string &Entry) {
+          return Entry.starts_with(F.Name);
+        });
+    const bool IsSame = Stored == Sources.Frozen.end() ? F.File.Path.empty()
+                                                       : *Stored == F.entry();
+    if (F.IsInUse && !IsSame && !Sources.Frozen.empty())
+      return fail(F.File.Path.empty() ? F.Name : F.File.Path,
+                  " has changed since the flags were stored; ", HowToThaw);
+  }
+  return {};
+}
+
+} // namespace optsched
