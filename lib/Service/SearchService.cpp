@@ -23,9 +23,11 @@ bool mayHaveGpu() {
 }
 
 SearchService::SearchService(const Options &Opts,
-                             std::function<void(const std::string &)> Warn)
+                             std::function<void(const std::string &)> Warn,
+                             Cache::Listener WarnOfCache)
     : Opts(Opts), Warn(std::move(Warn)),
-      Store(Opts.Server.Device.CacheFolder, Opts.CacheBytes) {}
+      Store(Opts.Server.Device.CacheFolder, Opts.CacheBytes,
+            std::move(WarnOfCache)) {}
 
 unsigned SearchService::threads() const {
   return Opts.Threads ? Opts.Threads : idleCores();

@@ -25,7 +25,8 @@ class SearchService {
 public:
   /// \p Warn is called at most once.
   SearchService(const Options &Opts,
-                std::function<void(const std::string &)> Warn);
+                std::function<void(const std::string &)> Warn,
+                Cache::Listener WarnOfCache = {});
 
   /// Under EFFORT AUTO, asks the cache, or else the server, whether there is a
   /// GPU.

@@ -14,9 +14,14 @@ using namespace llvm;
 namespace optsched {
 
 Session::Session(Options Given)
-    : Opts(std::move(Given)), Service(Opts, [this](const std::string &Message) {
-        warn(Search, Message);
-      }) {}
+    : Opts(std::move(Given)),
+      Service(
+          Opts, [this](const std::string &Message) { warn(Search, Message); },
+          [this](const Finding &Cause) {
+            // A scout needs no cache to hand over its results.
+            if (!isCopy())
+              warn(Storage, Cause.oneLine());
+          }) {}
 
 void Session::warn(Topic About, const std::string &Message) {
   // The compiler then meets the fault itself, and can say so.

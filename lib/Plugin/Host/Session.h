@@ -27,7 +27,7 @@ public:
 
   /// What a warning is about. Search covers devices, the server and trials,
   /// which one fault may hit together.
-  enum Topic : uint8_t { Search, Checker, Reports, TopicCount };
+  enum Topic : uint8_t { Search, Checker, Reports, Storage, TopicCount };
 
   /// Prints only the first warning on each topic. It bypasses the
   /// compiler's diagnostics, so that -Werror cannot fail the build.
