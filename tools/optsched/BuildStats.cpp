@@ -63,12 +63,15 @@ private:
   Json Regions = Json::array();
   std::map<std::string, int> Outcomes;
   std::map<std::string, Json> Functions;
+  NameSet RegionNames;
 };
 } // namespace
 
 void StatsReader::add(Json Record) {
   if (Record["type"] == "region") {
     ++Outcomes[Record["outcome"]];
+    RegionNames.insert(concat(Record.value("function", ""), ":",
+                              Record.value("region", Json())));
     if (Record.contains("device"))
       Regions.push_back(std::move(Record));
   } else if (Record["type"] == "function") {
@@ -121,6 +124,7 @@ Status StatsReader::read(const std::string &Path) {
 
 BuildStats StatsReader::finish() {
   BuildStats Stats;
+  Stats.RegionNames = std::move(RegionNames);
   std::map<std::string, int64_t> Counts;
   std::map<std::string, int64_t> Endings;
   std::map<std::string, int64_t> Devices;

@@ -73,6 +73,7 @@ Status runFlags(const FlagsOptions &Options);
 Result<std::string> findPlugin(unsigned LlvmVersion);
 
 struct StatsOptions {
+  ConfigSources Sources;
   std::vector<std::string> Paths;
   bool Json = false;
   std::string Output = "optsched-report.html";

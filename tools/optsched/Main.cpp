@@ -8,6 +8,7 @@
 #include "optsched/Support/Version.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 using namespace optsched;
 
@@ -121,10 +122,12 @@ static void describe(CLI::App &Command, FlagsOptions &Options) {
 static void describe(CLI::App &Command, StatsOptions &Options) {
   Command.add_option("files", Options.Paths, "Files from STATS_FILE")
       ->required();
-  if (Command.get_name() == "report")
+  if (Command.get_name() == "report") {
     Command.add_option("-o,--output", Options.Output, "The page to write");
-  else
-    Command.add_flag("--json", Options.Json, "Print JSON");
+    return;
+  }
+  Command.add_flag("--json", Options.Json, "Print JSON");
+  addConfigOptions(Command, Options.Sources);
 }
 
 template <typename Options>
@@ -165,6 +168,8 @@ static int run(int Count, char **Arguments) {
 }
 
 int main(int Count, char **Arguments) {
+  // If this is inherited as ignored, no child's exit status can be read.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     return run(Count, Arguments);
   } catch (const std::bad_alloc &) {

@@ -47,7 +47,8 @@ Status runStats(const StatsOptions &Options) {
   const Result<BuildStats> Stats = readStats(Options.Paths);
   if (!Stats)
     return Stats.failure();
-  const Json &Totals = Stats->Totals;
+  Json Totals = Stats->Totals;
+  Totals["unmatched"] = warnOfUnmatchedNames(*Stats, Options.Sources);
   if (Options.Json) {
     std::cout << Totals.dump(2) << "\n";
     return {};

@@ -1,0 +1,65 @@
+//===- Unmatched.cpp - Names in the config that a build lacks -------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "BuildStats.h"
+#include "optsched/Support/Text.h"
+
+#include <iostream>
+
+namespace optsched {
+
+NameSet warnOfUnmatchedNames(const BuildStats &Stats,
+                             const ConfigSources &Sources) {
+  const Result<Config> C = loadConfig(Sources);
+  if (!C) {
+    std::cerr << "optsched: warning: names are not checked: " << C.message()
+              << "\n";
+    return {};
+  }
+  const Options &Opts = C->Parsed;
+  NameSet Functions;
+  std::map<std::string, std::string> MangledNames;
+  bool SkippedSome = false;
+  for (const nlohmann::json &F : Stats.Functions) {
+    const std::string Mangled = F["function"];
+    const std::string Plain = F["name"];
+    Functions.insert(Mangled);
+    MangledNames[Plain] = MangledNames[Plain.substr(0, Plain.find('('))] =
+        Mangled;
+    SkippedSome |= F["outcome"] == "not-selected";
+  }
+
+  NameSet Unmatched;
+  const auto Check = [&](const std::string &Name, std::string_view List,
+                         bool IsRegion) {
+    if (Name.empty() ||
+        (IsRegion ? Stats.RegionNames : Functions).contains(Name) ||
+        !Unmatched.insert(Name).second)
+      return;
+    std::cerr << "optsched: warning: " << quote(Name) << " in " << List
+              << " matches no " << (IsRegion ? "region" : "function")
+              << " of this build";
+    if (const auto Meant = MangledNames.find(Name); Meant != MangledNames.end())
+      std::cerr << "; did you mean "
+                << quote(Meant->second + (IsRegion ? ":0" : "")) << "?";
+    std::cerr << "\n";
+  };
+  // The build may have had HOT_ONLY from its flags, which are not seen here.
+  if (SkippedSome || !Opts.Functions.Names.empty() ||
+      !Opts.Reports.SpillCounts.Names.empty())
+    for (const std::string &Name : C->HotFunctions)
+      Check(Name, C->HotFile.Path, /*IsRegion=*/false);
+  for (const auto &[Name, Waves] : Opts.Occupancy.FunctionCaps)
+    Check(Name, C->OccupancyFile.Path, /*IsRegion=*/false);
+  for (const std::string &Name : Opts.Regions.Names)
+    Check(Name, "REGIONS_TO_SCHEDULE", /*IsRegion=*/true);
+  for (const std::string &Name : Opts.Reports.DrawnRegions)
+    if (Name != "NONE")
+      Check(Name, "ACO_DBG_REGIONS", /*IsRegion=*/true);
+  return Unmatched;
+}
+
+} // namespace optsched
