@@ -23,11 +23,26 @@ static std::vector<std::string> icdFilesIn(const std::string &Folder) {
   return Files;
 }
 
+/// A loader skips a library in which it cannot find this entry point.
+static bool isDriver(void *Library) {
+  constexpr const char *Entry = "clIcdGetPlatformIDsKHR";
+  const auto Find = reinterpret_cast<void *(*)(const char *)>(
+      dlsym(Library, "clGetExtensionFunctionAddress"));
+  return dlsym(Library, Entry) || (Find && Find(Entry));
+}
+
 static void checkLibrary(const std::string &Library, const std::string &NamedBy,
                          Findings &Found) {
-  if (!Library.empty() && dlopen(Library.c_str(), RTLD_LAZY)) {
-    Found.push_back(
-        {Finding::Fine, "opencl-icd", concat(NamedBy, " loads ", Library), ""});
+  if (void *Loaded =
+          Library.empty() ? nullptr : dlopen(Library.c_str(), RTLD_LAZY)) {
+    if (isDriver(Loaded))
+      Found.push_back({Finding::Fine, "opencl-icd",
+                       concat(NamedBy, " loads ", Library), ""});
+    else
+      Found.push_back(
+          {Finding::Problem, "opencl-icd-not-a-driver",
+           concat(NamedBy, " names ", Library, ", which is no OpenCL driver"),
+           "name the vendor's OpenCL library there, or remove the entry"});
     return;
   }
   const std::string Error = Library.empty() ? ": it is empty" : dlerror();
@@ -47,12 +62,26 @@ static void checkLibrary(const std::string &Library, const std::string &NamedBy,
 
 static void checkIcdFile(const std::string &File, Findings &Found) {
   const Result<std::string> Text = readFile(File, 4096);
-  if (Text)
-    checkLibrary(std::string(trim(Text->substr(0, Text->find('\n')))), File,
-                 Found);
-  else
+  if (!Text) {
     Found.push_back({Finding::Problem, "opencl-icd-unreadable", Text.message(),
                      "make it a readable file that names one library"});
+    return;
+  }
+  const std::string Line = Text->substr(0, Text->find('\n'));
+  const char *Stray = Line.find('\0') != std::string::npos ? "UTF-16 text"
+                      : Line.find('\r') != std::string::npos
+                          ? "a carriage return"
+                      : Line.starts_with("\ufeff") ? "a byte order mark"
+                      : trim(Line) != Line         ? "a space"
+                                                   : nullptr;
+  if (Stray)
+    Found.push_back(
+        {Finding::Problem, "opencl-icd-malformed",
+         concat(File, " holds ", Stray,
+                ", which the loader takes for part of the library's name"),
+         "save it as plain text with only that name and a Unix line ending"});
+  else
+    checkLibrary(Line, File, Found);
 }
 
 /// Returns the variable's value if the loader reads it. A loader that does

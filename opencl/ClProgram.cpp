@@ -89,8 +89,28 @@ Result<ClOwned<cl_context>> createContext(const ClDevice &Target) {
   return Context;
 }
 
+/// What the kernel needs and the device lacks, or null. A compiler's own words
+/// for these are obscure, if it gives any.
+static const char *missingFeature(const ClDevice &Target) {
+  const auto Ask = [&](cl_device_info Name) {
+    return clText(cl().GetDeviceInfo, Target.Id, Name);
+  };
+  // An OpenCL 1.0 device does not know the query for its language.
+  const std::string Language = Ask(CL_DEVICE_OPENCL_C_VERSION);
+  if (Ask(CL_DEVICE_VERSION).starts_with("OpenCL 1.0") ||
+      Language.starts_with("OpenCL C 1.0") ||
+      Language.starts_with("OpenCL C 1.1"))
+    return "OpenCL C 1.2";
+  if (Ask(CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+      Ask(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos)
+    return "64-bit integers";
+  return nullptr;
+}
+
 Result<ClOwned<cl_program>> buildFromSource(cl_context Context,
                                             const ClDevice &Target) {
+  if (const char *Feature = missingFeature(Target))
+    return fail(Target.Name, " cannot run the kernel, which needs ", Feature);
   ++SourceBuilds;
   const char *Source = KernelSource;
   cl_int Code = CL_SUCCESS;

@@ -8,7 +8,8 @@
 // which one is listed twice and one never builds. No kernel ever runs.
 //
 // $FAKE_ICD picks a fault: no-device, crash, hang, no-libclc, refuses-binary,
-// out-of-memory, tiny-local-memory or new-driver.
+// out-of-memory, tiny-local-memory, new-driver, no-platform, slow-build,
+// opencl-1.1, embedded or embedded-int64.
 //
 //===----------------------------------------------------------------------===//
 
@@ -113,6 +114,17 @@ static void fillDeviceCalls() {
       return answerText(nameOf(Id), Out...);
     if (Name == CL_DRIVER_VERSION)
       return answerText(faultIs("new-driver") ? "2" : "1", Out...);
+    if (Name == CL_DEVICE_OPENCL_C_VERSION)
+      return answerText(
+          faultIs("opencl-1.1") ? "OpenCL C 1.1 " : "OpenCL C 1.2 ", Out...);
+    if (Name == CL_DEVICE_PROFILE)
+      return answerText(faultIs("embedded") || faultIs("embedded-int64")
+                            ? "EMBEDDED_PROFILE"
+                            : "FULL_PROFILE",
+                        Out...);
+    if (Name == CL_DEVICE_EXTENSIONS)
+      return answerText(faultIs("embedded-int64") ? "cles_khr_int64" : "",
+                        Out...);
     if (Name == CL_DEVICE_LOCAL_MEM_SIZE && faultIs("tiny-local-memory"))
       return answerNumber(64, Out...);
     return answerNumber(Name == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : 1 << 20,
@@ -150,6 +162,8 @@ static void fillProgramCalls() {
   };
   Table.clBuildProgram = [](cl_program, cl_uint, const cl_device_id *Ids,
                             auto...) {
+    if (faultIs("slow-build"))
+      sleep(600);
     return std::string_view(nameOf(*Ids)) == "Broken" ? CL_BUILD_PROGRAM_FAILURE
                                                       : CL_SUCCESS;
   };
@@ -184,6 +198,8 @@ static void fillProgramCalls() {
 }
 
 static cl_int listPlatforms(cl_uint, cl_platform_id *Out, cl_uint *Count) {
+  if (faultIs("no-platform"))
+    return CL_PLATFORM_NOT_FOUND_KHR;
   fillDeviceCalls();
   fillProgramCalls();
   const auto DoNothing = [](auto &...Calls) {

@@ -15,6 +15,8 @@
 
 namespace optsched {
 
+constexpr std::string_view NotSelected = ", not selected";
+
 namespace {
 class DeviceChecker {
 public:
@@ -23,7 +25,7 @@ public:
 
   void checkCuda();
   void checkOpenCl();
-  void checkAuto();
+  void checkChoice(const std::string &Kind);
 
   Findings Found;
 
@@ -34,6 +36,8 @@ private:
 
   const DeviceRequest &Wanted;
   int64_t TimeoutMs;
+  /// A build may use what is being checked. Otherwise a problem is only a note.
+  bool IsInUse = true;
 };
 } // namespace
 
@@ -53,12 +57,18 @@ Findings DeviceChecker::isolated(const std::string &Subject,
                  receiveFrame(Process->Channel.get(), MaxMessageBytes, Limit)) {
     New = deserialize<Findings>(*Report).value_or(Findings());
   } else {
-    const char *Id = Limit.expired() ? "driver-hung" : "driver-crashed";
+    const bool IsLate = Limit.expired();
     New = {
-        {Finding::Problem, Id,
+        {Finding::Problem, IsLate ? "driver-hung" : "driver-crashed",
          concat("the check of ", Subject, " ", Process->Child.stop(Limit).Text),
-         "update or remove that driver; DEVICE CPU avoids it"}};
+         IsLate ? "allow more seconds with --timeout, since a driver's first "
+                  "build of the kernel is slow; if it never ends, update the "
+                  "driver or use DEVICE CPU"
+                : "update or remove that driver; DEVICE CPU avoids it"}};
   }
+  for (Finding &F : New)
+    if (!IsInUse && F.Severity == Finding::Problem)
+      F.Severity = Finding::Note;
   Found.insert(Found.end(), New.begin(), New.end());
   return New;
 }
@@ -67,6 +77,9 @@ static Finding explainOpenFailure(const std::string &Message) {
   const auto Mentions = [&](const char *Word) {
     return Message.find(Word) != std::string::npos;
   };
+  if (Mentions("cannot run the kernel"))
+    return {Finding::Problem, "opencl-unsupported-device", Message,
+            "update the driver, or choose another device"};
   if (!Mentions("did not build"))
     return {
         Finding::Problem, "device-failed", Message,
@@ -108,6 +121,7 @@ DeviceChecker::testDevice(Result<std::unique_ptr<Device>> Opened) const {
 }
 
 void DeviceChecker::checkCuda() {
+  IsInUse = Wanted.Kind == "AUTO" || Wanted.Kind == "CUDA";
   const Findings Gpus =
       isolated("the CUDA driver", [] { return explainCuda(probeCuda()); });
   for (size_t I = 0; I < Gpus.size(); ++I)
@@ -117,35 +131,54 @@ void DeviceChecker::checkCuda() {
       });
 }
 
-static Findings listOpenClDevices() {
+static Findings listOpenClDevices(const DeviceRequest &Wanted, bool HasDriver) {
   const Result<std::vector<ClPlatform>> Platforms = listClPlatforms();
+  if (Platforms && Platforms->empty())
+    return {{HasDriver ? Finding::Problem : Finding::Note, "opencl-no-platform",
+             "the OpenCL loader finds no platform",
+             HasDriver ? "check that the driver's kernel module is loaded, and "
+                         "that it supports this machine's card"
+                       : "install or repair an OpenCL driver"}};
   Findings Listed;
   for (size_t P = 0; Platforms && P < Platforms->size(); ++P) {
     const ClPlatform &Platform = (*Platforms)[P];
     const std::string Name =
         concat("OpenCL platform ", P, " '", Platform.Name, "'");
+    const bool IsWanted =
+        matchesSelection(Wanted.OpenClPlatform, P, Platform.Name);
     if (Platform.Devices.empty())
       Listed.push_back(
-          {Finding::Problem, "opencl-no-device", Name + " has no device",
+          {IsWanted ? Finding::Problem : Finding::Note, "opencl-no-device",
+           Name + " has no device",
            "check that the card is supported, and that this user may open "
            "/dev/dri/renderD* and /dev/kfd (groups render and video)"});
-    for (size_t D = 0; D < Platform.Devices.size(); ++D)
-      Listed.push_back(
-          {Finding::Fine, "opencl-device",
-           concat(Name, ", device ", D, " '", Platform.Devices[D].Name, "'",
-                  Platform.Devices[D].IsGpu ? " (GPU)" : ""),
-           ""});
+    for (const ClDevice &Target : Platform.Devices) {
+      const size_t D = &Target - Platform.Devices.data();
+      Finding &F = Listed.emplace_back(
+          Finding{Finding::Fine, "opencl-device",
+                  concat(Name, ", device ", D, " '", Target.Name, "'",
+                         Target.IsGpu ? " (GPU)" : ""),
+                  ""});
+      if (!IsWanted || !matchesSelection(Wanted.OpenClDevice, D, Target.Name))
+        F.Text += NotSelected;
+    }
   }
   return Listed;
 }
 
 void DeviceChecker::checkOpenCl() {
-  isolated("the OpenCL libraries", diagnoseClInstallation);
+  const bool UsesOpenCl = Wanted.Kind == "AUTO" || Wanted.Kind == "OPENCL";
+  IsInUse = UsesOpenCl;
+  const bool HasDriver = std::ranges::count(
+      isolated("the OpenCL libraries", diagnoseClInstallation), "opencl-icd",
+      &Finding::Id);
   size_t Index = 0;
-  for (const Finding &Listed :
-       isolated("the OpenCL platforms", listOpenClDevices)) {
+  for (const Finding &Listed : isolated("the OpenCL platforms", [&] {
+         return listOpenClDevices(Wanted, HasDriver);
+       })) {
     if (Listed.Id != "opencl-device")
       continue;
+    IsInUse = UsesOpenCl && !Listed.Text.ends_with(NotSelected);
     isolated(Listed.Text, [&]() -> Findings {
       const Result<std::vector<ClDevice>> All = selectClDevices({});
       if (!All || Index >= All->size())
@@ -156,11 +189,19 @@ void DeviceChecker::checkOpenCl() {
   }
 }
 
-void DeviceChecker::checkAuto() {
-  isolated("DEVICE AUTO", [&]() -> Findings {
+void DeviceChecker::checkChoice(const std::string &Kind) {
+  IsInUse = Kind == Wanted.Kind;
+  isolated("DEVICE " + Kind, [&]() -> Findings {
     DeviceRequest Request = Wanted;
-    Request.Kind = "AUTO";
-    const Result<Devices> Opened = mayHaveGpu() ? openDevices(Request) : fail();
+    Request.Kind = Kind;
+    const Result<Devices> Opened =
+        Kind != "AUTO" || mayHaveGpu() ? openDevices(Request) : fail();
+    if (Kind != "AUTO")
+      return Opened ? Findings()
+                    : Findings{{Finding::Problem, "device-missing",
+                                concat("DEVICE is ", Kind, ", but ",
+                                       Opened.message()),
+                                "repair that, or choose another DEVICE"}};
     const std::string Choice =
         Opened ? concat(Opened->front()->kind(), " on ",
                         Opened->front()->name(), ", at EFFORT DEEP")
@@ -173,7 +214,9 @@ Findings checkDevices(const DeviceRequest &Wanted, int64_t TimeoutMs) {
   DeviceChecker Checker(Wanted, TimeoutMs);
   Checker.checkCuda();
   Checker.checkOpenCl();
-  Checker.checkAuto();
+  Checker.checkChoice("AUTO");
+  if (Wanted.Kind == "CUDA" || Wanted.Kind == "OPENCL")
+    Checker.checkChoice(Wanted.Kind);
   return Checker.Found;
 }
 

@@ -13,7 +13,7 @@ namespace optsched {
 
 /// Any record in the stats proves that the plugin ran.
 static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
-                        int64_t TimeoutMs) {
+                        const Deadline &Limit) {
   const Result<TemporaryFolder> Scratch = TemporaryFolder::create();
   if (!Scratch)
     return Scratch.failure();
@@ -29,7 +29,7 @@ static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
                   "-fplugin=" + Plugin, "-mllvm",
                   "-optsched-set=STATS_FILE=" + Stem + ".jsonl", "-S",
                   Stem + ".c", "-o", Stem + ".s"},
-                 Deadline(TimeoutMs));
+                 Limit);
   if (!Ran)
     return Ran.failure();
   if (!pathExists(Stem + ".jsonl"))
@@ -47,14 +47,22 @@ static int64_t majorVersionIn(const std::string &Banner) {
 
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
   const unsigned Ours = pluginLlvmVersion();
+  Deadline Limit(TimeoutMs);
+  const auto TooSlow = [&]() -> Findings {
+    return {{Finding::Problem, "clang-timeout", Clang + " did not end in time",
+             "allow more seconds with --timeout"}};
+  };
   const auto AskVersion = [&] {
-    return runProgram({Clang, "--version"}, Deadline(TimeoutMs));
+    Limit = Deadline(TimeoutMs);
+    return runProgram({Clang, "--version"}, Limit);
   };
   if (Clang.empty()) {
     Clang = concat("clang-", Ours);
-    Clang = AskVersion() ? Clang : "clang";
+    Clang = AskVersion() || Limit.expired() ? Clang : "clang";
   }
   const Result<std::string> Banner = AskVersion();
+  if (!Banner && Limit.expired())
+    return TooSlow();
   const int64_t Theirs = Banner ? majorVersionIn(*Banner) : 0;
   if (!Theirs)
     return {{Finding::Problem, "clang-missing",
@@ -72,7 +80,11 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
                 " but the plugin was built for LLVM ", Ours),
          concat("use clang-", Ours,
                 ", or build OptSched against that LLVM if it is 19 or 22")}};
-  if (const Status Loaded = tryPlugin(Clang, *Plugin, TimeoutMs); !Loaded)
+  Limit = Deadline(TimeoutMs);
+  const Status Loaded = tryPlugin(Clang, *Plugin, Limit);
+  if (!Loaded && Limit.expired())
+    return TooSlow();
+  if (!Loaded)
     return {{Finding::Problem, "clang-cannot-load-plugins",
              concat(Clang, " cannot use ", *Plugin, ": ", Loaded.message()),
              "use a clang that is linked against libLLVM and built with plugin "
