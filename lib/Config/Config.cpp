@@ -217,7 +217,8 @@ Result<Config> loadConfig(const ConfigSources &Sources) {
     return Parsed.failure();
   Loaded.Parsed = std::move(*Parsed);
   if (const Status Same = checkFrozenFiles(Sources, Loaded); !Same)
-    return Same.failure();
+    Loaded.Warnings.push_back(
+        {Finding::Problem, "config-frozen", Same.message(), ""});
   for (const KeyInfo &Info : allKeys())
     Loaded.Fingerprint += Loaded.Values.entry(Info).Text + "\n";
   Loaded.Fingerprint = digest(Loaded.Fingerprint);

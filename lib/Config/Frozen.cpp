@@ -116,7 +116,9 @@ Status checkFrozenFiles(const ConfigSources &Sources, const Config &C) {
                                                        : *Stored == F.entry();
     if (F.IsInUse && !IsSame && !Sources.Frozen.empty())
       return fail(F.File.Path.empty() ? F.Name : F.File.Path,
-                  " has changed since the flags were stored; ", HowToThaw);
+                  " has changed since the flags were stored, which a compiler "
+                  "cache cannot see; ",
+                  HowToThaw);
   }
   return {};
 }

@@ -140,12 +140,16 @@ SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   if (Jobs.empty())
     return std::vector<Answer>();
   std::unique_lock Lock(Mutex);
-  connect();
-  if (Server) {
+  for (connect(); Server; connect()) {
+    const unsigned Suspensions = Deadline::Suspensions;
     Result<std::vector<Solution>> Solutions = Server->solve(Jobs);
     if (Solutions)
       return label(std::move(*Solutions), Server->welcome().DeviceKind);
-    giveUp(Solutions.message());
+    // The server drops a client that stays silent, as one does after Ctrl-Z.
+    if (Deadline::Suspensions != Suspensions)
+      forgetConnection();
+    else
+      giveUp(Solutions.message());
   }
   const std::optional<Failure> Cause = Broken;
   Lock.unlock();

@@ -146,6 +146,8 @@ static Status waitUntilReady(int Socket, short Event, const Deadline &Limit) {
   while (poll(&Watched, 1, Limit.millisecondsLeft()) <= 0)
     if (Limit.expired())
       return fail("no answer in time");
+  // One more look, to notice a suspension during the last wait.
+  std::ignore = Limit.expired();
   return {};
 }
 

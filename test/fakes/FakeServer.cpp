@@ -36,6 +36,13 @@ public:
       return Ran;
     if (faultIs("killed") || faultIs("stopped"))
       raise(faultIs("killed") ? SIGKILL : SIGSTOP);
+    if (faultIs("drops-sleeper") && !pathExists("dropped") &&
+        writeFileAtomically("dropped", "")) {
+      kill(getppid(), SIGSTOP);
+      sleep(2);
+      kill(getppid(), SIGCONT);
+      _exit(0);
+    }
     if (faultIs("out-of-memory"))
       return fail("out of memory");
     if (faultIs("lost"))
