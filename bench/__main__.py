@@ -7,6 +7,7 @@ import sys
 from . import (
     ablation,
     buildtime,
+    calibrate,
     corpus,
     cycles,
     memory,
@@ -24,6 +25,7 @@ COMMANDS = (
     corpus,
     spills,
     runtime,
+    calibrate,
     cycles,
     optimum,
     ablation,
