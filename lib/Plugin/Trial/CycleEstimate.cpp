@@ -18,13 +18,22 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
+/// How a core differs from its scheduling model.
+struct CoreShape {
+  unsigned IssueWidth;
+  /// How many ports compute for each one that the model has.
+  double PortFactor = 1;
+};
+
 class Pipeline {
 public:
-  Pipeline(const MachineFunction &MF, const TargetSchedModel &Model)
-      : MRI(MF.getRegInfo()), Model(Model), InOrder(isInOrder(Model)),
-        Ports(Model.getNumProcResourceKinds()) {}
+  Pipeline(const MachineFunction &MF, const TargetSchedModel &Model,
+           CoreShape Shape)
+      : MRI(MF.getRegInfo()), Model(Model), Shape(Shape),
+        InOrder(isInOrder(Model)), Ports(Model.getNumProcResourceKinds()) {}
 
   void run(const MachineBasicBlock &Block);
+  size_t microOps() const { return Retired.size(); }
   double issued() const { return Clock; }
   double finished() const { return std::max(Clock, Finish); }
 
@@ -33,14 +42,21 @@ private:
     const MachineInstr *MI;
     unsigned Operand;
     double Start;
+    /// For a move that is done by renaming, the result is there at Start.
+    bool IsRenamed;
   };
 
-  double operandsReady(const MachineInstr &MI) const;
-  double claimPorts(const MCSchedClassDesc *Class, double Ready);
+  int foldedLoadCycles(const MachineInstr &MI,
+                       const MCSchedClassDesc *Class) const;
+  double operandsReady(const MachineInstr &MI, const MCSchedClassDesc *Class,
+                       int LoadCycles) const;
+  double claimPorts(const MCSchedClassDesc *Class, double Ready,
+                    double PortFactor);
   void execute(const MachineInstr &MI);
 
   const MachineRegisterInfo &MRI;
   const TargetSchedModel &Model;
+  const CoreShape Shape;
   const bool InOrder;
   /// When the next micro-op can enter the core.
   double Clock = 0;
@@ -58,9 +74,31 @@ private:
 };
 } // namespace
 
-double Pipeline::operandsReady(const MachineInstr &MI) const {
+/// For how long an instruction loads before it computes.
+int Pipeline::foldedLoadCycles(const MachineInstr &MI,
+                               const MCSchedClassDesc *Class) const {
+  int Cycles = 0;
+  if (!InOrder && Class && MI.mayLoad())
+    for (const MCReadAdvanceEntry &Read :
+         Model.getSubtargetInfo()->getReadAdvanceEntries(*Class))
+      Cycles = std::max(Cycles, Read.Cycles);
+  return Cycles;
+}
+
+/// A folded load needs only its address, so it may start before the other
+/// operands' writers do. LLVM's operand latency cannot say so: it stops at
+/// zero.
+double Pipeline::operandsReady(const MachineInstr &MI,
+                               const MCSchedClassDesc *Class,
+                               int LoadCycles) const {
   double Ready = 0;
+  unsigned Reads = 0;
   for (const MachineOperand &Use : MI.all_uses()) {
+    const bool FollowsLoad =
+        LoadCycles &&
+        (Use.isImplicit() ||
+         Model.getSubtargetInfo()->getReadAdvanceCycles(Class, Reads, 0) > 0);
+    Reads += Use.readsReg();
     if (!Use.getReg() || Use.isUndef() ||
         MRI.isConstantPhysReg(Use.getReg().asMCReg()))
       continue;
@@ -72,9 +110,14 @@ double Pipeline::operandsReady(const MachineInstr &MI) const {
         continue;
       const Write &Source = It->second;
       Previous = Source.MI;
-      Ready = std::max(Ready, Source.Start + Model.computeOperandLatency(
-                                                 Source.MI, Source.Operand, &MI,
-                                                 Use.getOperandNo()));
+      const double Latency =
+          Source.IsRenamed
+              ? 0
+              : Model.computeOperandLatency(Source.MI, Source.Operand,
+                                            FollowsLoad ? nullptr : &MI,
+                                            Use.getOperandNo());
+      Ready = std::max(Ready,
+                       Source.Start + Latency - (FollowsLoad ? LoadCycles : 0));
     }
   }
   for (const MachineMemOperand *Access : MI.memoperands())
@@ -85,7 +128,8 @@ double Pipeline::operandsReady(const MachineInstr &MI) const {
 
 /// Returns when the instruction starts. Out of order, a waiting instruction
 /// does not block its port, so a port is a queue of work that starts at issue.
-double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready) {
+double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready,
+                            double PortFactor) {
   if (!Class)
     return Ready;
   const auto Uses = make_range(Model.getWriteProcResBegin(Class),
@@ -105,7 +149,7 @@ double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready) {
       continue;
     double &Free = FreestUnit(Use);
     Free = (InOrder ? Start : std::max(Free, std::floor(Clock))) +
-           Use.ReleaseAtCycle;
+           Use.ReleaseAtCycle / PortFactor;
   }
   return Start;
 }
@@ -126,17 +170,26 @@ void Pipeline::execute(const MachineInstr &MI) {
   // an earlier one, unless its model allows that.
   const bool FinishesInOrder =
       InOrder && !MI.isCall() && Class && !Class->RetireOOO;
-  const double Latency = Model.computeInstrLatency(&MI);
+  const bool IsRenamed = !InOrder && MI.isMoveReg();
+  const double Latency = IsRenamed ? 0 : Model.computeInstrLatency(&MI);
+  const int LoadCycles = foldedLoadCycles(MI, Class);
+  // Ports for loads and stores have grown least.
+  const double PortFactor =
+      MI.mayLoadOrStore() && !LoadCycles ? 1 : Shape.PortFactor;
   const double Start = claimPorts(
-      Class, std::max({std::floor(Clock), operandsReady(MI),
-                       FinishesInOrder ? WrittenBack - Latency : 0}));
+      IsRenamed ? nullptr : Class,
+      std::max({std::floor(Clock), operandsReady(MI, Class, LoadCycles),
+                FinishesInOrder ? WrittenBack - Latency : 0}),
+      PortFactor);
   if (FinishesInOrder)
     WrittenBack = Start + Latency;
   if (InOrder)
     Clock = std::max(Clock, Start);
-  else
+  else if (!IsRenamed)
     Waiting.push(Start);
-  Clock += static_cast<double>(MicroOps) / Model.getIssueWidth();
+  if (LoadCycles)
+    Waiting.push(Start + LoadCycles);
+  Clock += static_cast<double>(MicroOps) / Shape.IssueWidth;
 
   const bool HasResult = !MI.isCall() && !MI.mayStore();
   Finish = std::max(Finish, Start + (HasResult ? Latency : 1));
@@ -150,12 +203,12 @@ void Pipeline::execute(const MachineInstr &MI) {
       continue;
     for (const MCRegUnit Unit :
          MRI.getTargetRegisterInfo()->regunits(Def.getReg().asMCReg()))
-      LastWrite[unitNumber(Unit)] = {&MI, Def.getOperandNo(), Start};
+      LastWrite[unitNumber(Unit)] = {&MI, Def.getOperandNo(), Start, IsRenamed};
   }
   for (const MachineMemOperand *Access : MI.memoperands())
     if (Access->isStore() &&
         isa_and_nonnull<FixedStackPseudoSourceValue>(Access->getPseudoValue()))
-      SlotWritten[Access->getPseudoValue()] = Start + 1;
+      SlotWritten[Access->getPseudoValue()] = Start + LoadCycles + 1;
 }
 
 void Pipeline::run(const MachineBasicBlock &Block) {
@@ -164,21 +217,42 @@ void Pipeline::run(const MachineBasicBlock &Block) {
       execute(MI);
 }
 
-double estimateCycles(const MachineBasicBlock &Block,
-                      const TargetSchedModel &Model) {
-  Pipeline Core(*Block.getParent(), Model);
+static double cyclesOn(CoreShape Shape, const MachineBasicBlock &Block,
+                       const TargetSchedModel &Model) {
+  Pipeline Core(*Block.getParent(), Model, Shape);
   Core.run(Block);
   if (!Block.isSuccessor(&Block)) {
     // An out-of-order core overlaps part of the tail with what follows.
     return isInOrder(Model) ? Core.finished()
                             : (Core.issued() + Core.finished()) / 2;
   }
-  // Short loops need more iterations to fill the window.
-  const int Repeats = isInOrder(Model) || Core.issued() > 100 ? 1 : 4;
+  // Out of order, a loop settles only once it has filled the window a few
+  // times.
+  const size_t Repeats =
+      isInOrder(Model)
+          ? 1
+          : std::min<size_t>(32, 1 + 4 * size_t{Model.getMicroOpBufferSize()} /
+                                         std::max<size_t>(Core.microOps(), 1));
+  for (size_t I = 1; I < Repeats; ++I)
+    Core.run(Block);
   const double Warm = Core.finished();
-  for (int I = 0; I < Repeats; ++I)
+  for (size_t I = 0; I < Repeats; ++I)
     Core.run(Block);
   return (Core.finished() - Warm) / Repeats;
+}
+
+double estimateCycles(const MachineBasicBlock &Block,
+                      const TargetSchedModel &Model) {
+  const double Modelled = cyclesOn({Model.getIssueWidth()}, Block, Model);
+  // Code for no CPU in particular is described by an old model, whose few ports
+  // hide the latency that today's cores wait for. It may run on either kind,
+  // but more likely on a new one. `bench calibrate` checks these figures.
+  constexpr CoreShape Modern{/*IssueWidth=*/6, /*PortFactor=*/3};
+  const StringRef Tuning = Model.getSubtargetInfo()->getTuneCPU();
+  if (isInOrder(Model) || Model.getIssueWidth() >= Modern.IssueWidth ||
+      (Tuning != "generic" && !Tuning.starts_with("x86-64")))
+    return Modelled;
+  return (Modelled + 3 * cyclesOn(Modern, Block, Model)) / 4;
 }
 
 } // namespace optsched

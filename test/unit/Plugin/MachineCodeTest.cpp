@@ -111,8 +111,9 @@ static double cyclesOf(StringRef Cpu, const std::string &Instructions,
   double Cycles = -1;
   withCode(Cpu,
            "bb.0:\nliveins: " +
-               std::string(Loops ? "$rax, $rcx, $rsi" : "$d0, $d1") + "\n" +
-               Instructions + (Loops ? "JMP_1 %bb.0" : ""),
+               std::string(Cpu.starts_with("cortex") ? "$d0, $d1"
+                                                     : "$rax, $rcx, $rsi") +
+               "\n" + Instructions + (Loops ? "JMP_1 %bb.0" : ""),
            [&](const MachineSchedContext &Context) {
              TargetSchedModel Model;
              Model.init(&Context.MF->getSubtarget());
@@ -133,6 +134,37 @@ TEST(CycleEstimate, ALoopTakesItsCarriedChainOrItsBusiestPort) {
   const std::string Free = multiply("rax", "rsi");
   EXPECT_EQ(cyclesOf("skylake", Free + Free, /*Loops=*/true), 2);
   EXPECT_EQ(cyclesOf("skylake", Step + multiply("rcx", "rcx"), /*Loops=*/true),
+            3);
+}
+
+static std::string repeat(const std::string &Instructions, size_t Times) {
+  return join(std::vector(Times, Instructions), "");
+}
+
+TEST(CycleEstimate, SerialisedChainsCostMoreThanInterleavedOnes) {
+  std::string Serialised, Interleaved, Step;
+  for (const char *Chain : {"rax", "rcx", "rdx", "rdi", "r8", "r9"}) {
+    Serialised += multiply(Chain, "rsi") + repeat(multiply(Chain, Chain), 24);
+    Interleaved += multiply(Chain, "rsi");
+    Step += multiply(Chain, Chain);
+  }
+  Interleaved += repeat(Step, 24);
+  EXPECT_GT(cyclesOf("x86-64-v3", Serialised, /*Loops=*/true),
+            1.1 * cyclesOf("x86-64-v3", Interleaved, /*Loops=*/true));
+}
+
+TEST(CycleEstimate, AFoldedLoadDoesNotLengthenAChain) {
+  const std::string Add =
+      "$rax = ADD64rr $rax, $rcx, implicit-def dead $eflags\n";
+  const std::string Folded = "$rax = ADD64rm $rax, $rsi, 1, $noreg, 0, $noreg, "
+                             "implicit-def dead $eflags\n";
+  EXPECT_EQ(cyclesOf("skylake", Add + Folded, /*Loops=*/true), 2);
+}
+
+TEST(CycleEstimate, ARenamedMoveDoesNotLengthenAChain) {
+  EXPECT_EQ(cyclesOf("skylake",
+                     multiply("rcx", "rax") + "$rax = MOV64rr $rcx\n",
+                     /*Loops=*/true),
             3);
 }
 
