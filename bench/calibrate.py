@@ -63,7 +63,8 @@ class Order:
         """The default rule, for the workload as a whole."""
         gains = self.spills < 1 or min(self.estimate, self.weighted_spills) < 1 - WORTHWHILE
         spills_more = max(self.spills, self.weighted_spills) > 1
-        return gains and not spills_more and self.estimate <= 1 + CYCLE_RESOLUTION
+        doubted = max(CYCLE_RESOLUTION, ESTIMATE_ERROR * min(1.5 - 2 * self.weighted_spills, 1))
+        return gains and not spills_more and self.estimate <= 1 + doubted
 
 
 def build(tools: Toolchain, workload: Workload, settings: str) -> Built:

@@ -48,8 +48,7 @@ def accuracy(regions: list[Record], predictor: str) -> list[str]:
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    header("Set", "Regions", "Values", "Correlation", "Spills or not", "Predicted falls that came")
+    header("Set", "Regions", "Correlation", "Spills or not", "Predicted falls that came")
     for name in options.sets:
         regions = measured_regions(tools, name)
-        for title, predictor in (("all", "peak_excess"), ("touched", "own_excess")):
-            row(name, len(regions), title, *accuracy(regions, predictor))
+        row(name, len(regions), *accuracy(regions, "model_spills"))

@@ -5,12 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Cost/Cost.h"
+#include "optsched/Cost/Spills.h"
 #include "optsched/Cost/Timing.h"
 
 namespace optsched {
 
 Status validate(const Objective &Goal) {
   if (Goal.GapCap > MaxGapCap || Goal.LatencyDivisor == 0 ||
+      std::ranges::max(Goal.Registers) > MaxSimulatedRegisters ||
       std::ranges::max(Goal.Limits) > MaxBankRegisters ||
       std::max({Goal.PeakExcessWeight, Goal.BankPeaksWeight, Goal.ExcessWeight,
                 Goal.PressureWeight, Goal.GapWeight, Goal.CycleWeight}) >
@@ -22,7 +24,7 @@ Status validate(const Objective &Goal) {
 uint64_t Measures::spillCost(const Objective &Goal) const {
   return Goal.PeakExcessWeight * PeakExcess + Goal.BankPeaksWeight * BankPeaks +
          Goal.ExcessWeight * Excess + Goal.PressureWeight * Pressure +
-         Goal.GapWeight * Gaps;
+         Goal.GapWeight * Gaps + Spills;
 }
 
 namespace {
@@ -101,6 +103,10 @@ Measures measurePressure(const Region &R, const Order &Sequence,
 Measures measure(const Region &R, const Order &Sequence,
                  const Objective &Goal) {
   Measures M = measurePressure(R, Sequence, Goal);
+  if (Goal.simulatesSpills()) {
+    const SpillPlan Plan = planSpills(R, Sequence, Goal);
+    M.Spills = Plan.Price + (Plan.Reuse * Goal.ReuseWeight >> 4);
+  }
   M.Ticks = timeBottomUp(R, Sequence, Goal).Length;
   return M;
 }
@@ -118,7 +124,8 @@ static uint64_t boundTicks(const Region &R, const Objective &Goal) {
     Work[Needs.Resource] += Needs.Occupancy;
     Longest[Needs.Resource] =
         std::max<uint64_t>(Longest[Needs.Resource], Needs.Occupancy);
-    Bound = std::max(Bound, Depths[N] + Needs.Release);
+    if (!isTimedAsLoop(R, Goal))
+      Bound = std::max(Bound, Depths[N] + Needs.Release);
   }
   for (uint32_t I = 0; I < MaxResources; ++I)
     Bound = std::max(Bound, Work[I] - Longest[I]);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Cost/Forecast.h"
+#include "optsched/Cost/Spills.h"
 
 namespace optsched {
 
@@ -13,6 +14,35 @@ Objective plainObjective(const FunctionModel &F) {
                  .SkipRematerializable = F.Core != CoreKind::Amdgpu};
   std::ranges::transform(F.Banks, Goal.Limits.begin(), &Bank::Limit);
   return Goal;
+}
+
+/// Prices each spill instruction at one.
+static SpillPlan countSpills(const FunctionModel &F, const Region &R,
+                             const Order &Sequence) {
+  Objective Goal{
+      .SkipRematerializable = true, .MissPrices = {2, 1, 1}, .IdlePrice = 1};
+  for (size_t B = 0; B < R.Banks.size() && F.Core != CoreKind::Amdgpu; ++B) {
+    const Bank &Registers = R.Banks[B];
+    Goal.Registers[B] =
+        std::min<uint32_t>(Registers.Limit, MaxSimulatedRegisters);
+    Goal.Idle[B] =
+        Registers.LiveThrough + Registers.Limit - Registers.FreeLimit;
+  }
+  return planSpills(R, Sequence, Goal);
+}
+
+uint32_t expectedSpills(const FunctionModel &F, const Region &R,
+                        const Order &Sequence) {
+  return countSpills(F, R, Sequence).Instructions;
+}
+
+bool fillsRegisters(const RegionModel &R) {
+  for (size_t B = 0; B < R.Code.Banks.size(); ++B)
+    if (const Bank &Registers = R.Code.Banks[B];
+        Registers.Limit &&
+        R.Peak[B] >= uint32_t{Registers.Limit} + Registers.LiveThrough)
+      return true;
+  return false;
 }
 
 Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
@@ -28,13 +58,11 @@ Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
     const Measures Old = measure(R.Code, R.Code.incumbent(), Goal);
     const Measures New = measure(R.Code, Edit->Sequence, Goal);
     raisePeak(Expected.Peak, New.Peak);
-    for (size_t B = 0; B < F.Banks.size(); ++B)
-      Expected.RegistersSaved +=
-          std::max<double>(Old.Peak[B], F.Banks[B].FreeLimit) -
-          std::max<double>(New.Peak[B], F.Banks[B].FreeLimit);
-    // Where spills remain, each long gap closed is about one reload.
-    if (Old.Excess > R.Code.size() && New.Gaps < Old.Gaps)
-      Expected.RegistersSaved += static_cast<double>(Old.Gaps - New.Gaps) / 64;
+    const SpillPlan Before = countSpills(F, R.Code, R.Code.incumbent());
+    Expected.IsInDoubt |= Before.Instructions == 0 && fillsRegisters(R);
+    Expected.SpillsSaved +=
+        static_cast<double>(Before.Price) -
+        static_cast<double>(countSpills(F, R.Code, Edit->Sequence).Price);
     Expected.CyclesSaved +=
         R.Share * (1 - static_cast<double>(New.Ticks) /
                            static_cast<double>(Old.Ticks + 1));

@@ -38,41 +38,69 @@ uint64_t Timeline::issue(const Demand &Needs, uint64_t Ready, uint32_t Window) {
   return Start - Start % TicksPerCycle;
 }
 
-Timetable timeBottomUp(const Region &R, const Order &Sequence,
-                       const Objective &Goal) {
-  Timetable Table{std::vector<uint64_t>(R.size()),
-                  std::vector<uint64_t>(R.size())};
+static void runUp(const Region &R, const Order &Sequence, const Objective &Goal,
+                  Timeline &Core, Timetable &Table) {
   const uint32_t Window = windowTicks(R.Core, Goal);
-  Timeline Core;
+  // Until a node is placed, its entry holds when its successors release it.
+  Table.Start = Table.Release;
   for (uint32_t I = R.size(); I-- > 0;) {
     const NodeId N = Sequence[I];
-    const Demand Needs = demandOf(R, N, Goal);
-    // Until a node is placed, its entry holds when its successors release it.
     uint64_t &Start = Table.Start[N];
     Table.Clock[I] = Core.Clock;
-    Start = Core.issue(Needs, std::max<uint64_t>(Start, Needs.Release), Window);
+    Start = Core.issue(demandOf(R, N, Goal), Start, Window);
     for (const Edge &E : R.Preds[N])
       Table.Start[E.Other] =
           std::max(Table.Start[E.Other], Start + edgeTicks(E, Goal));
   }
+}
+
+static void runDown(const Region &R, const Order &Sequence,
+                    const Objective &Goal, Timeline &Core, Timetable &Table) {
+  const uint32_t Window = windowTicks(R.Core, Goal);
+  for (uint32_t I = 0; I < R.size(); ++I) {
+    const NodeId N = Sequence[I];
+    uint64_t Ready = Table.Release[N];
+    for (const Edge &E : R.Preds[N])
+      Ready = std::max(Ready, Table.Start[E.Other] + edgeTicks(E, Goal));
+    Table.Clock[I] = Core.Clock;
+    Table.Start[N] = Core.issue(demandOf(R, N, Goal), Ready, Window);
+  }
+}
+
+static Timetable timeOneWay(const Region &R, const Order &Sequence,
+                            const Objective &Goal, bool Upwards) {
+  const std::vector<uint64_t> Zeros(R.size());
+  Timetable Table{Zeros, Zeros, Zeros};
+  const bool Loops = isTimedAsLoop(R, Goal);
+  for (NodeId N = 0; Upwards && !Loops && N < R.size(); ++N)
+    Table.Release[N] = demandOf(R, N, Goal).Release;
+  Timeline Core;
+  const auto Run = Upwards ? runUp : runDown;
+  Run(R, Sequence, Goal, Core, Table);
   Table.Length = Core.length();
+  if (!Loops)
+    return Table;
+
+  for (const CarriedEdge &E : R.Carried) {
+    uint64_t &Release = Table.Release[Upwards ? E.From : E.To];
+    Release = std::max(Release, Table.Start[Upwards ? E.To : E.From] +
+                                    Goal.latency(E.Latency) * TicksPerCycle);
+  }
+  const Timeline Before = Core;
+  Run(R, Sequence, Goal, Core, Table);
+  Table.Length =
+      std::max(Core.Clock - Before.Clock, Core.length() - Before.length());
   return Table;
+}
+
+Timetable timeBottomUp(const Region &R, const Order &Sequence,
+                       const Objective &Goal) {
+  return timeOneWay(R, Sequence, Goal, /*Upwards=*/true);
 }
 
 Timetable timeTopDown(const Region &R, const Order &Sequence,
                       const Objective &Goal) {
-  Timetable Table{std::vector<uint64_t>(R.size()), {}};
-  const uint32_t Window = windowTicks(R.Core, Goal);
-  Timeline Core;
-  for (const NodeId N : Sequence) {
-    uint64_t Ready = 0;
-    for (const Edge &E : R.Preds[N])
-      Ready = std::max(Ready, Table.Start[E.Other] + edgeTicks(E, Goal));
-    Table.Clock.push_back(Core.Clock);
-    Table.Start[N] = Core.issue(demandOf(R, N, Goal), Ready, Window);
-  }
-  Table.Length = Core.length();
-  return Table;
+  return timeOneWay(R, Sequence, Goal, /*Upwards=*/false);
 }
 
 std::vector<uint64_t> depths(const Region &R, const Objective &Goal) {

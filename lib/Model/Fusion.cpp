@@ -146,7 +146,14 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
     }
     Fused.Graph.Nodes.push_back(Whole);
     appendEdges(Fused.Graph.Preds, Edges);
+    if (!R.SourcePlaces.empty())
+      Fused.Graph.SourcePlaces.push_back(
+          R.SourcePlaces[Fused.Members[G].back()]);
   }
+  for (const CarriedEdge &E : R.Carried)
+    Fused.Graph.Carried.push_back(
+        {GroupOf[E.From], GroupOf[E.To],
+         saturateToByte(Delay[E.From] + E.Latency - Delay[E.To])});
 }
 
 static void fuseValues(const Region &R, const std::vector<NodeId> &GroupOf,

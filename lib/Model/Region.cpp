@@ -60,6 +60,11 @@ static Status validateSizes(const Region &R) {
   if (!R.Preds.isWellFormed(R.size()) || !R.Defs.isWellFormed(R.size()) ||
       !R.Uses.isWellFormed(R.size()))
     return fail("edge and operand lists do not match the nodes");
+  if (!R.SourcePlaces.empty() && R.SourcePlaces.size() != R.size())
+    return fail("the source order does not match the nodes");
+  for (const CarriedEdge &E : R.Carried)
+    if (std::max(E.From, E.To) >= R.size())
+      return fail("a carried dependence names an unknown node");
   return {};
 }
 

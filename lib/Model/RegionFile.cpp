@@ -61,6 +61,10 @@ std::string formatRegionFile(const RegionFile &File) {
                               {"remat", V.Rematerializable}});
   for (NodeId N = 0; N < R.size(); ++N)
     Root["nodes"].push_back(nodeToJson(R, N));
+  for (const CarriedEdge &E : R.Carried)
+    Root["carried"].push_back({E.From, E.To, E.Latency});
+  if (!R.SourcePlaces.empty())
+    Root["source_places"] = R.SourcePlaces;
   return Root.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -145,6 +149,14 @@ static RegionFile readVersion1(const nlohmann::json &Root) {
   }
   for (const nlohmann::json &Record : listIn(Root, "nodes"))
     readNode(Record, R);
+  if (Root.contains("carried"))
+    for (const nlohmann::json &E : listIn(Root, "carried"))
+      R.Carried.push_back({narrow<NodeId>(E.at(0), "a node"),
+                           narrow<NodeId>(E.at(1), "a node"),
+                           narrow<uint8_t>(E.at(2), "a latency")});
+  if (Root.contains("source_places"))
+    for (const nlohmann::json &Place : listIn(Root, "source_places"))
+      R.SourcePlaces.push_back(narrow<uint32_t>(Place, "a place"));
   return File;
 }
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Plan/Candidates.h"
+#include "optsched/Cost/Forecast.h"
 #include "optsched/Model/FunctionModel.h"
 #include "optsched/Model/Schedule.h"
 #include "optsched/Search/ListScheduler.h"
@@ -74,6 +75,30 @@ static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
     Into.Reorders.push_back({Id, F.Regions[Id].Fingerprint, Sequence});
 }
 
+/// The allocator often does better with the order that the programmer wrote
+/// than with another that should spill as little. \p Best fills the other
+/// regions.
+static Schedule proposeSourceOrder(const std::vector<RegionSearch> &Searches,
+                                   const FunctionModel &F,
+                                   const Schedule &Best) {
+  Schedule Edits;
+  RegionId Previous = UINT32_MAX;
+  for (const RegionSearch &S : Searches) {
+    if (std::exchange(Previous, S.Where) == S.Where)
+      continue;
+    const Region &R = F.Regions[S.Where].Code;
+    const Reorder *Found = Best.find(S.Where);
+    Order Sequence = Found ? Found->Sequence : R.incumbent();
+    if (fillsRegisters(F.Regions[S.Where])) {
+      Order Source = S.Graph->expand(sourceOrder(S.Graph->Graph));
+      if (expectedSpills(F, R, Source) <= expectedSpills(F, R, Sequence))
+        Sequence = std::move(Source);
+    }
+    propose(Edits, F, S.Where, Sequence);
+  }
+  return Edits;
+}
+
 std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           std::vector<Answer> Answers,
                                           const FunctionModel &F,
@@ -94,6 +119,8 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
     S.Proposed = S.Graph->expand(Found.Sequence);
     propose(Candidates[S.RecipeNumber], F, S.Where, S.Proposed);
   }
+  if (Candidates.size() > 1)
+    Candidates.push_back(proposeSourceOrder(Searches, F, Candidates.front()));
   return Candidates;
 }
 

@@ -5,85 +5,65 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Plan/Planner.h"
+#include "optsched/Cost/Spills.h"
 
 namespace optsched {
 
 using enum GraphKind;
 
 // clang-format off
-// Columns: margin, evicted quarters, the prices of excess, pressure and gaps,
-// lookahead, pressure first, graph, extra waves.
+// Columns: margin, the prices of spills, reuse and pressure, lookahead, pressure
+// first, graph, extra waves.
 constexpr Recipe OutOfOrderRecipes[] = {
-    {1, 0,  40, 2, 12,  16, false, Freed,  0},
-    {0, 0, 200, 8,  0,  96, false, Freed,  0},
-    {2, 2,  20, 2, 24, 256, true,  Freed,  0},
-    {1, 4,  20, 1,  6,  24, false, Freed,  0},
-    {2, 0, 100, 8,  6, 256, true,  Freed,  0},
-    {0, 0,  40, 2, 12,  48, false, Strict, 0},
-    {3, 2,  10, 4, 12,  32, false, Freed,  0},
-    {0, 0,   4, 0, 30, 128, false, Freed,  0}};
+    {0, 100,  80, 8,  64, false, Freed,  0},
+    {0, 300, 300, 0, 192, false, Freed,  0},
+    {1,  50,  30, 4,  48, false, Freed,  0},
+    {1, 100, 100, 0,  64, true,  Freed,  0},
+    {2, 200,  80, 20, 96, false, Freed,  0},
+    {0, 100, 160, 0,  32, false, Strict, 0}};
 
 constexpr Recipe InOrderRecipes[] = {
-    {2, 0,  20, 2,  4, 0, false, Freed,  0},
-    {0, 2,  20, 1,  0, 0, false, Freed,  0},
-    {4, 0,  40, 2,  0, 0, true,  Freed,  0},
-    {1, 0, 100, 2,  2, 0, false, Freed,  0},
-    {6, 0,  10, 1,  0, 0, false, Freed,  0},
-    {1, 4,   6, 1,  6, 0, false, Freed,  0},
-    {2, 0, 200, 4,  0, 0, true,  Freed,  0},
-    {0, 0,  40, 1,  2, 0, false, Strict, 0}};
+    {0, 150,  60, 10, 0, false, Freed,  0},
+    {2, 300, 100, 20, 0, false, Freed,  0},
+    {4, 100,  30,  5, 0, false, Freed,  0},
+    {1, 200,  60, 10, 0, true,  Freed,  0},
+    {0,  80,  10, 20, 0, false, Freed,  0},
+    {0, 150,  60,  0, 0, false, Strict, 0}};
 
 constexpr Recipe AmdgpuRecipes[] = {
-    { 1, 0, 200, 1, 0, 0, true,  Freed,       1},
-    { 4, 0, 200, 2, 0, 0, true,  Unclustered, 1},
-    {12, 0, 100, 4, 0, 0, true,  Unclustered, 1},
-    { 1, 0, 200, 1, 0, 0, false, Freed,       0},
-    { 0, 0, 400, 1, 0, 0, false, Unclustered, 1},
-    { 2, 0, 100, 1, 2, 0, true,  Strict,      1},
-    { 7, 0, 200, 4, 0, 0, true,  Freed,       1},
-    { 2, 0, 200, 2, 0, 0, true,  Unclustered, 3}};
+    { 1, 200,  0, 1, 0, true,  Freed,       1},
+    { 4, 200,  0, 2, 0, true,  Unclustered, 1},
+    {12, 100,  0, 4, 0, true,  Unclustered, 1},
+    { 1, 200,  0, 1, 0, false, Freed,       0},
+    { 0, 400,  0, 1, 0, false, Unclustered, 1},
+    { 2, 100, 32, 1, 0, true,  Strict,      1},
+    { 7, 200,  0, 4, 0, true,  Freed,       1},
+    { 2, 200,  0, 2, 0, true,  Unclustered, 3}};
 // clang-format on
 
 std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
                                CoreKind Core) {
-  const std::span<const Recipe> Table = Core == CoreKind::Amdgpu ? AmdgpuRecipes
-                                        : Core == CoreKind::InOrder
-                                            ? InOrderRecipes
-                                            : OutOfOrderRecipes;
-  size_t Count = Level == EffortLevel::Fast ? 2 + (Core != CoreKind::OutOfOrder)
-                 : Level == EffortLevel::Deep ? Table.size()
-                                              : 2 * Table.size();
+  const std::span<const Recipe> Table =
+      Core == CoreKind::Amdgpu    ? std::span<const Recipe>(AmdgpuRecipes)
+      : Core == CoreKind::InOrder ? InOrderRecipes
+                                  : OutOfOrderRecipes;
+  constexpr std::array<size_t, 3> CpuCounts{2, 4, 8};
+  constexpr std::array<size_t, 3> AmdgpuCounts{3, 8, 16};
+  size_t Count =
+      (Core == CoreKind::Amdgpu ? AmdgpuCounts
+                                : CpuCounts)[static_cast<int>(Level)];
   // Without trials there is no way to choose among several.
   if (Opts.Search.isCustom(Core) || !Opts.RunsTrials)
     Count = 1;
+
   std::vector<Recipe> Recipes;
   for (size_t I = 0; I < Count; ++I) {
     Recipe &How = Recipes.emplace_back(Table[I % Table.size()]);
     How.Margin += I / Table.size();
+
     How.PressureFirst = Opts.Search.PressureFirst.value_or(How.PressureFirst);
   }
   return Recipes;
-}
-
-static PerBank targetLimits(const Region &R, const Surroundings &Around,
-                            const Recipe &How) {
-  PerBank Limits{};
-  for (size_t B = 0; B < R.Banks.size(); ++B) {
-    const uint32_t Budget = Around.Budget[B];
-    // Going below the free registers saves nothing, unless they are all there
-    // is.
-    const Bank &Registers = R.Banks[B];
-    const uint32_t Floor =
-        Around.Core != CoreKind::Amdgpu && Registers.FreeLimit < Registers.Limit
-            ? std::min<uint32_t>(Registers.FreeLimit, Budget)
-            : Budget / 2;
-    Limits[B] =
-        std::max(Floor, Budget - std::min<uint32_t>(Budget, How.Margin));
-    if (Around.Core != CoreKind::Amdgpu)
-      Limits[B] += Registers.LiveThrough * How.EvictedQuarters / 4;
-    Limits[B] = std::min(Limits[B], MaxBankRegisters);
-  }
-  return Limits;
 }
 
 namespace {
@@ -93,29 +73,87 @@ struct PlannedPass {
 };
 } // namespace
 
-static std::vector<PlannedPass> recipePasses(const Recipe &How, const Region &R,
-                                             const Surroundings &Around) {
-  Objective Goal{.Limits = targetLimits(R, Around, How),
-                 .SkipRematerializable = Around.Core != CoreKind::Amdgpu,
-                 .Lookahead = How.Lookahead,
-                 .ExcessWeight = How.Excess,
+static uint32_t lessMargin(uint32_t Registers, const Recipe &How) {
+  return Registers - std::min<uint32_t>(Registers, How.Margin);
+}
+
+/// Simulates spills in the banks that are full or nearly so.
+static Objective cpuObjective(const Recipe &How, const Region &R,
+                              const Surroundings &Around) {
+  constexpr uint32_t NearlyFull = 3;
+  const uint16_t Reload = How.Spill;
+  const uint16_t StoreAndReload = 2 * Reload;
+  // What a loop only reads is stored before it, and so is what passes through.
+  const bool InLoop = Around.LoopDepth > 0;
+  Objective Goal{
+      .SkipRematerializable = true,
+      .Lookahead = How.Lookahead,
+      .CycleWeight = CyclePrice,
+      .MissPrices = {StoreAndReload, Reload,
+                     static_cast<uint16_t>(InLoop ? Reload * 3 / 4 : Reload)},
+      .IdlePrice = static_cast<uint16_t>(StoreAndReload * (InLoop ? 1 : 3) / 4),
+      .ReuseWeight = How.Reuse,
+      .ReuseCap = 200,
+      .TimesLoops = true};
+  const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
+  for (size_t B = 0; B < R.Banks.size(); ++B) {
+    const Bank &Registers = R.Banks[B];
+    const uint32_t Usable = std::max(lessMargin(Registers.Limit, How), 1U);
+    // A register is saved once for the function, so only its fullest regions
+    // can spare one.
+    const uint32_t Free = Peak[B] + NearlyFull > Around.Budget[B]
+                              ? Registers.FreeLimit
+                              : lessMargin(Around.Budget[B], How);
+    Goal.Limits[B] = std::min(Free, Usable);
+    if (Peak[B] + NearlyFull <= Goal.Limits[B] ||
+        Peak[B] == Registers.LiveThrough)
+      continue;
+    Goal.Registers[B] = std::min(Usable, MaxSimulatedRegisters);
+    Goal.Idle[B] = Registers.LiveThrough + Usable - Goal.Limits[B];
+    if (Peak[B] > Goal.Limits[B])
+      Goal.ScarceBanks |= 1 << B;
+  }
+  // Excess is cheaper to count, and as good at keeping spills at zero.
+  Goal.ExcessWeight = Goal.ScarceBanks ? How.Pressure : Reload;
+  if (!Goal.ScarceBanks)
+    Goal.Registers = {};
+  return Goal;
+}
+
+/// Occupancy follows the peak, so any excess counts, even where nothing spills.
+static Objective amdgpuObjective(const Recipe &How, const Region &R,
+                                 const Surroundings &Around) {
+  Objective Goal{.ExcessWeight = How.Spill,
                  .PressureWeight = How.Pressure,
                  .CycleWeight = CyclePrice};
   const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
   for (size_t B = 0; B < R.Banks.size(); ++B) {
+    const uint32_t Budget = Around.Budget[B];
+    Goal.Limits[B] = std::min(std::max(Budget / 2, lessMargin(Budget, How)),
+                              MaxBankRegisters);
     if (Peak[B] > Goal.Limits[B])
       Goal.ScarceBanks |= 1 << B;
     if (Peak[B] > R.Banks[B].Limit)
-      Goal.GapWeight = How.Gap;
+      Goal.GapWeight = How.Reuse / 16;
   }
+  return Goal;
+}
+
+static std::vector<PlannedPass> recipePasses(const Recipe &How, const Region &R,
+                                             const Surroundings &Around) {
+  const bool IsAmdgpu = Around.Core == CoreKind::Amdgpu;
+  Objective Goal = (IsAmdgpu ? amdgpuObjective : cpuObjective)(How, R, Around);
   if (!How.PressureFirst || !Goal.ScarceBanks)
     return {{Goal, PassRole::Only}};
 
   Objective First = Goal;
   First.CycleWeight = 0;
-  First.PressureWeight = std::max<uint32_t>(How.Pressure, How.Excess / 20);
-  // The second pass may use up slack, but pays dearly for new excess.
+  if (IsAmdgpu)
+    First.PressureWeight = std::max<uint32_t>(How.Pressure, How.Spill / 20);
+  // The second pass may use up slack, but pays dearly for going beyond.
   Goal.ExcessWeight *= 4;
+  for (uint16_t &Price : Goal.MissPrices)
+    Price *= 4;
   Goal.PressureWeight = 0;
   return {{First, PassRole::First}, {Goal, PassRole::Later}};
 }

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "optsched/Cost/Spills.h"
 #include "optsched/Plan/Planner.h"
 
 namespace optsched {
@@ -16,6 +17,9 @@ struct Budget {
   Stage Fine;
   /// Replaces both below REGION_MIN_SIZE, where a single lane does the work.
   Stage Small;
+  /// Replaces Fine where spills are simulated: one long annealing of
+  /// the whole region. Its temperature is in hundredths of a reload.
+  Stage Spilling;
   /// Partial orders for exact search, for each node.
   uint32_t ExactPerNode;
 };
@@ -23,17 +27,20 @@ struct Budget {
 
 // clang-format off
 // Columns: window, rounds, iterations, patience, groups, ants in a group,
-// chains, steps, moves in a step, temperature.
+// chains, steps, moves in a step, temperature, scales, cools once.
 constexpr Budget Budgets[] = {
     {{160,  1,  2, 1, 1,  8,  1,  0,  0,  0},
      { 48,  5,  1, 0, 1,  4,  1,  6, 24, 30},
-     { 64,  1,  1, 0, 1,  8,  1,  8, 64, 12}, 8},
+     { 64,  1,  1, 0, 1,  8,  1,  8, 64, 12},
+     {128, 16,  1, 0, 1,  0,  1,  4, 16, 25, 3, true}, 8},
     {{160,  2,  3, 1, 2, 32,  1,  0,  0,  0},
      { 48,  8,  1, 0, 1, 32, 32,  8,  4, 60},
-     { 64,  1,  6, 3, 2, 16,  1, 16, 64, 12}, 100},
+     { 64,  1,  6, 3, 2, 16,  1, 16, 64, 12},
+     {128, 32,  1, 0, 1,  0, 32,  8,  2, 30, 3, true}, 100},
     {{256,  4, 12, 3, 4, 32,  1,  0,  0,  0},
      { 80, 16,  3, 1, 2, 32, 32, 12,  6, 60},
-     { 64,  1, 12, 4, 2, 32,  1, 32, 64, 15}, 2000}};
+     { 64,  1, 12, 4, 2, 32,  1, 32, 64, 15},
+     {192, 96,  1, 0, 2,  0, 32, 12,  3, 40, 4, true}, 2000}};
 // clang-format on
 
 static void planLists(SearchPass &P, PassRole Role, const PassOptions &Wanted) {
@@ -88,6 +95,10 @@ void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
   if (Wanted.RunsAnts && !IsSmall)
     P.Stages.push_back(withAntOptions(Work.Coarse, Wanted, R.size()));
   Stage Last = IsSmall ? Work.Small : Work.Fine;
+  if (P.Goal.simulatesSpills() && !IsSmall) {
+    Last = Work.Spilling;
+    Last.Temperature = Last.Temperature * P.Goal.MissPrices[LaterMiss] / 100;
+  }
   if (!Wanted.RunsAnts)
     Last.AntsPerGroup = 0;
   if (!Search.RunsLocalSearch)

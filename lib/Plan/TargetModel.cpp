@@ -35,8 +35,8 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &,
   for (const RegionModel &R : F.Regions)
     Size += R.Code.size();
   const Forecast Expected = forecast(F, Edits);
-  return Expected.CyclesSaved >= 0.03 ||
-         Expected.RegistersSaved >= std::max(1.0, Size / 400);
+  return Expected.CyclesSaved >= 0.03 || Expected.IsInDoubt ||
+         Expected.SpillsSaved >= std::max(1.0, Size / 200);
 }
 
 Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,

@@ -85,7 +85,7 @@ static Verdict select(std::vector<Schedule> Candidates, const FunctionModel &F,
 }
 
 /// Everything that a scout can do on the compiler's behalf.
-static Decision decide(ExtractedFunction &Code, const ClusterPairs &Clusters,
+static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
                        const TargetModel &Target, TrialEvaluator &Trials,
                        Session &Shared, ResultStore &Results,
                        const ScoutControl &Scouts) {
@@ -96,7 +96,7 @@ static Decision decide(ExtractedFunction &Code, const ClusterPairs &Clusters,
   const auto ExtractGraphs = [&] {
     const TimeTraceScope Scope("OptSched extraction");
     for (const RegionId Id : Open.regions())
-      extractGraph(Code, Id, Clusters, Opts.Search);
+      extractGraph(Code, Id, Notes, Opts.Search);
   };
   if (Opts.TestsRandomOrders || !Opts.TestOrder.empty() ||
       !Opts.Reports.DdgFolder.empty())
@@ -184,7 +184,7 @@ static Decision settle(Decision D, const ExtractedFunction &Code,
 static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
                                 Session &Shared,
                                 const MachineSchedContext &Context,
-                                const ClusterPairs &Clusters) {
+                                const StockNotes &Notes) {
   const Stopwatch Watch;
   const Options &Opts = Shared.options();
   const StringRef Name = Context.MF->getName();
@@ -201,7 +201,7 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     Code.emplace(extractFunction(Context, *Target, /*WithRegions=*/IsSelected));
     Trials.emplace(Shared, *Code, Target, Results, Scouts);
     if (IsSelected)
-      D = decide(*Code, Clusters, *Target, *Trials, Shared, Results, Scouts);
+      D = decide(*Code, Notes, *Target, *Trials, Shared, Results, Scouts);
   });
   if (!Target) {
     reportUntouched(*Context.MF,
@@ -231,13 +231,13 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
 }
 
 void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
-                      const ClusterPairs &Clusters) {
+                      const StockNotes &Notes) {
   const TimeTraceScope Scope("OptSched", Context.MF->getName());
   allowCopies([&] {
     std::optional<ExtractedFunction> Code;
     Schedule Winner;
     try {
-      Winner = decideAndReport(Code, Shared, Context, Clusters);
+      Winner = decideAndReport(Code, Shared, Context, Notes);
     } catch (const std::exception &Fault) {
       Shared.warn(
           Session::Checker,

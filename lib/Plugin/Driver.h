@@ -15,7 +15,7 @@ namespace optsched {
 /// Runs after LLVM has scheduled the function: extract, plan, propose, verify,
 /// evaluate, select, report and apply.
 void optimizeFunction(Session &Shared, const llvm::MachineSchedContext &Context,
-                      const ClusterPairs &Clusters);
+                      const StockNotes &Notes);
 
 /// Returns the target's own scheduler, wrapped so that optimizeFunction() runs
 /// once it has scheduled the whole function.

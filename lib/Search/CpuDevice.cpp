@@ -31,7 +31,7 @@ namespace optsched {
 }
 
 #if defined(__x86_64__)
-[[gnu::target("avx2,bmi,bmi2")]] static void
+[[gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")]] static void
 runColonyAvx2(Window &W, const ColonyTracer &Trace) {
   runColony(W, Trace);
 }

@@ -249,7 +249,8 @@ ExactResult BranchAndBound::run() {
 
 ExactResult searchExactly(const Region &R, const Objective &Goal,
                           const ExactSettings &Settings, const Order &Start) {
-  if (R.size() > MaxExactNodes || Settings.Budget == 0)
+  if (R.size() > MaxExactNodes || Settings.Budget == 0 ||
+      Goal.simulatesSpills() || isTimedAsLoop(R, Goal))
     return {Start};
   return BranchAndBound(R, Goal, Settings, Start).run();
 }

@@ -23,7 +23,8 @@ static bool isValid(const Stage &S) {
   const auto Within = [](uint32_t Number, uint32_t Least, uint32_t Most) {
     return Number >= Least && Number <= Most;
   };
-  return Within(S.Window, 2, kernel::MaxWindowNodes) && S.Rounds <= 256 &&
+  return Within(S.Window, 2, kernel::MaxWindowNodes) &&
+         Within(S.Rounds, 1, 1024) && Within(S.Scales, 1, 8) &&
          Within(S.Iterations, 1, 1024) && Within(S.Groups, 1, 1024) &&
          S.AntsPerGroup <= 256 && Within(S.Chains, 1, 256) && S.Steps <= 1024 &&
          S.MovesPerStep <= 1024;

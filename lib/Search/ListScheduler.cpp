@@ -8,6 +8,8 @@
 #include "optsched/Cost/Timing.h"
 #include "optsched/Search/Kernel/Dialect.h"
 
+#include <queue>
+
 namespace optsched {
 
 /// Only the earliest ready nodes compete, so huge flat regions stay linear.
@@ -79,6 +81,8 @@ public:
     }
   }
 
+  NodeId lastReader(ValueId V) const { return Left[V] == 1 ? Sum[V] : NoNode; }
+
   std::vector<uint32_t> Counts;
 
 private:
@@ -137,6 +141,73 @@ Order listSchedule(const Region &R, const Objective &Goal,
     }
   }
   return Sequence;
+}
+
+Order sourceOrder(const Region &R) {
+  if (R.SourcePlaces.empty())
+    return R.incumbent();
+  std::vector<uint32_t> Waiting(R.size());
+  for (const Edge &E : R.Preds.Items)
+    ++Waiting[E.Other];
+  std::priority_queue<std::pair<uint32_t, NodeId>> Ready;
+  for (NodeId N = 0; N < R.size(); ++N)
+    if (!Waiting[N])
+      Ready.emplace(R.SourcePlaces[N], N);
+  Order Sequence(R.size());
+  for (uint32_t At = R.size(); At-- > 0;) {
+    Sequence[At] = Ready.top().second;
+    Ready.pop();
+    for (const Edge &E : R.Preds[Sequence[At]])
+      if (--Waiting[E.Other] == 0)
+        Ready.emplace(R.SourcePlaces[E.Other], E.Other);
+  }
+  return Sequence;
+}
+
+Order tighten(const Region &R, const Order &Sequence) {
+  const FlatLists<Edge> Succs = R.successors();
+  LastUseCounter LastUses(R);
+  std::vector<uint32_t> Waiting(R.size());
+  for (NodeId N = 0; N < R.size(); ++N)
+    Waiting[N] = R.Preds[N].size();
+  std::vector<bool> IsPlaced(R.size());
+  Order Tight;
+  Order Woken;
+  const auto IsFree = [&](NodeId N) {
+    return LastUses.Counts[N] >= R.Defs[N].size();
+  };
+  const auto Place = [&](NodeId N) {
+    IsPlaced[N] = true;
+    Tight.push_back(N);
+    LastUses.place(N);
+    for (const ValueId V : R.Uses[N])
+      if (const NodeId Last = LastUses.lastReader(V); Last != NoNode)
+        Woken.push_back(Last);
+    for (const Edge &E : Succs[N])
+      if (--Waiting[E.Other] == 0)
+        Woken.push_back(E.Other);
+  };
+  for (const NodeId Next : Sequence) {
+    if (!LastUses.Counts[Next] && !R.Defs[Next].empty() && !Succs[Next].empty())
+      continue;
+    for (Order Needed{Next}; !Needed.empty();) {
+      const NodeId N = Needed.back();
+      if (!Waiting[N])
+        Needed.pop_back();
+      if (!Waiting[N] && !IsPlaced[N])
+        Place(N);
+      for (const Edge &E : Waiting[N] ? R.Preds[N] : std::span<const Edge>())
+        if (!IsPlaced[E.Other])
+          Needed.push_back(E.Other);
+    }
+    while (!Woken.empty()) {
+      const NodeId N = Woken.back();
+      Woken.pop_back();
+      if (!IsPlaced[N] && !Waiting[N] && IsFree(N))
+        Place(N);
+    }
+  }
+  return Tight;
 }
 
 Order randomOrder(const Region &R, uint32_t Seed) {

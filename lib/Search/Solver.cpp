@@ -50,7 +50,7 @@ private:
   Order Current;
   size_t StageNumber = 0;
   uint32_t RoundInStage = 0;
-  uint32_t RoundsRun = 0;
+  bool IsWandering = false;
 };
 
 } // namespace
@@ -83,7 +83,11 @@ void JobRun::startPass() {
     if (!Record.Optimal)
       offer(listSchedule(J.Graph, P.Goal, List));
   if (P.TryDemandOrder && !Record.Optimal)
-    offer(demandOrder(J.Graph));
+    for (const Order &Start :
+         {Best.Sequence, demandOrder(J.Graph), sourceOrder(J.Graph)}) {
+      offer(Start);
+      offer(tighten(J.Graph, Start));
+    }
   Record.Costs.push_back(Record.Cost);
   Record.ListCycles = Record.Cycles;
   Record.ListSpillCost = Record.SpillCost;
@@ -98,10 +102,14 @@ bool JobRun::cutNextRound() {
   while (!record().Optimal && StageNumber < pass().Stages.size()) {
     const Stage &S = pass().Stages[StageNumber];
     if (RoundInStage++ < S.Rounds) {
-      Windows = cutWindows(Index, Current, pass(), S, RoundsRun++, Seed);
+      Windows = cutWindows(
+          Index, Current, pass(), S, RoundInStage - 1,
+          kernel::substream(Seed, Best.Passes.size() * 16 + StageNumber));
+      IsWandering = S.CoolsOnce;
       if (!Windows.empty())
         return true;
     }
+    Current = Best.Sequence;
     ++StageNumber;
     RoundInStage = 0;
   }
@@ -130,7 +138,7 @@ Status JobRun::advance() {
     }
     if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
       return fail("the device returned an illegal order: ", Legal.message());
-    if (!offer(Current))
+    if (!offer(Current) && !IsWandering)
       Current = Best.Sequence;
     record().Costs.push_back(record().Cost);
   }

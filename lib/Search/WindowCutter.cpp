@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Search/SpillBoundary.h"
 #include "optsched/Cost/Timing.h"
 #include "optsched/Search/Window.h"
 
@@ -56,6 +57,7 @@ private:
   Timetable Upward;
   Timetable Downward;
   std::vector<uint64_t> Depths;
+  std::optional<SpillBoundary> Spills;
 
   // The window being cut.
   uint32_t Begin = 0;
@@ -74,6 +76,8 @@ WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
                            const Objective &Goal)
     : Index(Index), R(Index.R), Sequence(Sequence), Goal(Goal),
       LocalValue(R.Values.size()) {
+  if (Goal.simulatesSpills())
+    Spills.emplace(R, Sequence, Goal);
   if (Goal.PeakExcessWeight || Goal.BankPeaksWeight)
     Whole = measurePressure(R, Sequence, Goal);
   if (Goal.CycleWeight) {
@@ -85,7 +89,7 @@ WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
 
 uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
   Begin = First;
-  size_t Words = HeaderWords + 1;
+  size_t Words = HeaderWords + 1 + MaxBanks * (FirstTouch + 1);
   PerBank Weights{};
   for (End = First; End < Last; ++End) {
     const NodeId N = Sequence[End];
@@ -93,12 +97,15 @@ uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
     for (const Edge &E : R.Preds[N])
       Words += isInside(E.Other) ? 2 : 0;
     for (const auto &List : {R.Uses[N], R.Defs[N]})
-      for (const ValueId V : List)
+      for (const ValueId V : List) {
+        const uint32_t Units = Spills ? Spills->unitsOf(V) : 0;
+        Words += Units;
         if (!std::exchange(LocalValue[V], 1)) {
           Admitted.push_back(V);
           Weights[R.Values[V].Bank] += R.Values[V].Weight;
-          Words += 2;
+          Words += 2 + Units * (1 + (Index.Definers[V] != N));
         }
+      }
     if (Words > MaxWindowWords || Admitted.size() >= MaxWindowValues ||
         std::ranges::max(Weights) > BankMask)
       break;
@@ -117,7 +124,8 @@ bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
     if (!std::ranges::equal(Profile[I], Goal.Limits, std::less_equal()))
       return true;
   }
-  return Goal.CycleWeight && (First ? Upward.Clock[First - 1] : Upward.Length) >
+  return Goal.CycleWeight && (First ? Upward.Clock[First - 1]
+                                    : Upward.Clock.back() + Upward.Length) >
                                  Upward.Clock[Last - 1] + Slots;
 }
 
@@ -178,12 +186,20 @@ void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
   }
   Record.Operands = rangeFrom(First);
   Record.Traits |= std::min(Freed, 255U) << 4;
+  for (const auto &[Values, Range] :
+       {std::pair(R.Defs[N], &Record.Writes), {R.Uses[N], &Record.Reads}}) {
+    const size_t FirstWord = Image.size();
+    if (Spills)
+      Spills->addTouches(Values, Image);
+    *Range = rangeFrom(FirstWord);
+  }
 }
 
 void WindowCutter::addEdges(NodeId N, WindowNode &Record) {
   // Returns how long after \p Clock the nodes outside let this one start.
   const auto Add = [&](std::span<const Edge> Edges, const Timetable &Times,
-                       uint64_t Clock, uint64_t Ready, uint32_t &Range) {
+                       uint64_t Clock, uint32_t &Range) {
+    uint64_t Ready = Goal.CycleWeight ? Times.Release[N] : 0;
     const size_t First = Image.size();
     for (const Edge &E : Edges) {
       if (isInside(E.Other))
@@ -200,8 +216,8 @@ void WindowCutter::addEdges(NodeId N, WindowNode &Record) {
   const uint64_t Bottom = Goal.CycleWeight ? Upward.Clock[End - 1] : 0;
   const uint64_t Top = Goal.CycleWeight ? Downward.Clock[Begin] : 0;
   Record.Boundary = Add(Index.Succs[N], Upward, Bottom - Bottom % TicksPerCycle,
-                        Needs.Release, Record.EdgesBelow);
-  Record.Boundary |= Add(R.Preds[N], Downward, Top, 0, Record.EdgesAbove) << 16;
+                        Record.EdgesBelow);
+  Record.Boundary |= Add(R.Preds[N], Downward, Top, Record.EdgesAbove) << 16;
   Record.Ticks = Needs.Slots | Needs.Occupancy << 16;
   const uint64_t Depth = Goal.CycleWeight ? Depths[N] / TicksPerCycle : 0;
   Record.Traits |= Needs.Resource | std::min<uint64_t>(Depth, 0xfffff) << 12;
@@ -242,6 +258,8 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Stamps.assign(1, 0);
   Entering.clear();
   ExitPressure = 0;
+  if (Spills)
+    Spills->begin(Begin, End);
   uint64_t Slots = 0;
   for (uint32_t Local = 0; Local < Header.Nodes; ++Local) {
     WindowNode Record{};
@@ -260,6 +278,8 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Header.StampsAt = Image.size();
   Header.Values = Stamps.size();
   Image.insert(Image.end(), Stamps.begin(), Stamps.end());
+  if (Spills)
+    Spills->finish(Header, Image);
   Header.Words = Image.size();
   setBoundaries(Header);
   const uint64_t Bound =
@@ -271,10 +291,12 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
 }
 
 static WindowHeader searchSettings(const Region &R, const SearchPass &P,
-                                   const Stage &S, uint32_t Size) {
+                                   const Stage &S, uint32_t Size,
+                                   uint32_t Width) {
   const Objective &Goal = P.Goal;
   WindowHeader Header{};
   Header.ReorderTicks = static_cast<int32_t>(windowTicks(R.Core, Goal));
+  Header.PricesPressure = Goal.pricesPressure();
   Header.PeakExcessWeight = Goal.PeakExcessWeight;
   Header.BankPeaksWeight = Goal.BankPeaksWeight;
   Header.ExcessWeight = Goal.ExcessWeight;
@@ -289,8 +311,7 @@ static WindowHeader searchSettings(const Region &R, const SearchPass &P,
   Header.Chains = S.Chains;
   Header.Steps = S.Steps;
   // A short window gets as many moves for each node as a full one.
-  Header.MovesPerStep = (S.MovesPerStep * Size + S.Window - 1) / S.Window;
-  Header.Temperature = S.Temperature;
+  Header.MovesPerStep = (S.MovesPerStep * Size + Width - 1) / Width;
   Header.Exploration = P.Ants.RandomPicks ? P.Ants.RandomPicks * 65536U / Size
                                           : P.Ants.Exploration;
   Header.Tournament = P.Ants.Tournament;
@@ -302,19 +323,26 @@ static WindowHeader searchSettings(const Region &R, const SearchPass &P,
 std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
                                const SearchPass &P, const Stage &S,
                                uint32_t Round, uint32_t Seed) {
+  const uint32_t Width = std::max<uint32_t>(S.Window >> Round % S.Scales, 2);
+  const auto TemperatureAt = [&](uint32_t Rounds) {
+    return S.Temperature * (S.Rounds - std::min<uint32_t>(Rounds, S.Rounds)) /
+           S.Rounds;
+  };
   const uint32_t Size = Index.R.size();
   WindowCutter Cutter(Index, Sequence, P.Goal);
   // Stepping by the golden ratio puts each cut far from all earlier ones.
-  uint32_t Length = S.Window;
-  if (Size > S.Window)
-    Length -= below(Round * 40503, S.Window);
+  uint32_t Length = Width;
+  if (Size > Width)
+    Length -= below(Seed + Round * 40503, Width);
   std::vector<Window> Windows;
   for (uint32_t Begin = 0, End = 0; Begin < Size;
-       Begin = std::max(End, Begin + 1), Length = S.Window) {
+       Begin = std::max(End, Begin + 1), Length = Width) {
     End = Cutter.fit(Begin, std::min(Begin + Length, Size));
     if (End < Begin + 2 || !Cutter.isWorthSearching(Begin, End))
       continue;
-    WindowHeader Header = searchSettings(Index.R, P, S, End - Begin);
+    WindowHeader Header = searchSettings(Index.R, P, S, End - Begin, Width);
+    Header.Temperature = S.CoolsOnce ? TemperatureAt(Round) : S.Temperature;
+    Header.EndTemperature = S.CoolsOnce ? TemperatureAt(Round + 1) : 0;
     Header.Seed = substream(substream(Seed, Round), Begin);
     Windows.push_back({Begin, Cutter.cut(Begin, End, Header), {}});
   }

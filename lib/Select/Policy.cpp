@@ -15,6 +15,8 @@ namespace optsched {
 constexpr double CycleResolution = 0.002;
 /// A smaller gain in cycles alone is not worth a change.
 constexpr double WorthwhileCycles = 0.02;
+/// The estimate's median distance from the clock; see `bench calibrate`.
+constexpr double EstimateError = 0.02;
 /// Frequencies are mostly guesses, so each block's cycles also count as if it
 /// ran once.
 constexpr double UnweightedCyclesShare = 0.5;
@@ -33,6 +35,15 @@ static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock) {
          M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileCycles);
 }
 
+/// Code that sheds over a quarter of its spills gets the benefit of the doubt,
+/// and all of it from three quarters.
+static double doubtedCycles(const CodeMetrics &M, const CodeMetrics &Stock) {
+  const double Shed =
+      1 - (M.weightedSpills() + 1) / (Stock.weightedSpills() + 1);
+  return std::max(CycleResolution,
+                  EstimateError * std::min(2 * Shed - 0.5, 1.0));
+}
+
 /// The least value of a TRADE key that allows \p Ratio.
 static std::string tradeFor(const char *Key, double Ratio) {
   const double Percent = std::ceil((Ratio - 1) * 100 - 1e-9);
@@ -45,14 +56,15 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   const bool Leaner = isLeaner(M, Stock);
   if (!Faster && !Leaner)
     return std::nullopt;
-  if (M.Occupancy < Stock.Occupancy || M.BestOccupancy < Stock.BestOccupancy)
-    return Refusal{"occupancy",
-                   "it loses waves at a launch size that is allowed"};
+
   const auto IsSubset = [](uint32_t A, uint32_t B) { return (A & ~B) == 0; };
   if (!std::ranges::equal(M.Demands, Stock.Demands, std::less_equal()) ||
       !std::ranges::equal(M.Clobbers, Stock.Clobbers, IsSubset))
     return Refusal{"calls",
                    "it takes registers that callers or callees may need"};
+  if (M.Occupancy < Stock.Occupancy || M.BestOccupancy < Stock.BestOccupancy)
+    return Refusal{"occupancy",
+                   "it loses waves at a launch size that is allowed"};
   if (M.FrameOverLimit > Stock.FrameOverLimit)
     return Refusal{"frame", "its frame is further over -Wframe-larger-than"};
   if (M.Instructions > Stock.Instructions)
@@ -67,7 +79,7 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   if (Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
     return Refusal{"spills", "it spills more",
                    Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
-  const double Time = Ratio(timeOf(M), timeOf(Stock)) - CycleResolution;
+  const double Time = Ratio(timeOf(M), timeOf(Stock)) - doubtedCycles(M, Stock);
   if (Time > 1 + Trade.Cycles)
     return Refusal{"cycles", "it takes more estimated cycles",
                    tradeFor("TRADE_CYCLES_PERCENT", Time)};

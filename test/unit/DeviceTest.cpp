@@ -15,7 +15,7 @@ using namespace optsched;
 static void expectTheCpusBits(Device &Target) {
   std::vector<Job> Jobs{sampleJob(3000, 1),
                         sampleJob(120, 2, {}, EffortLevel::Deep)};
-  for (uint16_t Seed = 0; Seed < 24; ++Seed) {
+  for (uint16_t Seed = 0; Seed < 30; ++Seed) {
     const Stage S{.Window = 256,
                   .Rounds = 2,
                   .Iterations = 20,
@@ -25,12 +25,15 @@ static void expectTheCpusBits(Device &Target) {
                   .Chains = static_cast<uint16_t>(1 + Seed * 7 % 40),
                   .Steps = 2,
                   .MovesPerStep = 3,
-                  .Temperature = 40};
+                  .Temperature = 40,
+                  .CoolsOnce = Seed % 4 == 1};
     const AntSettings Ants{.Tournament = Seed % 3 == 0,
                            .UseHeuristic = Seed % 5 != 0};
-    Jobs.push_back(
-        {randomRegion(2 + 13 * Seed, Seed),
-         {{.Goal = randomObjective(Seed), .Ants = Ants, .Stages = {S}}}});
+    Jobs.push_back({randomRegion(2 + 13 * Seed, Seed),
+                    {{.Goal = Seed % 2 ? randomSpillObjective(Seed)
+                                       : randomObjective(Seed),
+                      .Ants = Ants,
+                      .Stages = {S}}}});
   }
   const auto Solutions = solve(pointersTo(Jobs), Target);
   ASSERT_TRUE(succeeds(Solutions));

@@ -55,6 +55,19 @@ inline Objective randomObjective(uint32_t Seed) {
           .CycleWeight = Weight()};
 }
 
+/// Half of the seeds price nothing but spills and cycles.
+inline Objective randomSpillObjective(uint32_t Seed) {
+  Objective Goal =
+      Seed / 2 % 2 ? randomObjective(Seed) : Objective{.CycleWeight = 100};
+  Goal.Registers = {2 + Seed % 31, Seed % 7, Seed % 5};
+  Goal.MissPrices = {200, 100, 75};
+  Goal.Idle = {Seed % 4, Seed % 3};
+  Goal.IdlePrice = 50;
+  Goal.ReuseWeight = 16;
+  Goal.ReuseCap = 10 + Seed % 50;
+  return Goal;
+}
+
 /// Tries every permutation, so only for up to about eight nodes.
 inline uint64_t bruteForceCost(const Region &R, const Objective &Goal) {
   uint64_t Best = UINT64_MAX;

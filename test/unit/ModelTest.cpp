@@ -47,6 +47,15 @@ TEST(Cost, AReorderWindowHidesLatency) {
   EXPECT_EQ(measure(R, R.incumbent(), {.Lookahead = 0}).cycles(), 8U);
 }
 
+TEST(Cost, ALoopTakesAsLongAsItsCarriedChain) {
+  Region R = twoCopies();
+  R.Core.ReorderWindow = 64;
+  R.Carried = {{0, 0, 1}};
+  EXPECT_EQ(measure(R, R.incumbent(), {.TimesLoops = true}).cycles(), 4U);
+  R.Carried = {{1, 0, 20}};
+  EXPECT_EQ(measure(R, R.incumbent(), {.TimesLoops = true}).cycles(), 23U);
+}
+
 TEST(Cost, ABusyResourceStalls) {
   Region R = twoCopies();
   R.Core.ResourceUnits = {1};
@@ -148,6 +157,15 @@ TEST(RegionFiles, Version1StillOpens) {
                                "example",
                                {CoreKind::InOrder, {1}, 2, true},
                                twoCopies()}));
+}
+
+TEST(RegionFiles, ALoopKeepsItsCarriedEdgesAndItsSourceOrder) {
+  const Result<RegionFile> File = parseRegionFile(
+      *readFile(INPUTS "/formats/region-v1-loop.json", MaxRegionFileBytes));
+  ASSERT_TRUE(succeeds(File));
+  EXPECT_EQ(File->Graph.Carried, (std::vector<CarriedEdge>{{2, 0, 20}}));
+  EXPECT_EQ(sourceOrder(File->Graph), (Order{2, 3, 0, 1}));
+  EXPECT_EQ(*parseRegionFile(formatRegionFile(*File)), *File);
 }
 
 TEST(RegionFiles, DamageIsNamed) {

@@ -32,19 +32,30 @@ static std::vector<Window> searchWindows(const Region &R, const Objective &Goal,
 
 TEST(ListScheduler, EveryOrderIsLegal) {
   for (uint32_t Seed = 0; Seed < 120; ++Seed) {
-    const Region R = randomRegion(1 + 3 * Seed, Seed);
+    Region R = randomRegion(1 + 3 * Seed, Seed);
+    for (NodeId N = 0; N < R.size(); ++N)
+      R.SourcePlaces.push_back(N * Seed % 17);
     const ListSettings Settings{{static_cast<Priority>(Seed % 6)},
                                 static_cast<ListMode>(Seed / 6 % 2)};
     for (const Order &Sequence :
-         {listSchedule(R, {}, Settings), demandOrder(R), randomOrder(R, Seed)})
+         {listSchedule(R, {}, Settings), demandOrder(R), randomOrder(R, Seed),
+          sourceOrder(R), tighten(R, randomOrder(R, Seed))})
       EXPECT_TRUE(succeeds(checkOrder(R, Sequence))) << Seed;
   }
 }
 
+TEST(ListScheduler, TheSourceOrderComesBackWhereItIsLegal) {
+  Region R = randomRegion(100, 1);
+  const Order Source = randomOrder(R, 1);
+  R.SourcePlaces = positionsIn(Source);
+  EXPECT_EQ(sourceOrder(R), Source);
+}
+
 TEST(Kernel, ItsCostEqualsTheCostFromScratch) {
-  for (uint32_t Seed = 0; Seed < 300; ++Seed) {
+  for (uint32_t Seed = 0; Seed < 600; ++Seed) {
     const Region R = randomRegion(2 + Seed % 60, Seed);
-    const Objective Goal = randomObjective(Seed);
+    const Objective Goal =
+        Seed < 300 ? randomObjective(Seed) : randomSpillObjective(Seed);
     Stage S = AntsAndMoves;
     S.Steps = Seed % 2 ? S.Steps : 0;
     const std::vector<Window> Windows = searchWindows(R, Goal, S, Seed);

@@ -29,7 +29,16 @@ TEST(NeverWorse, ACandidateMustWinOnOneCountAndLoseOnNone) {
   EXPECT_FALSE(beats(Stock, Stock, {}));
   EXPECT_FALSE(beats(code(11, 10, 500), Stock, {}));
   EXPECT_FALSE(beats(code(1, 101, 500), Stock, {}));
-  EXPECT_FALSE(beats(code(1, 10, 1010), Stock, {}));
+  EXPECT_FALSE(beats(code(9, 90, 1010), Stock, {}));
+}
+
+TEST(NeverWorse, OnlyALargeFallInSpillsExcusesTheEstimatesError) {
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_FALSE(beats(code(7, 70, 1007), Stock, {}));
+  EXPECT_TRUE(beats(code(5, 50, 1007), Stock, {}));
+  EXPECT_FALSE(beats(code(5, 50, 1015), Stock, {}));
+  EXPECT_TRUE(beats(code(1, 10, 1015), Stock, {}));
+  EXPECT_FALSE(beats(code(0, 0, 1025), Stock, {}));
 }
 
 TEST(NeverWorse, OccupancyNeverFallsAndNeverBuysSpills) {
@@ -45,7 +54,7 @@ TEST(NeverWorse, TradesGoOnlyAsFarAsAllowed) {
   EXPECT_TRUE(beats(code(11, 110, 900), Stock, {.Spills = 0.15}));
   EXPECT_FALSE(beats(code(12, 110, 900), Stock, {.Spills = 0.15}));
   EXPECT_TRUE(beats(code(5, 50, 1040), Stock, {.Cycles = 0.05}));
-  EXPECT_FALSE(beats(code(5, 50, 1060), Stock, {.Cycles = 0.05}));
+  EXPECT_FALSE(beats(code(9, 90, 1060), Stock, {.Cycles = 0.05}));
 }
 
 TEST(NeverWorse, WavesThatOthersMayTakeAwayBuyNoCycles) {
@@ -72,7 +81,7 @@ TEST(NeverWorse, NothingThatCallersSeeMayGrow) {
 
 TEST(NeverWorse, ARefusalNamesTheLeastSettingThatLiftsIt) {
   const CodeMetrics Stock = code(10, 100, 1000);
-  EXPECT_EQ(refusalOf(code(5, 50, 1007), Stock, {})->Setting,
+  EXPECT_EQ(refusalOf(code(9, 90, 1007), Stock, {})->Setting,
             "TRADE_CYCLES_PERCENT=1");
   EXPECT_EQ(refusalOf(code(11, 125, 900), Stock, {})->Setting,
             "TRADE_SPILLS_PERCENT=25");

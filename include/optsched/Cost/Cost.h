@@ -47,6 +47,27 @@ struct Objective {
   uint32_t GapWeight = 0;
   uint32_t CycleWeight = 0;
 
+  /// The registers of each bank in which spills are simulated; see Spills.h.
+  PerBank Registers{};
+  /// By MissKind: a store and a reload, a reload, and a reload of a value that
+  /// the region does not change.
+  std::array<uint16_t, 3> MissPrices{};
+  /// Registers that others have a use for while the region runs, for values
+  /// that pass through or for their callers, and the price of taking one.
+  PerBank Idle{};
+  uint16_t IdlePrice = 0;
+  /// In sixteenths, for each touch within a gap. It breaks ties between orders
+  /// that spill alike, in favour of one that is nearer to spilling less.
+  uint16_t ReuseWeight = 0;
+  uint16_t ReuseCap = 0;
+  /// Time the steady state of a region that loops.
+  bool TimesLoops = false;
+
+  bool simulatesSpills() const { return Registers != PerBank{}; }
+  bool pricesPressure() const {
+    return PeakExcessWeight || BankPeaksWeight || ExcessWeight ||
+           PressureWeight || GapWeight;
+  }
   uint32_t weightOf(const LiveValue &V) const {
     return SkipRematerializable && V.Rematerializable ? 0 : V.Weight;
   }
@@ -61,10 +82,11 @@ struct Objective {
   }
 
   void fields(auto &Visit) {
-    Visit(Limits[0], Limits[1], Limits[2], ScarceBanks, SkipRematerializable,
-          GapCap, Lookahead, LatencyThreshold, LatencyDivisor, LatencyMinimum,
-          PeakExcessWeight, BankPeaksWeight, ExcessWeight, PressureWeight,
-          GapWeight, CycleWeight);
+    Visit(Limits, ScarceBanks, SkipRematerializable, GapCap, Lookahead,
+          LatencyThreshold, LatencyDivisor, LatencyMinimum, PeakExcessWeight,
+          BankPeaksWeight, ExcessWeight, PressureWeight, GapWeight, CycleWeight,
+          Registers, MissPrices, Idle, IdlePrice, ReuseWeight, ReuseCap,
+          TimesLoops);
   }
   bool operator==(const Objective &) const = default;
 };
@@ -85,6 +107,8 @@ struct Measures {
   /// Steps between successive touches of a value, each capped at GapCap. Where
   /// spills are certain this rewards finishing with a value while it is loaded.
   uint64_t Gaps = 0;
+  /// What simulated spills cost, priced already.
+  uint64_t Spills = 0;
   uint64_t Ticks = 0;
 
   uint64_t cycles() const {
@@ -100,7 +124,7 @@ struct Measures {
 std::vector<PerBank> pressureProfile(const Region &R, const Order &Sequence,
                                      const Objective &Goal);
 
-/// Everything but Ticks. Needs no edges.
+/// Everything but Spills and Ticks. Needs no edges.
 Measures measurePressure(const Region &R, const Order &Sequence,
                          const Objective &Goal);
 

@@ -15,11 +15,20 @@ namespace optsched {
 /// Counts real pressure against the real limits, whatever a search aims for.
 Objective plainObjective(const FunctionModel &F);
 
+/// The stores and reloads that the allocator should need within a region.
+uint32_t expectedSpills(const FunctionModel &F, const Region &R,
+                        const Order &Sequence);
+
+/// Whether the region's own values take every register of some bank.
+bool fillsRegisters(const RegionModel &R);
+
 struct Forecast {
   PerBank Peak{};
-  /// Summed over regions: how far each one's peak falls while that still
-  /// counts.
-  double RegistersSaved = 0;
+  /// Stores and reloads, and one for each register that others get to keep.
+  double SpillsSaved = 0;
+  /// A region that changes has no register to spare, and should just fit. The
+  /// allocator often spills there all the same, which only a trial shows.
+  bool IsInDoubt = false;
   /// As a share of the function's cycles.
   double CyclesSaved = 0;
 };

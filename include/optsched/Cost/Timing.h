@@ -51,8 +51,17 @@ struct Timetable {
   std::vector<uint64_t> Start;
   /// The clock before each node is placed, by its position in the order.
   std::vector<uint64_t> Clock;
+  /// For each node, the earliest start that what lies outside the region
+  /// allows.
+  std::vector<uint64_t> Release;
   uint64_t Length = 0;
 };
+
+/// Such a region is timed in a turn that follows another, so that the turns
+/// overlap as far as their dependences and the window let them.
+inline bool isTimedAsLoop(const Region &R, const Objective &Goal) {
+  return Goal.TimesLoops && !R.Carried.empty();
+}
 
 Timetable timeBottomUp(const Region &R, const Order &Sequence,
                        const Objective &Goal);

@@ -69,8 +69,8 @@ struct CodeMetrics {
   }
   void fields(auto &Visit) {
     Visit(Spills, Allocator, Cycles, UnweightedCycles, Occupancy, BestOccupancy,
-          IsOccupancyKnown, HiddenRegisters, Demands, Clobbers, Registers[0],
-          Registers[1], Registers[2], FrameOverLimit, Instructions, Blocks);
+          IsOccupancyKnown, HiddenRegisters, Demands, Clobbers, Registers,
+          FrameOverLimit, Instructions, Blocks);
   }
 };
 

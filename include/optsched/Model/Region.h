@@ -100,6 +100,16 @@ struct Edge {
   bool operator==(const Edge &) const = default;
 };
 
+/// A dependence of one turn of a loop on the turn before.
+struct CarriedEdge {
+  NodeId From = 0;
+  NodeId To = 0;
+  uint8_t Latency = 0;
+
+  void fields(auto &Visit) { Visit(From, To, Latency); }
+  bool operator==(const CarriedEdge &) const = default;
+};
+
 struct Machine {
   uint8_t IssueWidth = 1;
   /// Micro-ops that may wait for operands. Zero on an in-order core.
@@ -120,6 +130,10 @@ struct Region {
   FlatLists<Edge> Preds;
   FlatLists<ValueId> Defs;
   FlatLists<ValueId> Uses;
+  /// Empty unless the region is the whole body of a loop.
+  std::vector<CarriedEdge> Carried;
+  /// Each node's place before LLVM's scheduler ran. May be empty.
+  std::vector<uint32_t> SourcePlaces;
 
   uint32_t size() const { return Nodes.size(); }
   uint32_t instructionCount() const;
@@ -131,7 +145,7 @@ struct Region {
   std::vector<NodeId> definers() const;
 
   void fields(auto &Visit) {
-    Visit(Core, Banks, Nodes, Values, Preds, Defs, Uses);
+    Visit(Core, Banks, Nodes, Values, Preds, Defs, Uses, Carried, SourcePlaces);
   }
   bool operator==(const Region &) const = default;
 };

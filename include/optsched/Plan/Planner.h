@@ -2,9 +2,9 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// No one cost model predicts the allocator well, so a region is searched once
-// for each of several recipes, and trials choose. EFFORT sets how many recipes
-// there are and how much work each gets.
+// A region is searched once for each of a few recipes, which strike different
+// bargains between registers and cycles, and trials choose. EFFORT sets how
+// many recipes there are and how much work each gets.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,16 +25,18 @@ enum class GraphKind : uint8_t {
   Unclustered
 };
 
-/// One model of what the allocator and the core reward.
+/// What to pay for registers, where a cycle costs CyclePrice.
 struct Recipe {
   /// Registers to leave spare.
   uint8_t Margin;
-  /// Quarters of the live-through values that are taken to be spilled already.
-  uint8_t EvictedQuarters;
-  /// Prices, where a cycle costs 100.
-  uint16_t Excess;
+  /// For a reload. Where none is simulated, for a step with a register too
+  /// many.
+  uint16_t Spill;
+  /// For sixteen steps between two touches of a value. LLVM's allocator evicts
+  /// long ranges first, so these predict the spills that it adds to the ideal.
+  uint16_t Reuse;
+  /// For each step of a register beyond the free ones, or on AMDGPU of any.
   uint16_t Pressure;
-  uint16_t Gap;
   /// The part of an out-of-order core's window that is trusted to hide latency.
   uint16_t Lookahead;
   /// Minimise pressure alone before cycles count.

@@ -75,10 +75,14 @@ struct Stage {
   uint16_t MovesPerStep = 0;
   /// The typical rise in cost that local search accepts at first.
   uint16_t Temperature = 0;
+  /// Rounds take turns with this many widths, each half the one before.
+  uint16_t Scales = 1;
+  /// Over all rounds, rather than within each.
+  bool CoolsOnce = false;
 
   void fields(auto &Visit) {
     Visit(Window, Rounds, Iterations, Patience, Groups, AntsPerGroup, Chains,
-          Steps, MovesPerStep, Temperature);
+          Steps, MovesPerStep, Temperature, Scales, CoolsOnce);
   }
   bool operator==(const Stage &) const = default;
 };
@@ -104,7 +108,8 @@ struct ExactSettings {
 struct SearchPass {
   Objective Goal;
   std::vector<ListSettings> Lists;
-  /// Also try the order that computes each value just before it is needed.
+  /// Also try the order that computes each value just before it is needed, the
+  /// source's order, and tightened forms of these.
   bool TryDemandOrder = false;
   AntSettings Ants;
   std::vector<Stage> Stages;

@@ -34,6 +34,13 @@ Order listSchedule(const Region &R, const Objective &Goal,
 /// still needs. Nothing is computed until it is due, which keeps pressure low.
 Order demandOrder(const Region &R);
 
+/// The legal order that is nearest to the one before LLVM's scheduler.
+Order sourceOrder(const Region &R);
+
+/// Moves nodes over any distance: one that only starts lives waits until it is
+/// needed, and one that ends as many as it starts runs as soon as it can.
+Order tighten(const Region &R, const Order &Sequence);
+
 /// A legal order in which every pick is random, for testing.
 Order randomOrder(const Region &R, uint32_t Seed);
 

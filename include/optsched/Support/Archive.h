@@ -13,6 +13,7 @@
 
 #include "optsched/Support/FlatLists.h"
 
+#include <array>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -38,6 +39,10 @@ private:
   }
   template <typename T> void write(const T &Record) {
     const_cast<T &>(Record).fields(*this);
+  }
+  template <typename T, size_t N> void write(const std::array<T, N> &Items) {
+    for (const T &Item : Items)
+      write(Item);
   }
   template <typename T> void write(const FlatLists<T> &Lists) {
     (*this)(Lists.Starts, Lists.Items);
@@ -82,6 +87,10 @@ private:
     Flag = Byte != 0;
   }
   template <typename T> void read(T &Record) { Record.fields(*this); }
+  template <typename T, size_t N> void read(std::array<T, N> &Items) {
+    for (T &Item : Items)
+      read(Item);
+  }
   template <typename T> void read(FlatLists<T> &Lists) {
     (*this)(Lists.Starts, Lists.Items);
   }

@@ -12,6 +12,7 @@
 #include "Host/Compat.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/RegisterClassInfo.h"
 
 using namespace llvm;
 
@@ -42,16 +43,40 @@ static std::vector<BitVector> fixedAround(const CodeRegion &CR,
   return Around;
 }
 
+/// Whether each virtual operand finds a register outside \p Fixed, wherever the
+/// other operands are put.
+static bool hasRoom(const MachineInstr &MI, const BitVector &Fixed,
+                    const RegisterClassInfo &Classes) {
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
+  SmallVector<const TargetRegisterClass *> Wanted;
+  unsigned TotalWeight = 0;
+  for (const MachineOperand &Operand : MI.operands())
+    if (Operand.isReg() && Operand.getReg().isVirtual()) {
+      Wanted.push_back(MRI.getRegClass(Operand.getReg()));
+      TotalWeight += TRI.getRegClassWeight(Wanted.back()).RegWeight;
+    }
+  return all_of(Wanted, [&](const TargetRegisterClass *Class) {
+    const unsigned Free = count_if(Classes.getOrder(Class), [&](MCPhysReg Reg) {
+      return none_of(TRI.regunits(Reg), [&](MCRegUnit Unit) {
+        return Fixed.test(unitNumber(Unit));
+      });
+    });
+    // A tuple of N registers overlaps at most N + M - 1 tuples of M.
+    const unsigned Weight =
+        std::max(TRI.getRegClassWeight(Class).RegWeight, 1U);
+    return Free + Weight > TotalWeight + (Wanted.size() - 1) * (Weight - 1);
+  });
+}
+
 bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit) {
   const CodeRegion &CR = Code.Regions[Edit.Where];
   const std::vector<BitVector> Before =
       fixedAround(CR, Code.Model.Regions[Edit.Where].Code.incumbent());
-  std::vector<BitVector> After = fixedAround(CR, Edit.Sequence);
+  const std::vector<BitVector> After = fixedAround(CR, Edit.Sequence);
   return all_of(Edit.Sequence, [&](NodeId N) {
-    return After[N].reset(Before[N]).none() ||
-           none_of(CR.Code[N]->operands(), [](const MachineOperand &Operand) {
-             return Operand.isReg() && Operand.getReg().isVirtual();
-           });
+    return BitVector(After[N]).reset(Before[N]).none() ||
+           hasRoom(*CR.Code[N], After[N], *Code.Context.RegClassInfo);
   });
 }
 

@@ -20,8 +20,8 @@ namespace optsched {
 /// saw, so it also catches a fault in extraction or fusion.
 Status checkDataflow(const ExtractedFunction &Code, const Reorder &Edit);
 
-/// Whether a legal edit leaves each instruction's variables every register that
-/// they could have had. Only a trial can vouch for any other.
+/// Whether a legal edit leaves each instruction's variables enough registers,
+/// or all that they could have had. Only a trial can vouch for any other.
 bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit);
 
 /// Makes edits that checkDataflow() has accepted. Debug instructions follow the

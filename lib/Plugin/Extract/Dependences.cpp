@@ -65,19 +65,39 @@ static bool reusesFixedRegister(const SDep &Dep,
                  [&](MCRegUnit Unit) { return MRI.isReservedRegUnit(Unit); });
 }
 
+/// A node starts when it computes, which is after any load that is folded into
+/// it. Only the address is needed that much earlier.
+static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader,
+                          const TargetSchedModel &Model) {
+  auto Cycles = static_cast<int>(Dep.getLatency());
+  if (Dep.getKind() != SDep::Data)
+    return Cycles;
+  const SUnit &Writer = *Dep.getSUnit();
+  if (const int Load = foldedLoadCycles(*Reader.getInstr(), Model)) {
+    const bool IsAddress =
+        Cycles >= Writer.Latency && Register(Dep.getReg()).isVirtual();
+    Cycles = IsAddress ? Cycles + Load : Writer.Latency;
+  }
+  return std::max(Cycles - foldedLoadCycles(*Writer.getInstr(), Model), 0);
+}
+
 void addDependences(RegionModel &R, const CodeRegion &CR,
                     const MachineSchedContext &Context) {
   const GraphBuilder Builder(Context, CR);
   invariant(Builder.SUnits.size() == R.Code.size(),
             "LLVM's graph has a node for each instruction");
+  const TargetSchedModel &Model = *Builder.getSchedModel();
   for (const SUnit &Unit : Builder.SUnits) {
+    const MachineInstr &MI = *Unit.getInstr();
     R.Code.Nodes[Unit.NodeNum].Latency =
-        Unit.getInstr()->mayStore() ? 1 : saturateToByte(Unit.Latency);
+        MI.mayStore() ? 1
+                      : saturateToByte(std::max(
+                            Unit.Latency - foldedLoadCycles(MI, Model), 0));
     for (const SDep &Dep : Unit.Preds)
       if (!Dep.getSUnit()->isBoundaryNode())
-        R.Limits.Dependences.push_back({Dep.getSUnit()->NodeNum, Unit.NodeNum,
-                                        Dep.getLatency(), kindOf(Dep),
-                                        reusesFixedRegister(Dep, Builder.MRI)});
+        R.Limits.Dependences.push_back(
+            {Dep.getSUnit()->NodeNum, Unit.NodeNum, latencyOf(Dep, Unit, Model),
+             kindOf(Dep), reusesFixedRegister(Dep, Builder.MRI)});
   }
 }
 
@@ -106,7 +126,9 @@ static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
 void addTiming(Region &R, const CodeRegion &CR) {
   TargetSchedModel Model;
   Model.init(&CR.Block->getParent()->getSubtarget());
-  R.Core.IssueWidth = std::clamp(Model.getIssueWidth(), 1U, MaxIssueWidth);
+  const CoreShape Shape =
+      modernShape(Model).value_or(CoreShape{Model.getIssueWidth()});
+  R.Core.IssueWidth = std::clamp(Shape.IssueWidth, 1U, MaxIssueWidth);
   if (!isInOrder(Model))
     R.Core.ReorderWindow =
         std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
@@ -123,8 +145,10 @@ void addTiming(Region &R, const CodeRegion &CR) {
       continue;
     if (Index == Resources.size()) {
       Resources.push_back(Use->ProcResourceIdx);
+      const unsigned Units =
+          std::max(Model.getProcResource(Use->ProcResourceIdx)->NumUnits, 1U);
       R.Core.ResourceUnits.push_back(saturateToByte(
-          std::max(Model.getProcResource(Use->ProcResourceIdx)->NumUnits, 1U)));
+          Units * (MI->mayLoadOrStore() ? 1 : Shape.PortFactor)));
     }
     N.Resource = Index;
     N.ResourceCycles = saturateToByte(Use->ReleaseAtCycle);

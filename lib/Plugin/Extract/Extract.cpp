@@ -117,8 +117,25 @@ static void addPlacements(Constraints &Limits, const CodeRegion &CR,
       --*Bottom;
 }
 
-void extractGraph(ExtractedFunction &Code, RegionId Id,
-                  const ClusterPairs &Clusters, const SearchOptions &Search) {
+/// Links what leaves a loop's body to the reads of the same variable at its
+/// top.
+static void addCarriedEdges(RegionModel &R) {
+  const std::vector<NodeId> Definers = R.Code.definers();
+  DenseMap<CrossingId, NodeId> LastWriters;
+  for (const auto [Id, Definer] : zip(R.Crossings, Definers))
+    if (Id != NotCrossing && Definer != NoNode)
+      LastWriters[Id] = Definer;
+  for (NodeId N = 0; N < R.Code.size(); ++N)
+    for (const ValueId V : R.Code.Uses[N])
+      if (Definers[V] == NoNode)
+        if (const auto It = LastWriters.find(R.Crossings[V]);
+            It != LastWriters.end())
+          R.Code.Carried.push_back(
+              {It->second, N, R.Code.Nodes[It->second].Latency});
+}
+
+void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,
+                  const SearchOptions &Search) {
   RegionModel &R = Code.Model.Regions[Id];
   const CodeRegion &CR = Code.Regions[Id];
   if (!R.Opcodes.empty())
@@ -129,7 +146,13 @@ void extractGraph(ExtractedFunction &Code, RegionId Id,
   if (Search.Core)
     applyMachineModel(*Search.Core, R);
   addValueEdges(R);
-  addPlacements(R.Limits, CR, Clusters);
+  addPlacements(R.Limits, CR, Notes.Clusters);
+  for (const MachineInstr *MI : CR.Code)
+    R.Code.SourcePlaces.push_back(Notes.SourcePlaces.lookup(MI));
+  if (CR.Block->isSuccessor(CR.Block) &&
+      CR.End == CR.Block->getFirstTerminator() &&
+      CR.Code.front() == &*CR.Block->getFirstNonDebugInstr())
+    addCarriedEdges(R);
   R.Limits.Fixed = constrainFixedRegisters(CR);
 }
 

@@ -56,6 +56,12 @@ bool readsLanes(const llvm::MachineOperand &Operand,
 using ClusterPairs = llvm::DenseSet<
     std::pair<const llvm::MachineInstr *, const llvm::MachineInstr *>>;
 
+/// What is known only before and while LLVM schedules a function.
+struct StockNotes {
+  ClusterPairs Clusters;
+  llvm::DenseMap<const llvm::MachineInstr *, uint32_t> SourcePlaces;
+};
+
 struct ExtractedFunction {
   const llvm::MachineSchedContext &Context;
   FunctionModel Model;
@@ -68,8 +74,8 @@ ExtractedFunction extractFunction(const llvm::MachineSchedContext &Context,
                                   CodeTarget &Target, bool WithRegions);
 
 /// Completes the model of one region, unless that is done already.
-void extractGraph(ExtractedFunction &Code, RegionId Id,
-                  const ClusterPairs &Clusters, const SearchOptions &Search);
+void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,
+                  const SearchOptions &Search);
 
 // The parts of those two.
 

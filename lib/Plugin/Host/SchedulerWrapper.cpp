@@ -37,13 +37,18 @@ public:
     // Every supported target's scheduler derives from ScheduleDAGMI.
     if (CodeTarget::supports(MF))
       static_cast<ScheduleDAGMI &>(*Stock).addMutation(
-          std::make_unique<ClusterRecorder>(Clusters));
+          std::make_unique<ClusterRecorder>(Notes.Clusters));
   }
 
   bool doMBBSchedRegionsTopDown() const override {
     return Stock->doMBBSchedRegionsTopDown();
   }
   void startBlock(MachineBasicBlock *Block) override {
+    // Places count within a block, so that equal code gives equal jobs.
+    uint32_t Place = 0;
+    for (const MachineInstr &MI : *Block)
+      if (!MI.isDebugOrPseudoInstr())
+        Notes.SourcePlaces[&MI] = Place++;
     Stock->startBlock(Block);
   }
   void finishBlock() override { Stock->finishBlock(); }
@@ -55,11 +60,11 @@ public:
   void schedule() override { Stock->schedule(); }
   void finalizeSchedule() override {
     Stock->finalizeSchedule();
-    optimizeFunction(Shared, Context, Clusters);
+    optimizeFunction(Shared, Context, Notes);
   }
 
 private:
-  ClusterPairs Clusters;
+  StockNotes Notes;
   std::unique_ptr<ScheduleDAGInstrs> Stock;
   const MachineSchedContext &Context;
   Session &Shared;

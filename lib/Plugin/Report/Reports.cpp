@@ -22,7 +22,8 @@ const RegionSearch *FunctionReport::shownSearch(RegionId Id) const {
   for (const RegionSearch &S : searchesOf(Id))
     if (!Applied || S.Proposed == Applied->Sequence)
       return &S;
-  return nullptr;
+  // The source's order may have won.
+  return searchesOf(Id).empty() ? nullptr : &searchesOf(Id).front();
 }
 
 static void reportRegion(const FunctionReport &Function, RegionId Id,

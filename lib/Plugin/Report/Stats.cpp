@@ -41,6 +41,9 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
   const RegionModel &R = Function.Model.Regions[Shown.Where];
   const Objective Plain = plainObjective(Function.Model);
   const Order Stock = R.Code.incumbent();
+  const Verdict &Chosen = Function.Decided.Chosen;
+  const Reorder *Applied = Chosen.Winner.find(Shown.Where);
+  const Order &Proposed = Applied ? Applied->Sequence : Shown.Proposed;
   const size_t Tightest = std::max<size_t>({0, 1, 2}, [&](size_t A, size_t B) {
     return R.Peak[A] * uint64_t{Shown.Around.Budget[B] + 1} <
            R.Peak[B] * uint64_t{Shown.Around.Budget[A] + 1};
@@ -49,7 +52,7 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
   Out.attribute("limit", Shown.Around.limitOf(R.Code, Tightest));
   for (const auto &[Name, Sequence] :
        {std::pair("pressure_before", &Stock),
-        {"pressure_after", Shown.Proposed.empty() ? &Stock : &Shown.Proposed}})
+        {"pressure_after", Proposed.empty() ? &Stock : &Proposed}})
     Out.attribute(Name, pressureCurve(pressureProfile(R.Code, *Sequence, Plain),
                                       Tightest));
   // The allocator evicts values that only pass through before it spills in the
@@ -58,8 +61,6 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
   for (const auto [I, Registers] : enumerate(R.Code.Banks))
     Evicting.Limits[I] += Registers.LiveThrough;
 
-  const Verdict &Chosen = Function.Decided.Chosen;
-  const Reorder *Applied = Chosen.Winner.find(Shown.Where);
   for (const auto &[When, Sequence, Real] :
        {std::tuple("before", &Stock, &Chosen.Before),
         std::tuple("after", Applied ? &Applied->Sequence : &Stock,
@@ -69,6 +70,9 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
     Out.attribute(concat("peak_excess_", When), Model.BankPeaks);
     Out.attribute(concat("own_excess_", When),
                   measurePressure(R.Code, *Sequence, Evicting).BankPeaks);
+    if (Function.Model.Core != CoreKind::Amdgpu)
+      Out.attribute(concat("model_spills_", When),
+                    expectedSpills(Function.Model, R.Code, *Sequence));
     if (*Real)
       Out.attribute(concat("block_spills_", When),
                     (*Real)->Blocks[R.Block].Spills);

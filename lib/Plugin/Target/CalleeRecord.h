@@ -29,8 +29,7 @@ struct CalleeRecord {
   bool IsExact = false;
 
   void fields(auto &Visit) {
-    Visit(StockClobbers, Registers[0], Registers[1], Registers[2],
-          HiddenRegisters, IsExact);
+    Visit(StockClobbers, Registers, HiddenRegisters, IsExact);
   }
 };
 

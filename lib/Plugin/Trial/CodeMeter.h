@@ -29,11 +29,27 @@ schedClassOf(const llvm::MachineInstr &MI,
   return Class && Class->isValid() ? Class : nullptr;
 }
 
+/// For how long an instruction loads before it computes.
+int foldedLoadCycles(const llvm::MachineInstr &MI,
+                     const llvm::TargetSchedModel &Model);
+
+/// How a core differs from its scheduling model.
+struct CoreShape {
+  unsigned IssueWidth;
+  /// How many ports compute for each one that the model has.
+  unsigned PortFactor = 1;
+};
+
+/// Code for no CPU in particular is described by an old model, whose few ports
+/// hide the latency that today's cores wait for. Returns such a core's shape
+/// then. `bench calibrate` checks the figures.
+std::optional<CoreShape> modernShape(const llvm::TargetSchedModel &Model);
+
 /// Runs a block of allocated code through the subtarget's scheduling model:
 /// issue width, latencies, execution ports, the reorder window, the queue of
-/// waiting instructions, and values that pass through spill slots. A block that
-/// loops on itself is timed in its steady state. Caches and branches are not
-/// modelled.
+/// waiting instructions, folded loads, renamed moves, and values that pass
+/// through spill slots. A block that loops on itself is timed in its steady
+/// state. Caches and branches are not modelled.
 double estimateCycles(const llvm::MachineBasicBlock &Block,
                       const llvm::TargetSchedModel &Model);
 

@@ -18,13 +18,6 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
-/// How a core differs from its scheduling model.
-struct CoreShape {
-  unsigned IssueWidth;
-  /// How many ports compute for each one that the model has.
-  double PortFactor = 1;
-};
-
 class Pipeline {
 public:
   Pipeline(const MachineFunction &MF, const TargetSchedModel &Model,
@@ -46,8 +39,6 @@ private:
     bool IsRenamed;
   };
 
-  int foldedLoadCycles(const MachineInstr &MI,
-                       const MCSchedClassDesc *Class) const;
   double operandsReady(const MachineInstr &MI, const MCSchedClassDesc *Class,
                        int LoadCycles) const;
   double claimPorts(const MCSchedClassDesc *Class, double Ready,
@@ -74,11 +65,11 @@ private:
 };
 } // namespace
 
-/// For how long an instruction loads before it computes.
-int Pipeline::foldedLoadCycles(const MachineInstr &MI,
-                               const MCSchedClassDesc *Class) const {
+int foldedLoadCycles(const MachineInstr &MI, const TargetSchedModel &Model) {
+  if (isInOrder(Model) || !MI.mayLoad())
+    return 0;
   int Cycles = 0;
-  if (!InOrder && Class && MI.mayLoad())
+  if (const MCSchedClassDesc *Class = schedClassOf(MI, Model))
     for (const MCReadAdvanceEntry &Read :
          Model.getSubtargetInfo()->getReadAdvanceEntries(*Class))
       Cycles = std::max(Cycles, Read.Cycles);
@@ -172,7 +163,7 @@ void Pipeline::execute(const MachineInstr &MI) {
       InOrder && !MI.isCall() && Class && !Class->RetireOOO;
   const bool IsRenamed = !InOrder && MI.isMoveReg();
   const double Latency = IsRenamed ? 0 : Model.computeInstrLatency(&MI);
-  const int LoadCycles = foldedLoadCycles(MI, Class);
+  const int LoadCycles = foldedLoadCycles(MI, Model);
   // Ports for loads and stores have grown least.
   const double PortFactor =
       MI.mayLoadOrStore() && !LoadCycles ? 1 : Shape.PortFactor;
@@ -241,18 +232,22 @@ static double cyclesOn(CoreShape Shape, const MachineBasicBlock &Block,
   return (Core.finished() - Warm) / Repeats;
 }
 
-double estimateCycles(const MachineBasicBlock &Block,
-                      const TargetSchedModel &Model) {
-  const double Modelled = cyclesOn({Model.getIssueWidth()}, Block, Model);
-  // Code for no CPU in particular is described by an old model, whose few ports
-  // hide the latency that today's cores wait for. It may run on either kind,
-  // but more likely on a new one. `bench calibrate` checks these figures.
+std::optional<CoreShape> modernShape(const TargetSchedModel &Model) {
   constexpr CoreShape Modern{/*IssueWidth=*/6, /*PortFactor=*/3};
   const StringRef Tuning = Model.getSubtargetInfo()->getTuneCPU();
   if (isInOrder(Model) || Model.getIssueWidth() >= Modern.IssueWidth ||
       (Tuning != "generic" && !Tuning.starts_with("x86-64")))
-    return Modelled;
-  return (Modelled + 3 * cyclesOn(Modern, Block, Model)) / 4;
+    return std::nullopt;
+  return Modern;
+}
+
+double estimateCycles(const MachineBasicBlock &Block,
+                      const TargetSchedModel &Model) {
+  const double Modelled = cyclesOn({Model.getIssueWidth()}, Block, Model);
+  // Generic code may run on either kind of core, but more likely on a new one.
+  const std::optional<CoreShape> Modern = modernShape(Model);
+  return Modern ? (Modelled + 3 * cyclesOn(*Modern, Block, Model)) / 4
+                : Modelled;
 }
 
 } // namespace optsched

@@ -99,7 +99,7 @@ static void withModel(StringRef Body,
     ExtractedFunction Code = extractFunction(
         Context, *CodeTarget::create(Context, {}), /*WithRegions=*/true);
     for (RegionId Id = 0; Id < Code.Regions.size(); ++Id)
-      extractGraph(Code, Id, {}, {});
+      extractGraph(Code, Id, StockNotes(), {});
     Visit(Code);
   });
 }

@@ -132,7 +132,9 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W,
 KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
   const struct HeuristicWeights T = drawWeights(W, nextRandom(&Stream));
   struct Walk Sums;
-  startWalk(W, &Sums);
+  struct Packing Spills;
+  startWalk(W, &Sums, true);
+  startPacking(W, &Spills);
   uint32_t End = 0;
   for (uint32_t N = 0; N < W->Size; ++N) {
     const uint32_t Below = W->Nodes[N].EdgesBelow;
@@ -163,6 +165,8 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
 
     const struct WindowNode Node = W->Nodes[N];
     placeValues(W, &Sums, &Node, Step, true);
+    packTouches(W, &Spills, Node.Writes);
+    packTouches(W, &Spills, Node.Reads);
     const int32_t Start =
         placeInTime(W, &Sums, &Node, (int32_t)(W->Words[slot(N)] >> 8));
     const uint32_t Range = Node.EdgesAbove;
@@ -177,7 +181,7 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
         W->Order[slot(End++)] = (uint8_t)Edge;
     }
   }
-  return finishWalk(W, &Sums);
+  return finishWalk(W, &Sums) + finishPacking(W, &Spills);
 }
 
 /// Evaporates the trails out of one node, then strengthens the one to

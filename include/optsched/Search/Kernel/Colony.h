@@ -81,13 +81,15 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   const uint32_t Size = C->Header->Nodes;
   const uint32_t ImageWords = C->Header->Words;
   KERNEL_SHARED uint32_t *Image =
-      (KERNEL_SHARED uint32_t *)(Shared + KERNEL_LANES);
+      (KERNEL_SHARED uint32_t *)(Shared + slot(1 + C->Header->TokenBanks *
+                                                       C->Header->TokenWords));
   KERNEL_SHARED uint32_t *Words =
       Image + ImageWords + TrailsPerNode * (Size + 1);
   KERNEL_SHARED uint16_t *Stamps =
       (KERNEL_SHARED uint16_t *)(Words + slot(Size + ResourceSlots));
   G->Keys = Shared;
-  G->LaneOrders = (KERNEL_SHARED uint8_t *)(Stamps + slot(C->Header->Values));
+  KERNEL_SHARED uint16_t *Pending = Stamps + slot(C->Header->Values);
+  G->LaneOrders = (KERNEL_SHARED uint8_t *)(Pending + slot(C->Header->Units));
   G->Current = G->LaneOrders + slot(2 * Size);
   G->Winner = G->Current + Size;
   G->Best = G->Winner + Size;
@@ -101,7 +103,10 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   W->Stamps = Stamps + KERNEL_LANE;
   W->Order = G->LaneOrders + KERNEL_LANE;
   W->Backup = W->Order + slot(Size);
+  W->Tokens = Shared + KERNEL_LANES + KERNEL_LANE;
+  W->Pending = Pending + KERNEL_LANE;
   W->Size = Size;
+  W->ReuseCap = (int32_t)C->Header->ReuseCap;
   W->ReorderTicks = C->Header->ReorderTicks;
   for (uint32_t B = 0; B < 3; ++B)
     W->Limits[B] = C->Header->Limits[B];
@@ -226,14 +231,16 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
 
   uint64_t BestCost = Cost;
   for (uint32_t Step = 0; Step < Steps; ++Step) {
-    const uint32_t Temperature =
-        W.Header->Temperature * (Steps - 1 - Step) / Steps;
+    const uint32_t Coldest = W.Header->EndTemperature;
+    const uint32_t Temperature = Coldest + (W.Header->Temperature - Coldest) *
+                                               (Steps - 1 - Step) / Steps;
     Cost = runChains(&W, &G, Cost, Temperature, substream(~Stream, Step));
+    const bool IsKept = Cost <= BestCost || Coldest != 0;
     KERNEL_FOR_EACH(I, W.Size) {
       G.Current[I] = G.Winner[I];
-      G.Best[I] = Cost <= BestCost ? G.Winner[I] : G.Best[I];
+      G.Best[I] = IsKept ? G.Winner[I] : G.Best[I];
     }
-    BestCost = Cost < BestCost ? Cost : BestCost;
+    BestCost = IsKept ? Cost : BestCost;
     KERNEL_BARRIER();
   }
 
@@ -253,7 +260,8 @@ KERNEL_FN void conclude(const struct Colony *C) {
       Winner = groupResult(C, GroupId);
   const uint64_t Cost = loadCost(Winner);
   const uint64_t Before = loadCost(C->State->Cost);
-  if (Cost <= Before) {
+  const bool IsKept = Cost <= Before || C->Header->EndTemperature != 0;
+  if (IsKept) {
     KERNEL_FOR_EACH(I, C->Header->Nodes) { C->BestOrder[I] = Winner[2 + I]; }
   }
   KERNEL_BARRIER();
@@ -263,7 +271,7 @@ KERNEL_FN void conclude(const struct Colony *C) {
   layTrails(C, (Iterations & 1) ? C->BestOrder : Winner + 2);
   KERNEL_BARRIER();
   if (KERNEL_LANE == 0) {
-    storeCost(C->State->Cost, Cost < Before ? Cost : Before);
+    storeCost(C->State->Cost, IsKept ? Cost : Before);
     C->State->Iterations = Iterations;
     C->State->Stagnant = Cost < Before ? 0 : C->State->Stagnant + 1;
     C->State->Done = Iterations >= C->Header->Iterations ||

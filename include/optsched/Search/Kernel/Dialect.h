@@ -31,6 +31,8 @@ typedef ulong uint64_t;
 #define KERNEL_LANES ((uint32_t)get_local_size(0))
 #define KERNEL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define KERNEL_LEADING_ZEROS(X) clz(X)
+#define KERNEL_LEADING_ZEROS64(X) clz(X)
+#define KERNEL_COUNT_BITS(X) popcount(X)
 #define KERNEL_ON_HOST 0
 
 #else
@@ -48,6 +50,8 @@ typedef ulong uint64_t;
 #define KERNEL_LANES blockDim.x
 #define KERNEL_BARRIER() __syncthreads()
 #define KERNEL_LEADING_ZEROS(X) __clz(X)
+#define KERNEL_LEADING_ZEROS64(X) __clzll(X)
+#define KERNEL_COUNT_BITS(X) __popc(X)
 #define KERNEL_ON_HOST 0
 #else
 #define KERNEL_FN [[gnu::always_inline]] static inline
@@ -55,6 +59,8 @@ typedef ulong uint64_t;
 #define KERNEL_LANES 1U
 #define KERNEL_BARRIER() ((void)0)
 #define KERNEL_LEADING_ZEROS(X) __builtin_clz(X)
+#define KERNEL_LEADING_ZEROS64(X) __builtin_clzll(X)
+#define KERNEL_COUNT_BITS(X) __builtin_popcount(X)
 #define KERNEL_ON_HOST 1
 #endif
 

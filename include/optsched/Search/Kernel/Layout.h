@@ -23,7 +23,12 @@ enum {
   MaxWindowNodes = 256,
   /// Value zero is a dummy that fills empty operand slots.
   MaxWindowValues = 512,
-  MaxWindowWords = 5120,
+  MaxWindowWords = 7680,
+  /// A unit's state is the touch below which it needs a token, or zero while it
+  /// is not live, | its MissKind << LimitBits.
+  LimitBits = 13,
+  LimitMask = (1 << LimitBits) - 1,
+  FirstTouch = 32,
   /// The pressure of three banks is packed in one word, this many bits each.
   BankBits = 10,
   BankMask = (1 << BankBits) - 1,
@@ -55,12 +60,29 @@ struct WindowHeader {
   int32_t StartClock;
   int32_t ReorderTicks;
 
+  /// Whether any weight down to GapWeight is set.
+  uint32_t PricesPressure;
   uint32_t PeakExcessWeight;
   uint32_t BankPeaksWeight;
   uint32_t ExcessWeight;
   uint32_t PressureWeights[3];
   uint32_t GapWeight;
   uint32_t CycleWeight;
+
+  /// See Spills.h. Without any bank's tokens, no spills are simulated.
+  uint32_t TokenBanks;
+  uint32_t TokenWords;
+  uint32_t FirstTokens[3];
+  uint32_t Units;
+  /// Offset of each unit's initial state.
+  uint32_t UnitsAt;
+  /// Touches for the units that may arrive in a register, as a range.
+  uint32_t EnteringUnits;
+  /// Offset of each bank's prices for 0 to FirstTouch tokens that never move.
+  uint32_t SparePricesAt;
+  uint32_t MissPrices[3];
+  uint32_t ReuseWeight;
+  uint32_t ReuseCap;
 
   /// The colony ends when it reaches this cost. Low word first.
   uint32_t Bound[2];
@@ -73,7 +95,10 @@ struct WindowHeader {
   uint32_t Chains;
   uint32_t Steps;
   uint32_t MovesPerStep;
+  /// Local search cools from the first to the second. Unless that is zero, the
+  /// colony returns where it ended rather than the best that it saw.
   uint32_t Temperature;
+  uint32_t EndTemperature;
   /// Chances in 65536 that an ant picks at random.
   uint32_t Exploration;
   uint32_t Tournament;
@@ -87,9 +112,13 @@ struct WindowHeader {
 /// An operand is value | weight << 10 | bank shift << 16 | gap cap << 24. In
 /// WindowHeader::Entering, the weight's place holds the distance above.
 ///
+/// A touch is unit | its bank's first word of tokens << 16.
+///
 /// The size is an odd number of words, which spreads nodes over memory banks.
 struct WindowNode {
   uint32_t Operands;
+  uint32_t Writes;
+  uint32_t Reads;
   uint32_t EdgesAbove;
   uint32_t EdgesBelow;
   /// Packed pressure of the results that are read, and of those that are not.
@@ -135,13 +164,14 @@ enum {
 };
 
 /// A group's shared memory holds, in this order: a 64-bit key for each lane,
-/// the image, the trails, each lane's words, each lane's stamps, each lane's
-/// two orders, and three orders of the group's own.
+/// each lane's tokens, the image, the trails, each lane's words, stamps, units
+/// and two orders, and three orders of the group's own.
 #define KERNEL_SHARED_BYTES(Header, Lanes)                                     \
   (4 * ((Header)->Words + TrailsPerNode * ((Header)->Nodes + 1)) +             \
    3 * (Header)->Nodes +                                                       \
-   (Lanes) * (8 + 4 * ((Header)->Nodes + ResourceSlots) +                      \
-              2 * (Header)->Values + 2 * (Header)->Nodes))
+   (Lanes) * (8 + 8 * (Header)->TokenBanks * (Header)->TokenWords +            \
+              4 * ((Header)->Nodes + ResourceSlots) +                          \
+              2 * ((Header)->Values + (Header)->Units + (Header)->Nodes)))
 
 KERNEL_END
 

@@ -2,7 +2,7 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A move carries one node up or down past a few others, and drags along those
+// A move carries one node up or down past others, and drags along those
 // that depend on it. So every move is legal, and a whole expression can travel
 // at once. Each chain of moves is a single lane.
 //
@@ -15,7 +15,7 @@
 
 KERNEL_BEGIN
 
-enum { MaxDraggedNodes = 12, DraggedMark = 0x7fffffff };
+enum { DraggedMark = 0x7fffffff };
 
 /// The positions that a move rewrote. Their old nodes are in the backup.
 struct Move {
@@ -65,7 +65,11 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   struct Move M;
   M.Direction = (Bits & 0x10000U) ? 1 : -1;
   M.First = (int32_t)below(Bits, W->Size - 1) + (M.Direction < 0);
-  int32_t ToPass = 1 + (int32_t)((Bits >> 20) & ((Bits & 0x60000U) ? 7 : 31));
+  // Lengths spread over powers of two, up to the window's own. A move that may
+  // drag only a few nodes ends beside one that uses them.
+  int32_t ToPass =
+      1 + (int32_t)(((Bits >> 24) * W->Size) >> (8 + ((Bits >> 17) & 3)));
+  const int32_t MostDragged = (0xfc742211U >> (4 * ((Bits >> 19) & 7))) & 15;
 
   uint32_t Next = W->Order[slot(M.First)];
   W->Words[slot(Next)] = DraggedMark;
@@ -74,8 +78,7 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   int32_t Dragged = 0;
   struct NodeStack Carried = {0, 0};
   KERNEL_NO_UNROLL
-  for (M.End = M.First;
-       M.End != Stop && ToPass > 0 && Dragged <= MaxDraggedNodes;
+  for (M.End = M.First; M.End != Stop && ToPass > 0 && Dragged <= MostDragged;
        M.End += M.Direction) {
     const uint32_t N = Next;
     const bool IsDragged = W->Words[slot(N)] == DraggedMark;

@@ -10,7 +10,7 @@
 #ifndef OPTSCHED_SEARCH_KERNEL_WALK_H
 #define OPTSCHED_SEARCH_KERNEL_WALK_H
 
-#include "optsched/Search/Kernel/Layout.h"
+#include "optsched/Search/Kernel/Spills.h"
 
 KERNEL_BEGIN
 
@@ -19,25 +19,6 @@ enum {
   /// together, present or not. A CPU overlaps the loads by itself.
   OperandsAtOnce = KERNEL_ON_HOST ? 1 : 4,
   EdgesAtOnce = KERNEL_ON_HOST ? 1 : 3
-};
-
-/// One lane's view of the group's memory. Lanes' arrays are interleaved, so
-/// that they fall in different memory banks: index them with slot().
-struct Worker {
-  KERNEL_SHARED const uint32_t *Image;
-  KERNEL_SHARED const struct WindowHeader *Header;
-  KERNEL_SHARED const struct WindowNode *Nodes;
-  KERNEL_SHARED uint32_t *Trails;
-  /// A word for each node, whose meaning is up to the caller.
-  KERNEL_SHARED uint32_t *Words;
-  KERNEL_SHARED int32_t *ResourceFree;
-  KERNEL_SHARED uint16_t *Stamps;
-  KERNEL_SHARED uint8_t *Order;
-  KERNEL_SHARED uint8_t *Backup;
-  /// Copies of header fields that the innermost loops read.
-  uint32_t Size;
-  int32_t Limits[3];
-  int32_t ReorderTicks;
 };
 
 /// The running totals of the nodes placed so far.
@@ -52,18 +33,15 @@ struct Walk {
   int32_t Finish;
 };
 
-KERNEL_FN uint32_t slot(uint32_t Index) { return Index * KERNEL_LANES; }
-KERNEL_FN uint32_t low(uint32_t Pair) { return Pair & 0xffffU; }
-KERNEL_FN uint32_t high(uint32_t Pair) { return Pair >> 16; }
-
 KERNEL_FN int32_t liveIn(uint32_t Packed, uint32_t Bank) {
   return (int32_t)((Packed >> (Bank * BankBits)) & BankMask);
 }
 
-KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums) {
+KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
+                         bool WithPressure) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
   KERNEL_SHARED const uint32_t *Initial = W->Image + Header->StampsAt;
-  const uint32_t Values = Header->Values;
+  const uint32_t Values = WithPressure ? Header->Values : 0;
   for (uint32_t V = 0; V < Values; ++V)
     W->Stamps[slot(V)] = (uint16_t)Initial[V];
   for (uint32_t R = 0; R < ResourceSlots; ++R)
@@ -186,9 +164,13 @@ KERNEL_FN int32_t waitForEdges(const struct Worker *W, int32_t Ready,
 
 /// The flags are constants, so that each caller gets a loop of its own.
 KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed,
-                             bool WithPeaks) {
+                             bool WithPressure, bool WithPeaks,
+                             bool WithSpills) {
   struct Walk Sums;
-  startWalk(W, &Sums);
+  struct Packing Spills;
+  startWalk(W, &Sums, WithPressure);
+  if (WithSpills)
+    startPacking(W, &Spills);
   // Nodes are fetched a step early, and their numbers two.
   uint32_t Next = W->Order[slot(0)];
   uint32_t AfterNext = W->Order[slot(1)];
@@ -208,22 +190,30 @@ KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed,
       Ready = waitForEdges(W, Ready, At, End);
       At += EdgesAtOnce;
     }
-    placeValues(W, &Sums, &Node, Step, WithPeaks);
+    if (WithPressure)
+      placeValues(W, &Sums, &Node, Step, WithPeaks);
+    if (WithSpills) {
+      packTouches(W, &Spills, Node.Writes);
+      packTouches(W, &Spills, Node.Reads);
+    }
     KERNEL_NO_UNROLL
     for (; Timed && At < End; At += EdgesAtOnce)
       Ready = waitForEdges(W, Ready, At, End);
     W->Words[slot(N)] =
         Timed ? (uint32_t)placeInTime(W, &Sums, &Node, Ready) : 0;
   }
-  return finishWalk(W, &Sums);
+  return finishWalk(W, &Sums) + (WithSpills ? finishPacking(W, &Spills) : 0);
 }
 
 /// Prices the lane's order. Overwrites every node's word with its start.
 KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
-  if (W->Header->PeakExcessWeight || W->Header->BankPeaksWeight)
-    return walkOrder(W, true, true);
-  return W->Header->CycleWeight ? walkOrder(W, true, false)
-                                : walkOrder(W, false, false);
+  KERNEL_SHARED const struct WindowHeader *Header = W->Header;
+  if (!Header->PricesPressure)
+    return walkOrder(W, true, false, false, true);
+  if (Header->PeakExcessWeight || Header->BankPeaksWeight || Header->TokenBanks)
+    return walkOrder(W, true, true, true, true);
+  return Header->CycleWeight ? walkOrder(W, true, true, false, false)
+                             : walkOrder(W, false, true, false, false);
 }
 
 KERNEL_END
