@@ -46,7 +46,7 @@ ORDERS = (
 # Their time is spread over functions or branches whose frequencies the estimate cannot know.
 SCATTERED = {"x25519", "aesCtr", "poly1305", "xxh3", "jpegDecode", "jpegEncode", "lzCompress"}
 # As in lib/Select/Policy.cpp.
-CYCLE_RESOLUTION, WORTHWHILE = 0.002, 0.02
+CYCLE_RESOLUTION, ESTIMATE_ERROR, WORTHWHILE = 0.002, 0.02, 0.02
 NOISE, ATTEMPTS, MIN_RANKED = 0.01, 3, 5
 
 
