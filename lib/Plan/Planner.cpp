@@ -47,7 +47,8 @@ std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
       Core == CoreKind::Amdgpu    ? std::span<const Recipe>(AmdgpuRecipes)
       : Core == CoreKind::InOrder ? InOrderRecipes
                                   : OutOfOrderRecipes;
-  constexpr std::array<size_t, 3> CpuCounts{2, 4, 8};
+  const std::array<size_t, 3> CpuCounts{Core == CoreKind::InOrder ? 3U : 2U, 4,
+                                        8};
   constexpr std::array<size_t, 3> AmdgpuCounts{3, 8, 16};
   size_t Count =
       (Core == CoreKind::Amdgpu ? AmdgpuCounts

@@ -108,11 +108,11 @@ void SpillBoundary::addSparePrices(uint8_t BankId,
 
 void SpillBoundary::finish(WindowHeader &Header, std::vector<uint32_t> &Image) {
   // A unit is stored already if it misses where the window has no say.
-  std::vector<uint32_t> MissesOutside;
+  std::vector<uint32_t> MissesOutside(Admitted.size());
   std::vector<uint32_t> States(Admitted.size());
   std::vector<const Gap *> Entering;
   for (const uint32_t Unit : Admitted)
-    MissesOutside.push_back(Plan.Misses[Unit]);
+    MissesOutside[LocalUnit[Unit]] = Plan.Misses[Unit];
   for (const Gap *G : Open) {
     if ((G->Above < Top && G->Below > Bottom) || !canKeep(*G))
       continue;

@@ -17,13 +17,17 @@ namespace optsched {
 
 static uint32_t spillsIn(const MachineBasicBlock &Block) {
   const TargetInstrInfo *TII = Block.getParent()->getSubtarget().getInstrInfo();
+  // An argument on the stack has a size of zero.
+  const auto IsSome = [](std::optional<LocationSize> Size) {
+    return Size && !Size->isZero();
+  };
   return count_if(Block.instrs(), [&](const MachineInstr &MI) {
     if (MI.isBundle())
       return false;
     return (MI.mayLoad() &&
-            (MI.getRestoreSize(TII) || MI.getFoldedRestoreSize(TII))) ||
+            (MI.getRestoreSize(TII) || IsSome(MI.getFoldedRestoreSize(TII)))) ||
            (MI.mayStore() &&
-            (MI.getSpillSize(TII) || MI.getFoldedSpillSize(TII)));
+            (MI.getSpillSize(TII) || IsSome(MI.getFoldedSpillSize(TII))));
   });
 }
 

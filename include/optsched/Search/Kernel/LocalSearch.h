@@ -65,11 +65,16 @@ KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t Bits) {
   struct Move M;
   M.Direction = (Bits & 0x10000U) ? 1 : -1;
   M.First = (int32_t)below(Bits, W->Size - 1) + (M.Direction < 0);
+  int32_t ToPass = 1 + (int32_t)((Bits >> 20) & ((Bits & 0x60000U) ? 7 : 31));
+  int32_t MostDragged = 12;
+  // Short moves do more for pressure, but a reload goes only with a long one.
   // Lengths spread over powers of two, up to the window's own. A move that may
   // drag only a few nodes ends beside one that uses them.
-  int32_t ToPass =
-      1 + (int32_t)(((Bits >> 24) * W->Size) >> (8 + ((Bits >> 17) & 3)));
-  const int32_t MostDragged = (0xfc742211U >> (4 * ((Bits >> 19) & 7))) & 15;
+  if (W->Header->TokenBanks) {
+    ToPass =
+        1 + (int32_t)(((Bits >> 24) * W->Size) >> (8 + ((Bits >> 17) & 3)));
+    MostDragged = (int32_t)((0xfc742211U >> (4 * ((Bits >> 19) & 7))) & 15);
+  }
 
   uint32_t Next = W->Order[slot(M.First)];
   W->Words[slot(Next)] = DraggedMark;
