@@ -82,7 +82,10 @@ void JobRun::startPass() {
   for (const ListSettings &List : P.Lists)
     if (!Record.Optimal)
       offer(listSchedule(J.Graph, P.Goal, List));
-  if (P.TryDemandOrder && !Record.Optimal)
+  // Against pressure alone, the search ends worse from a tightened start.
+  if (P.TryDemandOrder && !Record.Optimal && !P.Goal.simulatesSpills())
+    offer(demandOrder(J.Graph));
+  else if (P.TryDemandOrder && !Record.Optimal)
     for (const Order &Start :
          {Best.Sequence, demandOrder(J.Graph), sourceOrder(J.Graph)}) {
       offer(Start);

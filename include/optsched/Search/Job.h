@@ -108,8 +108,9 @@ struct ExactSettings {
 struct SearchPass {
   Objective Goal;
   std::vector<ListSettings> Lists;
-  /// Also try the order that computes each value just before it is needed, the
-  /// source's order, and tightened forms of these.
+  /// Also try the order that computes each value just before it is needed.
+  /// Where spills are simulated, try the source's order and tightened forms
+  /// too.
   bool TryDemandOrder = false;
   AntSettings Ants;
   std::vector<Stage> Stages;
