@@ -9,21 +9,36 @@
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineDominators.h"
+#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/PseudoSourceValue.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace optsched {
 
+/// AMDGPU borrows a register through a slot that is not marked as a spill's.
+static bool usesEmergencySlot(const MachineInstr &MI) {
+  const MachineFunction &MF = *MI.getMF();
+  return MF.getTarget().getTargetTriple().isAMDGCN() &&
+         any_of(MI.memoperands(), [&](const MachineMemOperand *Access) {
+           const auto *Slot = dyn_cast_or_null<FixedStackPseudoSourceValue>(
+               Access->getPseudoValue());
+           return Slot &&
+                  !MF.getFrameInfo().isFixedObjectIndex(Slot->getFrameIndex());
+         });
+}
+
 static uint32_t spillsIn(const MachineBasicBlock &Block) {
   const TargetInstrInfo *TII = Block.getParent()->getSubtarget().getInstrInfo();
-  // An argument on the stack has a size of zero.
-  const auto IsSome = [](std::optional<LocationSize> Size) {
-    return Size && !Size->isZero();
-  };
   return count_if(Block.instrs(), [&](const MachineInstr &MI) {
     if (MI.isBundle())
       return false;
+    // Any other use of the stack, such as an argument's, has a size of zero.
+    const auto IsSome = [&](std::optional<LocationSize> Size) {
+      return Size && (!Size->isZero() || usesEmergencySlot(MI));
+    };
     return (MI.mayLoad() &&
             (MI.getRestoreSize(TII) || IsSome(MI.getFoldedRestoreSize(TII)))) ||
            (MI.mayStore() &&

@@ -53,7 +53,8 @@ std::optional<CoreShape> modernShape(const llvm::TargetSchedModel &Model);
 double estimateCycles(const llvm::MachineBasicBlock &Block,
                       const llvm::TargetSchedModel &Model);
 
-/// Instructions that the assembly marks as a spill or a reload.
+/// Instructions that the assembly marks as a spill or a reload, and on AMDGPU
+/// those that free a register for one.
 uint32_t countSpills(const llvm::MachineFunction &MF);
 
 /// Measures what all targets share, apart from the allocator's own report.
