@@ -31,7 +31,7 @@ struct NameFilter {
 };
 
 enum class EffortLevel : uint8_t { Fast, Deep, Max };
-constexpr std::array EffortNames{"FAST", "DEEP", "MAX"};
+inline constexpr std::array EffortNames{"FAST", "DEEP", "MAX"};
 
 /// A pass's place among those of its job.
 enum class PassRole : uint8_t { Only, First, Later };

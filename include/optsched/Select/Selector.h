@@ -21,7 +21,7 @@
 namespace optsched {
 
 enum class Judge : uint8_t { None, Trial, Model, Random };
-constexpr std::array JudgeNames{"", "trial", "model", "random"};
+inline constexpr std::array JudgeNames{"", "trial", "model", "random"};
 
 struct Verdict {
   Judge DecidedBy = Judge::None;
