@@ -1,6 +1,6 @@
 # Adds a static library made of every source file in a folder of lib/.
 function(optsched_add_library name)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/${name}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/${name}/*.cpp")
   add_library(OptSched${name} STATIC ${sources})
   target_include_directories(OptSched${name} PUBLIC "${PROJECT_SOURCE_DIR}/include"
                              PRIVATE "${PROJECT_SOURCE_DIR}/lib")

@@ -4,6 +4,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
 target_link_libraries(unit-tests PRIVATE OptSchedCore OptSchedCuda OptSchedOpenCl
                                          GTest::gtest_main)
+target_include_directories(unit-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_compile_definitions(unit-tests PRIVATE "INPUTS=\"${CMAKE_CURRENT_SOURCE_DIR}/Inputs\"")
 add_test(NAME unit COMMAND unit-tests)
 

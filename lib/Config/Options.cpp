@@ -34,6 +34,15 @@ Result<Options> optionsOf(const Config &C) {
   O.Search.MinDeviceSize = S.integer(Key::RegionMinSize);
   O.Search.RunsLocalSearch = S.flag(Key::LocalSearch);
   O.Search.FreesFixedRegisters = S.flag(Key::FreeFixedRegisters);
+  const auto SetPrice = [&](Key Name, auto &Into) {
+    if (!S.isAuto(Name))
+      Into = S.integer(Name);
+  };
+  SetPrice(Key::SpillPrice, O.Search.Prices.Spill);
+  SetPrice(Key::GapPrice, O.Search.Prices.Gap);
+  SetPrice(Key::PressurePrice, O.Search.Prices.Pressure);
+  SetPrice(Key::Lookahead, O.Search.Prices.Lookahead);
+  SetPrice(Key::SpareRegisters, O.Search.Prices.Margin);
 
   // The shared server has another working directory.
   std::error_code Ignored;
@@ -52,6 +61,7 @@ Result<Options> optionsOf(const Config &C) {
     O.Scouts = S.integer(Key::Scouts);
 
   O.RunsTrials = S.flag(Key::Trials);
+  O.GuidesAllocator = S.flag(Key::GuideAllocator);
   O.TrialTimeoutMs = S.integer(Key::TrialTimeout);
   O.Trade = {S.number(Key::TradeSpills) / 100,
              S.number(Key::TradeCycles) / 100};

@@ -12,7 +12,8 @@ namespace optsched {
 
 Status validate(const Objective &Goal) {
   if (Goal.GapCap > MaxGapCap || Goal.LatencyDivisor == 0 ||
-      std::ranges::max(Goal.Registers) > MaxSimulatedRegisters ||
+      std::max(Goal.Registers, Goal.Idle) > MaxSimulatedRegisters ||
+      (Goal.simulatesSpills() && Goal.pricesPeaks()) ||
       std::ranges::max(Goal.Limits) > MaxBankRegisters ||
       std::max({Goal.PeakExcessWeight, Goal.BankPeaksWeight, Goal.ExcessWeight,
                 Goal.PressureWeight, Goal.GapWeight, Goal.CycleWeight}) >
@@ -103,10 +104,8 @@ Measures measurePressure(const Region &R, const Order &Sequence,
 Measures measure(const Region &R, const Order &Sequence,
                  const Objective &Goal) {
   Measures M = measurePressure(R, Sequence, Goal);
-  if (Goal.simulatesSpills()) {
-    const SpillPlan Plan = planSpills(R, Sequence, Goal);
-    M.Spills = Plan.Price + (Plan.Reuse * Goal.ReuseWeight >> 4);
-  }
+  if (Goal.simulatesSpills())
+    M.Spills = planSpills(R, Sequence, Goal).Price;
   M.Ticks = timeBottomUp(R, Sequence, Goal).Length;
   return M;
 }

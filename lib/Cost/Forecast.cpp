@@ -16,33 +16,66 @@ Objective plainObjective(const FunctionModel &F) {
   return Goal;
 }
 
-/// Prices each spill instruction at one.
+/// Prices each spill instruction at one, and sums the banks.
 static SpillPlan countSpills(const FunctionModel &F, const Region &R,
                              const Order &Sequence) {
-  Objective Goal{
-      .SkipRematerializable = true, .MissPrices = {2, 1, 1}, .IdlePrice = 1};
+  SpillPlan Sum;
   for (size_t B = 0; B < R.Banks.size() && F.Core != CoreKind::Amdgpu; ++B) {
     const Bank &Registers = R.Banks[B];
-    Goal.Registers[B] =
-        std::min<uint32_t>(Registers.Limit, MaxSimulatedRegisters);
-    Goal.Idle[B] =
-        Registers.LiveThrough + Registers.Limit - Registers.FreeLimit;
+    if (std::ranges::find(R.Values, B, &LiveValue::Bank) == R.Values.end())
+      continue;
+    const SpillPlan Own = planSpills(
+        R, Sequence,
+        {.SpillBank = saturateToByte(B),
+         .Registers = saturateToByte(
+             std::min<uint32_t>(Registers.Limit, MaxSimulatedRegisters)),
+         .MissPrices = {2, 1, 1},
+         .Idle = saturateToByte(Registers.LiveThrough + Registers.Limit -
+                                Registers.FreeLimit),
+         .IdlePrice = 1});
+    Sum.Instructions += Own.Instructions;
+    Sum.Price += Own.Price;
   }
-  return planSpills(R, Sequence, Goal);
+  return Sum;
 }
 
-uint32_t expectedSpills(const FunctionModel &F, const Region &R,
+uint32_t expectedSpills(const FunctionModel &F, const RegionModel &R,
                         const Order &Sequence) {
-  return countSpills(F, R, Sequence).Instructions;
+  uint32_t Spills = countSpills(F, R.Code, Sequence).Instructions;
+  const PerBank Own = measurePressure(R.Code, Sequence, plainObjective(F)).Peak;
+  for (size_t B = 0; B < F.Banks.size(); ++B) {
+    const Bank &Registers = F.Banks[B];
+    const uint32_t Used = std::clamp<uint32_t>(
+        R.Peak[B] < F.Peak[B] ? std::max(Own[B], F.Peak[B]) : Own[B],
+        Registers.FreeLimit, Registers.Limit);
+    Spills +=
+        ((Used - Registers.FreeLimit) * F.Blocks[R.Block].SavesPerPair + 1) / 2;
+  }
+  return Spills;
 }
 
-bool fillsRegisters(const RegionModel &R) {
+PerBank alignmentLoss(const Region &R) {
+  PerBank Widest{};
+  PerBank Narrowest;
+  Narrowest.fill(MaxValueWeight);
+  for (const LiveValue &V : R.Values) {
+    Widest[V.Bank] = std::max<uint32_t>(Widest[V.Bank], V.Weight);
+    Narrowest[V.Bank] = std::min<uint32_t>(Narrowest[V.Bank], V.Weight);
+  }
+  for (uint32_t B = 0; B < MaxBanks; ++B)
+    Widest[B] -= std::min(Widest[B], Narrowest[B]);
+  return Widest;
+}
+
+uint8_t crowdedBanks(const RegionModel &R) {
+  const PerBank Lost = alignmentLoss(R.Code);
+  uint8_t Crowded = 0;
   for (size_t B = 0; B < R.Code.Banks.size(); ++B)
     if (const Bank &Registers = R.Code.Banks[B];
-        Registers.Limit &&
-        R.Peak[B] >= uint32_t{Registers.Limit} + Registers.LiveThrough)
-      return true;
-  return false;
+        Registers.Limit && R.Peak[B] + Lost[B] >= Registers.Limit &&
+        R.Peak[B] >= Registers.LiveThrough + Registers.Limit / 2U)
+      Crowded |= 1 << B;
+  return Crowded;
 }
 
 Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
@@ -58,8 +91,9 @@ Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
     const Measures Old = measure(R.Code, R.Code.incumbent(), Goal);
     const Measures New = measure(R.Code, Edit->Sequence, Goal);
     raisePeak(Expected.Peak, New.Peak);
+    if (Edit->Sequence == R.Code.incumbent())
+      continue;
     const SpillPlan Before = countSpills(F, R.Code, R.Code.incumbent());
-    Expected.IsInDoubt |= Before.Instructions == 0 && fillsRegisters(R);
     Expected.SpillsSaved +=
         static_cast<double>(Before.Price) -
         static_cast<double>(countSpills(F, R.Code, Edit->Sequence).Price);

@@ -28,16 +28,6 @@ uint32_t windowTicks(const Machine &Core, const Objective &Goal) {
   return std::min(Core.ReorderWindow, Goal.Lookahead) * slotTicks(Core);
 }
 
-uint64_t Timeline::issue(const Demand &Needs, uint64_t Ready, uint32_t Window) {
-  uint64_t &Free = ResourceFree[Needs.Resource];
-  const uint64_t Start = std::max({Clock, Ready, Free});
-  Clock = std::max(Clock + Window, Start) - Window;
-  Free = std::max(Free, Clock) + Needs.Occupancy;
-  Clock += Needs.Slots;
-  LastStart = std::max(LastStart, Start);
-  return Start - Start % TicksPerCycle;
-}
-
 static void runUp(const Region &R, const Order &Sequence, const Objective &Goal,
                   Timeline &Core, Timetable &Table) {
   const uint32_t Window = windowTicks(R.Core, Goal);

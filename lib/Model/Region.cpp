@@ -78,6 +78,9 @@ static Status validateMachine(const Region &R) {
       std::ranges::count(Core.ResourceUnits, 0))
     return fail("a machine has at most ", MaxResources,
                 " resources, each with at least one unit");
+  if (std::max(Core.StoreTime, Core.ReloadTime) > MaxSpillTime)
+    return fail("the time of a store or a reload must be at most ",
+                MaxSpillTime);
   if (R.Banks.size() > MaxBanks)
     return fail("more than ", MaxBanks, " register banks");
   for (const Bank &B : R.Banks)

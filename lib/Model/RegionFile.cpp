@@ -45,6 +45,8 @@ std::string formatRegionFile(const RegionFile &File) {
             {"issue_width", R.Core.IssueWidth},
             {"reorder_window", R.Core.ReorderWindow},
             {"resource_units", R.Core.ResourceUnits},
+            {"store_time", R.Core.StoreTime},
+            {"reload_time", R.Core.ReloadTime},
             {"banks", Json::array()},
             {"values", Json::array()},
             {"nodes", Json::array()}};
@@ -130,6 +132,10 @@ static RegionFile readVersion1(const nlohmann::json &Root) {
   read(Root, "reorder_window", R.Core.ReorderWindow);
   for (const nlohmann::json &Units : listIn(Root, "resource_units"))
     R.Core.ResourceUnits.push_back(narrow<uint8_t>(Units, "a unit count"));
+  if (Root.contains("store_time")) {
+    read(Root, "store_time", R.Core.StoreTime);
+    read(Root, "reload_time", R.Core.ReloadTime);
+  }
   for (const nlohmann::json &Record : listIn(Root, "banks")) {
     Bank &B = R.Banks.emplace_back();
     read(Record, "name", B.Name);

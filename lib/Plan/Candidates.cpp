@@ -55,7 +55,8 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
       if (!isAtBound(Task))
         Searches.push_back({Id, Number, Fused, Around, std::move(Task)});
     }
-    if (Searches.size() == Before)
+    if (Searches.size() == Before &&
+        (F.Core == CoreKind::Amdgpu || !crowdedBanks(R)))
       Open.end(Id, Outcome::AtBound);
   }
   return Searches;
@@ -70,9 +71,23 @@ static bool isWorthTaking(const Job &J, const Solution &S,
 }
 
 static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
-                    const Order &Sequence) {
-  if (Sequence != F.Regions[Id].Code.incumbent())
-    Into.Reorders.push_back({Id, F.Regions[Id].Fingerprint, Sequence});
+                    const Order &Sequence, uint8_t GuidedBanks = 0) {
+  if (GuidedBanks || Sequence != F.Regions[Id].Code.incumbent())
+    Into.Reorders.push_back(
+        {Id, F.Regions[Id].Fingerprint, Sequence, GuidedBanks});
+}
+
+/// Adds guidance in every crowded region, whether or not its order changes.
+static Schedule guided(const Schedule &Plain, const Shortlist &Open,
+                       const FunctionModel &F) {
+  Schedule Edits;
+  for (const RegionId Id : Open.regions()) {
+    const Reorder *Edit = Plain.find(Id);
+    propose(Edits, F, Id,
+            Edit ? Edit->Sequence : F.Regions[Id].Code.incumbent(),
+            crowdedBanks(F.Regions[Id]));
+  }
+  return Edits;
 }
 
 /// The allocator often does better with the order that the programmer wrote
@@ -86,10 +101,10 @@ static Schedule proposeSourceOrder(const std::vector<RegionSearch> &Searches,
   for (const RegionSearch &S : Searches) {
     if (std::exchange(Previous, S.Where) == S.Where)
       continue;
-    const Region &R = F.Regions[S.Where].Code;
+    const RegionModel &R = F.Regions[S.Where];
     const Reorder *Found = Best.find(S.Where);
-    Order Sequence = Found ? Found->Sequence : R.incumbent();
-    if (fillsRegisters(F.Regions[S.Where])) {
+    Order Sequence = Found ? Found->Sequence : R.Code.incumbent();
+    if (crowdedBanks(R)) {
       Order Source = S.Graph->expand(sourceOrder(S.Graph->Graph));
       if (expectedSpills(F, R, Source) <= expectedSpills(F, R, Sequence))
         Sequence = std::move(Source);
@@ -101,6 +116,7 @@ static Schedule proposeSourceOrder(const std::vector<RegionSearch> &Searches,
 
 std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           std::vector<Answer> Answers,
+                                          const Shortlist &Open,
                                           const FunctionModel &F,
                                           const Options &Opts,
                                           EffortLevel Level) {
@@ -119,8 +135,20 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
     S.Proposed = S.Graph->expand(Found.Sequence);
     propose(Candidates[S.RecipeNumber], F, S.Where, S.Proposed);
   }
-  if (Candidates.size() > 1)
-    Candidates.push_back(proposeSourceOrder(Searches, F, Candidates.front()));
+  if (!Opts.RunsTrials || Opts.Search.isCustom(F.Core))
+    return Candidates;
+  const Schedule Plain = Candidates.front();
+  Candidates.push_back(proposeSourceOrder(Searches, F, Plain));
+  if (!Opts.GuidesAllocator || F.Core == CoreKind::Amdgpu)
+    return Candidates;
+  for (Schedule &Edits : Candidates)
+    Edits = guided(Edits, Open, F);
+  // Each region's plan sees only itself, so several may get in each other's
+  // way.
+  if (Level >= EffortLevel::Deep ||
+      std::ranges::count_if(Candidates.front().Reorders,
+                            &Reorder::GuidedBanks) > 1)
+    Candidates.push_back(Plain);
   return Candidates;
 }
 
@@ -136,7 +164,10 @@ Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
         hash64(concat(F.regionName(Id), " ", Opts.Search.Seed)));
     const FusedRegion Fused =
         graphOf(F.Regions[Id], static_cast<GraphKind>(Seed % 3), Opts.Search);
-    propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)));
+    const bool IsGuided =
+        Opts.GuidesAllocator && F.Core != CoreKind::Amdgpu && Seed / 3 % 2;
+    propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)),
+            IsGuided ? crowdedBanks(F.Regions[Id]) : 0);
   }
   return Edits;
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Plan/Planner.h"
+#include "optsched/Cost/Forecast.h"
 #include "optsched/Cost/Spills.h"
 
 namespace optsched {
@@ -12,23 +13,19 @@ namespace optsched {
 using enum GraphKind;
 
 // clang-format off
-// Columns: margin, the prices of spills, reuse and pressure, lookahead, pressure
-// first, graph, extra waves.
+// Columns: margin, the prices of spills, gaps and pressure, lookahead, pressure
+// first, graph, extra waves. `bench refit` fits the first of a CPU's.
 constexpr Recipe OutOfOrderRecipes[] = {
-    {0, 100,  80, 8,  64, false, Freed,  0},
-    {0, 300, 300, 0, 192, false, Freed,  0},
-    {1,  50,  30, 4,  48, false, Freed,  0},
-    {1, 100, 100, 0,  64, true,  Freed,  0},
-    {2, 200,  80, 20, 96, false, Freed,  0},
-    {0, 100, 160, 0,  32, false, Strict, 0}};
+    {0,  50, 3, 8,  56},
+    {0,  50, 3, 8,  28},
+    {0, 200, 6, 8, 128},
+    {1,  10, 2, 4,  40}};
 
 constexpr Recipe InOrderRecipes[] = {
-    {0, 150,  60, 10, 0, false, Freed,  0},
-    {2, 300, 100, 20, 0, false, Freed,  0},
-    {4, 100,  30,  5, 0, false, Freed,  0},
-    {1, 200,  60, 10, 0, true,  Freed,  0},
-    {0,  80,  10, 20, 0, false, Freed,  0},
-    {0, 150,  60,  0, 0, false, Strict, 0}};
+    {1,  30, 3, 10, 0},
+    {4,  30, 2,  4, 0},
+    {0,  30, 1,  3, 0},
+    {2, 200, 8, 30, 0, false, Unclustered}};
 
 constexpr Recipe AmdgpuRecipes[] = {
     { 1, 200,  0, 1, 0, true,  Freed,       1},
@@ -36,7 +33,7 @@ constexpr Recipe AmdgpuRecipes[] = {
     {12, 100,  0, 4, 0, true,  Unclustered, 1},
     { 1, 200,  0, 1, 0, false, Freed,       0},
     { 0, 400,  0, 1, 0, false, Unclustered, 1},
-    { 2, 100, 32, 1, 0, true,  Strict,      1},
+    { 2, 100,  2, 1, 0, true,  Strict,      1},
     { 7, 200,  0, 4, 0, true,  Freed,       1},
     { 2, 200,  0, 2, 0, true,  Unclustered, 3}};
 // clang-format on
@@ -47,12 +44,10 @@ std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
       Core == CoreKind::Amdgpu    ? std::span<const Recipe>(AmdgpuRecipes)
       : Core == CoreKind::InOrder ? InOrderRecipes
                                   : OutOfOrderRecipes;
-  const std::array<size_t, 3> CpuCounts{Core == CoreKind::InOrder ? 3U : 2U, 4,
-                                        8};
-  constexpr std::array<size_t, 3> AmdgpuCounts{3, 8, 16};
-  size_t Count =
-      (Core == CoreKind::Amdgpu ? AmdgpuCounts
-                                : CpuCounts)[static_cast<int>(Level)];
+  // By CoreKind and level.
+  constexpr size_t Counts[][EffortNames.size()] = {
+      {1, 2, 3, 8}, {2, 3, 4, 8}, {3, 8, 8, 16}};
+  size_t Count = Counts[static_cast<int>(Core)][static_cast<int>(Level)];
   // Without trials there is no way to choose among several.
   if (Opts.Search.isCustom(Core) || !Opts.RunsTrials)
     Count = 1;
@@ -60,8 +55,12 @@ std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
   std::vector<Recipe> Recipes;
   for (size_t I = 0; I < Count; ++I) {
     Recipe &How = Recipes.emplace_back(Table[I % Table.size()]);
-    How.Margin += I / Table.size();
-
+    const PriceOptions &Given = Opts.Search.Prices;
+    How.Margin = Given.Margin.value_or(How.Margin + I / Table.size());
+    How.Spill = Given.Spill.value_or(How.Spill);
+    How.Gap = Given.Gap.value_or(How.Gap);
+    How.Pressure = Given.Pressure.value_or(How.Pressure);
+    How.Lookahead = Given.Lookahead.value_or(How.Lookahead);
     How.PressureFirst = Opts.Search.PressureFirst.value_or(How.PressureFirst);
   }
   return Recipes;
@@ -78,46 +77,64 @@ static uint32_t lessMargin(uint32_t Registers, const Recipe &How) {
   return Registers - std::min<uint32_t>(Registers, How.Margin);
 }
 
-/// Simulates spills in the banks that are full or nearly so.
+/// The registers beyond \p Limit, summed over steps.
+static uint64_t lackOf(const std::vector<PerBank> &Profile, size_t BankId,
+                       uint32_t Limit) {
+  uint64_t Lack = 0;
+  for (const PerBank &Live : Profile)
+    Lack += Live[BankId] - std::min(Live[BankId], Limit);
+  return Lack;
+}
+
+/// Simulates spills in the bank that lacks the most. Excess stands in for them
+/// in the others.
 static Objective cpuObjective(const Recipe &How, const Region &R,
                               const Surroundings &Around) {
   constexpr uint32_t NearlyFull = 3;
-  const uint16_t Reload = How.Spill;
-  const uint16_t StoreAndReload = 2 * Reload;
+  const uint16_t Reload = How.Spill + R.Core.ReloadTime;
+  const uint16_t StoreAndReload = Reload + How.Spill + R.Core.StoreTime;
   // What a loop only reads is stored before it, and so is what passes through.
   const bool InLoop = Around.LoopDepth > 0;
   Objective Goal{
       .SkipRematerializable = true,
+      .GapCap = MaxGapCap,
       .Lookahead = How.Lookahead,
       .CycleWeight = CyclePrice,
       .MissPrices = {StoreAndReload, Reload,
                      static_cast<uint16_t>(InLoop ? Reload * 3 / 4 : Reload)},
       .IdlePrice = static_cast<uint16_t>(StoreAndReload * (InLoop ? 1 : 3) / 4),
-      .ReuseWeight = How.Reuse,
-      .ReuseCap = 200,
       .TimesLoops = true};
-  const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
+  const std::vector<PerBank> Profile = pressureProfile(R, R.incumbent(), Goal);
+  PerBank Peak{};
+  for (const PerBank &Live : Profile)
+    raisePeak(Peak, Live);
+  const PerBank Lost = alignmentLoss(R);
+  uint64_t GreatestLack = 0;
   for (size_t B = 0; B < R.Banks.size(); ++B) {
     const Bank &Registers = R.Banks[B];
-    const uint32_t Usable = std::max(lessMargin(Registers.Limit, How), 1U);
+    const uint32_t Aligned =
+        Registers.Limit - std::min<uint32_t>(Lost[B], Registers.Limit / 2);
+    const uint32_t Usable = std::max(lessMargin(Aligned, How), 1U);
     // A register is saved once for the function, so only its fullest regions
     // can spare one.
     const uint32_t Free = Peak[B] + NearlyFull > Around.Budget[B]
                               ? Registers.FreeLimit
                               : lessMargin(Around.Budget[B], How);
-    Goal.Limits[B] = std::min(Free, Usable);
-    if (Peak[B] + NearlyFull <= Goal.Limits[B] ||
-        Peak[B] == Registers.LiveThrough)
+    const uint32_t Limit = Goal.Limits[B] = std::min(Free, Usable);
+    const uint64_t Lack =
+        lackOf(Profile, B, std::max<uint32_t>(Limit, Registers.LiveThrough));
+    Goal.ScarceBanks |= (Lack > 0) << B;
+    if (Lack <= GreatestLack)
       continue;
-    Goal.Registers[B] = std::min(Usable, MaxSimulatedRegisters);
-    Goal.Idle[B] = Registers.LiveThrough + Usable - Goal.Limits[B];
-    if (Peak[B] > Goal.Limits[B])
-      Goal.ScarceBanks |= 1 << B;
+    GreatestLack = Lack;
+    Goal.SpillBank = B;
+    Goal.Registers = std::min(Usable, MaxSimulatedRegisters);
+    Goal.Idle = std::min<uint32_t>(Registers.LiveThrough + Usable - Limit,
+                                   Goal.Registers);
   }
   // Excess is cheaper to count, and as good at keeping spills at zero.
   Goal.ExcessWeight = Goal.ScarceBanks ? How.Pressure : Reload;
-  if (!Goal.ScarceBanks)
-    Goal.Registers = {};
+  Goal.GapWeight = Goal.ScarceBanks ? How.Gap : 0;
   return Goal;
 }
 
@@ -135,7 +152,7 @@ static Objective amdgpuObjective(const Recipe &How, const Region &R,
     if (Peak[B] > Goal.Limits[B])
       Goal.ScarceBanks |= 1 << B;
     if (Peak[B] > R.Banks[B].Limit)
-      Goal.GapWeight = How.Reuse / 16;
+      Goal.GapWeight = How.Gap;
   }
   return Goal;
 }

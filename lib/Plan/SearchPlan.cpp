@@ -10,16 +10,14 @@
 namespace optsched {
 
 namespace {
+/// Temperatures are in hundredths of a reload, or of a cycle.
 struct Budget {
   /// Ants alone on wide windows, to find a better overall shape.
-  Stage Coarse;
-  /// Ants and local search on narrow windows.
-  Stage Fine;
-  /// Replaces both below REGION_MIN_SIZE, where a single lane does the work.
-  Stage Small;
-  /// Replaces Fine where spills are simulated: one long annealing of
-  /// the whole region. Its temperature is in hundredths of a reload.
-  Stage Spilling;
+  Stage Ants;
+  /// Sweeps of annealing over the whole region, on the host.
+  uint16_t Sweeps;
+  /// Ants and local search on windows, with many lanes for each.
+  Stage Colonies;
   /// Partial orders for exact search, for each node.
   uint32_t ExactPerNode;
 };
@@ -29,19 +27,17 @@ struct Budget {
 // Columns: window, rounds, iterations, patience, groups, ants in a group,
 // chains, steps, moves in a step, temperature, scales, cools once.
 constexpr Budget Budgets[] = {
-    {{160,  1,  2, 1, 1,  8,  1,  0,  0,  0},
-     { 48,  5,  1, 0, 1,  4,  1,  6, 24, 30},
-     { 64,  1,  1, 0, 1,  8,  1,  8, 64, 12},
-     {128, 16,  1, 0, 1,  0,  1,  4, 16, 25, 3, true}, 8},
-    {{160,  2,  3, 1, 2, 32,  1,  0,  0,  0},
-     { 48,  8,  1, 0, 1, 32, 32,  8,  4, 60},
-     { 64,  1,  6, 3, 2, 16,  1, 16, 64, 12},
-     { 48, 24,  1, 0, 1,  0, 32,  8,  2, 30, 2, true}, 100},
-    {{256,  4, 12, 3, 4, 32,  1,  0,  0,  0},
-     { 80, 16,  3, 1, 2, 32, 32, 12,  6, 60},
-     { 64,  1, 12, 4, 2, 32,  1, 32, 64, 15},
-     {192, 96,  1, 0, 2,  0, 32, 12,  3, 40, 4, true}, 2000}};
+    {{160, 1,  1, 1,  1,  8},  12, {0, 0}, 8},
+    {{160, 2,  4, 1, 24, 32},   4,
+     {128, 10, 2, 2, 48, 32, 32,  8, 1, 20, 2, true}, 8},
+    {{160, 2,  3, 1,  2, 32}, 120, {0, 0}, 100},
+    {{256, 4, 12, 3, 16, 32}, 160,
+     {192, 32, 3, 3, 48, 32, 32, 16, 1, 20, 3, true}, 2000}};
+
+/// The annealer prices no peaks, so windows do its work for such costs.
+constexpr Stage InsteadOfSweeps{48, 1, 1, 0, 1, 4, 1, 6, 24, 30};
 // clang-format on
+constexpr uint16_t SweepTemperature = 20;
 
 static void planLists(SearchPass &P, PassRole Role, const PassOptions &Wanted) {
   if (!Wanted.ListKeys.empty()) {
@@ -92,21 +88,35 @@ void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
     return;
 
   const bool IsSmall = R.instructionCount() < Search.MinDeviceSize;
-  if (Wanted.RunsAnts && !IsSmall)
-    P.Stages.push_back(withAntOptions(Work.Coarse, Wanted, R.size()));
-  Stage Last = IsSmall ? Work.Small : Work.Fine;
-  if (P.Goal.simulatesSpills() && !IsSmall) {
-    Last = Work.Spilling;
-    Last.Temperature = Last.Temperature * P.Goal.MissPrices[LaterMiss] / 100;
+  const uint32_t Unit =
+      P.Goal.simulatesSpills() ? P.Goal.MissPrices[LaterMiss] : CyclePrice;
+  const auto Add = [&](Stage S) {
+    S.Temperature = S.Temperature * Unit / 100;
+    if (!Around.IsHot)
+      S.Rounds = (S.Rounds * 3 + 3) / 4;
+    if (!Wanted.RunsAnts)
+      S.AntsPerGroup = 0;
+    if (!Search.RunsLocalSearch)
+      S.Steps = 0;
+    if (S.Rounds &&
+        (S.Window ? S.AntsPerGroup || S.Steps : Search.RunsLocalSearch))
+      P.Stages.push_back(S);
+  };
+  // A small region stays in the compiler, which has no lanes to spare.
+  Add(IsSmall ? Budgets[0].Ants : withAntOptions(Work.Ants, Wanted, R.size()));
+  uint16_t Sweeps = Work.Sweeps + (IsSmall ? Work.Colonies.Rounds : 0);
+  // There each recipe has two passes, and there are more recipes.
+  if (Around.Core == CoreKind::Amdgpu)
+    Sweeps /= 2;
+  if (P.Goal.pricesPeaks()) {
+    Stage Windows = InsteadOfSweeps;
+    Windows.Rounds = Sweeps / 2;
+    Add(Windows);
+  } else {
+    Add({.Window = 0, .Rounds = Sweeps, .Temperature = SweepTemperature});
   }
-  if (!Wanted.RunsAnts)
-    Last.AntsPerGroup = 0;
-  if (!Search.RunsLocalSearch)
-    Last.Steps = 0;
-  if (!Around.IsHot)
-    Last.Rounds = (Last.Rounds * 3 + 3) / 4;
-  if (Last.AntsPerGroup || Last.Steps)
-    P.Stages.push_back(Last);
+  if (!IsSmall)
+    Add(Work.Colonies);
 }
 
 } // namespace optsched

@@ -41,6 +41,8 @@ Outcome Shortlist::furthest() const {
 /// anyway.
 static bool isTight(const FunctionModel &F, const RegionModel &R,
                     const PerBank &Budget, bool FewerRegistersPay) {
+  if (F.Core != CoreKind::Amdgpu && crowdedBanks(R))
+    return true;
   for (size_t B = 0; B < F.Banks.size(); ++B) {
     const Bank &Registers = R.Code.Banks[B];
     const uint32_t Peak = R.Peak[B];

@@ -14,8 +14,19 @@ Thresholds TargetModel::thresholds(const FunctionModel &F,
   const bool Stalls = F.Core != CoreKind::OutOfOrder;
   if (Level == EffortLevel::Fast)
     return {0.05, Stalls ? 24U : 64U, 16, 0.2, 1};
+  if (Level == EffortLevel::Wide)
+    return {0.02, Stalls ? 16U : 48U, 16, 0.1, 1};
   const bool IsDeep = Level == EffortLevel::Deep;
-  return {IsDeep ? 0.01 : 0.002, Stalls ? 8U : 24U, 4, 0, IsDeep ? 4U : 8U};
+  return {IsDeep ? 0.01 : 0.002, Stalls ? 8U : 24U, 4, 0, IsDeep ? 2U : 8U};
+}
+
+Tolerance TargetModel::tolerance(const FunctionModel &F,
+                                 Tolerance Trade) const {
+  // There the estimate sees less: `bench calibrate` finds orders with a smaller
+  // gain that run slower.
+  if (F.Core == CoreKind::OutOfOrder)
+    Trade.LeastGain = 0.05;
+  return Trade;
 }
 
 PerBank TargetModel::budget(const FunctionModel &F, const Baseline &,
@@ -27,7 +38,7 @@ PerBank TargetModel::budget(const FunctionModel &F, const Baseline &,
   return Budget;
 }
 
-bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &,
+bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
                                 const Schedule &Edits, bool IsHurried) const {
   if (!IsHurried)
     return true;
@@ -35,8 +46,22 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &,
   for (const RegionModel &R : F.Regions)
     Size += R.Code.size();
   const Forecast Expected = forecast(F, Edits);
-  return Expected.CyclesSaved >= 0.03 || Expected.IsInDoubt ||
-         Expected.SpillsSaved >= std::max(1.0, Size / 200);
+  const double Enough = std::max(1.0, Size / 200);
+  if (Expected.CyclesSaved >= 0.03 || Expected.SpillsSaved >= Enough)
+    return true;
+  if (!Stock)
+    return false;
+  // Stock may spill more than the model can explain.
+  std::map<uint32_t, double> Unexplained;
+  for (const Reorder &Edit : Edits.Reorders) {
+    const RegionModel &R = F.Regions[Edit.Where];
+    Unexplained.try_emplace(R.Block, Stock->Blocks[R.Block].Spills)
+        .first->second -= expectedSpills(F, R, Edit.Sequence);
+  }
+  double Sum = 0;
+  for (const auto &[Block, Spills] : Unexplained)
+    Sum += Spills;
+  return Sum >= Enough;
 }
 
 Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,

@@ -6,6 +6,7 @@
 
 #include "Driver.h"
 #include "Report/Reports.h"
+#include "optsched/Cost/Forecast.h"
 #include "optsched/Support/Result.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -69,11 +70,12 @@ static Verdict select(std::vector<Schedule> Candidates, const FunctionModel &F,
                       const TargetModel &Target, const Baseline &Stock,
                       TrialEvaluator &Trials, const Options &Opts,
                       EffortLevel Level) {
-  constexpr std::array MixingRounds{1U, 2U, 6U};
+  constexpr std::array MixingRounds{1U, 1U, 2U, 6U};
   Selector Choice(F, Candidates,
-                  {Opts.Trade, MixingRounds[static_cast<int>(Level)],
+                  {Target.tolerance(F, Opts.Trade),
+                   MixingRounds[static_cast<int>(Level)],
                    Target.thresholds(F, Level).TrialsPerRound,
-                   /*NeedsProgress=*/Level == EffortLevel::Deep},
+                   /*NeedsProgress=*/Level != EffortLevel::Max},
                   Stock);
   while (Opts.RunsTrials && Trials.canFork()) {
     if (Choice.pending().empty())
@@ -127,16 +129,23 @@ static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
     Open.endAll(Outcome::NotImproved);
     return D;
   }
-  std::vector<Schedule> Candidates =
-      verify(proposeFromSearches(Searches, std::move(*Answers), F, Opts, Level),
-             Open, Code, Shared);
+  std::vector<Schedule> Candidates = verify(
+      proposeFromSearches(Searches, std::move(*Answers), Open, F, Opts, Level),
+      Open, Code, Shared);
   D.Searches = std::move(Searches);
 
   const bool IsHurried =
-      Level == EffortLevel::Fast && !Opts.Search.isCustom(F.Core);
-  std::erase_if(Candidates, [&](const Schedule &Edits) {
+      Level <= EffortLevel::Wide && !Opts.Search.isCustom(F.Core);
+  const auto IsHopeless = [&](const Schedule &Edits) {
     return !Target.deservesTrial(F, Stock, Edits, IsHurried);
-  });
+  };
+  // Where registers are crowded, only the allocator can say that all is well.
+  if (!Stock && Opts.RunsTrials && F.Core != CoreKind::Amdgpu &&
+      any_of(Open.regions(),
+             [&](RegionId Id) { return crowdedBanks(F.Regions[Id]); }) &&
+      all_of(Candidates, IsHopeless))
+    D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
+  std::erase_if(Candidates, IsHopeless);
   if (Candidates.empty())
     Open.endAll(Outcome::GainTooSmall);
   if (!Open.empty())
@@ -198,8 +207,8 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
   Shared.scouts().around(*Context.MF, Results, [&](const ScoutControl &Scouts) {
     if (!Target)
       return;
-    Code.emplace(extractFunction(Context, *Target, /*WithRegions=*/IsSelected));
-    Trials.emplace(Shared, *Code, Target, Results, Scouts);
+    Code.emplace(extractFunction(Context, Target, /*WithRegions=*/IsSelected));
+    Trials.emplace(Shared, *Code, Results, Scouts);
     if (IsSelected)
       D = decide(*Code, Notes, *Target, *Trials, Shared, Results, Scouts);
   });

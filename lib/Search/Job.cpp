@@ -19,11 +19,12 @@ static bool areValid(const Priorities &Keys) {
              Keys, [](Priority Key) { return Key <= Priority::Position; });
 }
 
-static bool isValid(const Stage &S) {
+static bool isValid(const Stage &S, const Objective &Goal) {
   const auto Within = [](uint32_t Number, uint32_t Least, uint32_t Most) {
     return Number >= Least && Number <= Most;
   };
-  return Within(S.Window, 2, kernel::MaxWindowNodes) &&
+  return (S.Window ? Within(S.Window, 2, kernel::MaxWindowNodes)
+                   : !Goal.pricesPeaks()) &&
          Within(S.Rounds, 1, 1024) && Within(S.Scales, 1, 8) &&
          Within(S.Iterations, 1, 1024) && Within(S.Groups, 1, 1024) &&
          S.AntsPerGroup <= 256 && Within(S.Chains, 1, 256) && S.Steps <= 1024 &&
@@ -39,7 +40,8 @@ static Status validate(const SearchPass &P) {
   if (P.Ants.Evaporation > 256 || P.Ants.Exploration > 65536)
     return fail("a pass has invalid ant settings");
   if (P.Stages.size() > MaxListLength ||
-      !std::ranges::all_of(P.Stages, isValid))
+      !std::ranges::all_of(P.Stages,
+                           [&](const Stage &S) { return isValid(S, P.Goal); }))
     return fail("a pass has an invalid stage");
   return validate(P.Goal);
 }

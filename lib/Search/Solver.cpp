@@ -7,6 +7,7 @@
 #include "optsched/Search/Solver.h"
 #include "optsched/Cost/Cost.h"
 #include "optsched/Model/Schedule.h"
+#include "optsched/Search/Annealer.h"
 #include "optsched/Search/ExactSearch.h"
 #include "optsched/Search/ListScheduler.h"
 #include "optsched/Support/Archive.h"
@@ -27,19 +28,21 @@ public:
     Best.Sequence = J.Graph.incumbent();
   }
 
-  /// Takes in the results of Windows, and works on until there are new ones.
-  /// If none are left afterwards, the job is finished.
+  /// Takes in the results of Windows, and works on until there are new ones, or
+  /// for a fraction of a second.
   Status advance();
 
   std::vector<Window> Windows;
   Solution Best;
+  bool IsFinished = false;
 
 private:
   const SearchPass &pass() const { return J.Passes[Best.Passes.size() - 1]; }
   PassRecord &record() { return Best.Passes.back(); }
   bool offer(const Order &Sequence);
   void startPass();
-  bool cutNextRound();
+  bool annealSome(const Stage &S, uint32_t Stream);
+  bool runNextRound();
   void runExactSearch();
 
   const Job &J;
@@ -48,9 +51,9 @@ private:
   /// Windows only estimate their effect on the whole, so the order they work on
   /// may get a little worse than the best before it gets better.
   Order Current;
+  std::optional<Annealer> Annealing;
   size_t StageNumber = 0;
   uint32_t RoundInStage = 0;
-  bool IsWandering = false;
 };
 
 } // namespace
@@ -101,14 +104,37 @@ void JobRun::startPass() {
   RoundInStage = 0;
 }
 
-bool JobRun::cutNextRound() {
+/// Returns whether sweeps are left.
+bool JobRun::annealSome(const Stage &S, uint32_t Stream) {
+  constexpr uint64_t MovesAtOnce = 400000;
+  if (RoundInStage == 0)
+    Annealing.emplace(J.Graph, pass().Goal, Current, Stream);
+  uint64_t &Moves = record().Spent.Moves;
+  for (const uint64_t Pause = Moves + MovesAtOnce;
+       RoundInStage < S.Rounds && Moves < Pause;
+       Moves += uint64_t{MovesPerSweep} * J.Graph.size()) {
+    const uint32_t Left = S.Rounds - ++RoundInStage;
+    Annealing->sweep(S.Temperature * Left / S.Rounds);
+    if (2 * Left <= S.Rounds) {
+      offer(Annealing->order());
+      record().Costs.push_back(record().Cost);
+    }
+  }
+  return RoundInStage < S.Rounds;
+}
+
+/// Returns false once the stages of the pass have ended.
+bool JobRun::runNextRound() {
   while (!record().Optimal && StageNumber < pass().Stages.size()) {
     const Stage &S = pass().Stages[StageNumber];
-    if (RoundInStage++ < S.Rounds) {
-      Windows = cutWindows(
-          Index, Current, pass(), S, RoundInStage - 1,
-          kernel::substream(Seed, Best.Passes.size() * 16 + StageNumber));
-      IsWandering = S.CoolsOnce;
+    const uint32_t Stream =
+        kernel::substream(Seed, Best.Passes.size() * 16 + StageNumber);
+    if (!S.Window) {
+      if (annealSome(S, Stream))
+        return true;
+      Annealing.reset();
+    } else if (RoundInStage++ < S.Rounds) {
+      Windows = cutWindows(Index, Current, pass(), S, RoundInStage - 1, Stream);
       if (!Windows.empty())
         return true;
     }
@@ -141,14 +167,15 @@ Status JobRun::advance() {
     }
     if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
       return fail("the device returned an illegal order: ", Legal.message());
-    if (!offer(Current) && !IsWandering)
+    if (!offer(Current) && !pass().Stages[StageNumber].CoolsOnce)
       Current = Best.Sequence;
     record().Costs.push_back(record().Cost);
   }
-  while (!cutNextRound()) {
+  while (!runNextRound()) {
     if (!pass().Exact.BeforeColony)
       runExactSearch();
-    if (Best.Passes.size() == J.Passes.size())
+    IsFinished = Best.Passes.size() == J.Passes.size();
+    if (IsFinished)
       break;
     startPass();
   }
@@ -183,7 +210,7 @@ Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs,
       for (Window &W : Runs[I]->Windows)
         Windows.push_back(&W);
     }
-    std::erase_if(Active, [&](size_t I) { return Runs[I]->Windows.empty(); });
+    std::erase_if(Active, [&](size_t I) { return Runs[I]->IsFinished; });
     if (Options.KeepGoing && !Options.KeepGoing(Jobs.size() - Active.size()))
       return fail("the search was abandoned");
     if (const Status Ran = On.run(Windows); !Ran)

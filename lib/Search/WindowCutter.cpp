@@ -41,7 +41,7 @@ private:
     return Goal.isScarce(R.Values[V].Bank) ? Goal.weightOf(R.Values[V]) : 0;
   }
   uint32_t rangeFrom(size_t First) const { return First | Image.size() << 16; }
-  uint32_t operand(ValueId V, uint32_t Weight);
+  uint32_t operand(ValueId V, uint32_t Weight) const;
   uint32_t admit(ValueId V);
   void addOperands(NodeId N, WindowNode &Record);
   void addEdges(NodeId N, WindowNode &Record);
@@ -78,7 +78,7 @@ WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
       LocalValue(R.Values.size()) {
   if (Goal.simulatesSpills())
     Spills.emplace(R, Sequence, Goal);
-  if (Goal.PeakExcessWeight || Goal.BankPeaksWeight)
+  if (Goal.pricesPeaks())
     Whole = measurePressure(R, Sequence, Goal);
   if (Goal.CycleWeight) {
     Upward = timeBottomUp(R, Sequence, Goal);
@@ -89,7 +89,7 @@ WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
 
 uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
   Begin = First;
-  size_t Words = HeaderWords + 1 + MaxBanks * (FirstTouch + 1);
+  size_t Words = HeaderWords + 1 + MaxSimulatedRegisters + 1;
   PerBank Weights{};
   for (End = First; End < Last; ++End) {
     const NodeId N = Sequence[End];
@@ -97,15 +97,12 @@ uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
     for (const Edge &E : R.Preds[N])
       Words += isInside(E.Other) ? 2 : 0;
     for (const auto &List : {R.Uses[N], R.Defs[N]})
-      for (const ValueId V : List) {
-        const uint32_t Units = Spills ? Spills->unitsOf(V) : 0;
-        Words += Units;
+      for (const ValueId V : List)
         if (!std::exchange(LocalValue[V], 1)) {
           Admitted.push_back(V);
           Weights[R.Values[V].Bank] += R.Values[V].Weight;
-          Words += 2 + Units * (1 + (Index.Definers[V] != N));
+          Words += 3;
         }
-      }
     if (Words > MaxWindowWords || Admitted.size() >= MaxWindowValues ||
         std::ranges::max(Weights) > BankMask)
       break;
@@ -133,7 +130,7 @@ bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
 /// and below. Returns zero for a value that does not count.
 uint32_t WindowCutter::admit(ValueId V) {
   const LiveValue &Info = R.Values[V];
-  if (LocalValue[V] || !Goal.weightOf(Info))
+  if (LocalValue[V] || (!Goal.weightOf(Info) && !Goal.simulatedWeightOf(Info)))
     return LocalValue[V];
   const NodeId Def = Index.Definers[V];
   // Both are distances beyond the adjacent position.
@@ -158,41 +155,36 @@ uint32_t WindowCutter::admit(ValueId V) {
   return LocalValue[V];
 }
 
-uint32_t WindowCutter::operand(ValueId V, uint32_t Weight) {
-  return LocalValue[V] | Weight << 10 | (R.Values[V].Bank * BankBits) << 16 |
-         Goal.gapCapOf(R.Values[V]) << 24;
+uint32_t WindowCutter::operand(ValueId V, uint32_t Weight) const {
+  const LiveValue &Info = R.Values[V];
+  return LocalValue[V] | Weight << 10 | (Info.Bank * BankBits) << 16 |
+         (Goal.simulatedWeightOf(Info) ? IsSimulated : 0) |
+         Goal.gapCapOf(Info) << 24;
 }
 
 void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
   const size_t First = Image.size();
   uint32_t Freed = 0;
   for (const ValueId V : R.Defs[N]) {
-    if (!R.Values[V].LiveOut && Index.Readers[V].empty()) {
-      Record.DeadResults += packed(V);
-    } else if (admit(V)) {
-      Record.Results += packed(V);
-      Freed += priceOf(V);
-      if (Goal.GapWeight && Goal.gapCapOf(R.Values[V]))
-        Image.push_back(operand(V, 0));
-    }
+    const LiveValue &Info = R.Values[V];
+    const bool IsDead = !Info.LiveOut && Index.Readers[V].empty();
+    (IsDead ? Record.DeadResults : Record.Results) += packed(V);
+    Freed += IsDead ? 0 : priceOf(V);
+    const bool HasGap = !IsDead && Goal.GapWeight && Goal.gapCapOf(Info);
+    if (admit(V) && (HasGap || Goal.simulatedWeightOf(Info)))
+      Image.push_back(operand(V, Info.Weight) | IsResult);
   }
   uint32_t Sampled = 0;
   for (const ValueId V : R.Uses[N]) {
     if (!admit(V))
       continue;
-    Image.push_back(operand(V, Goal.weightOf(R.Values[V])));
+    Image.push_back(operand(V, R.Values[V].Weight) |
+                    (Goal.weightOf(R.Values[V]) ? AddsPressure : 0));
     if (priceOf(V) && Sampled < 3)
       Record.SampledUses |= LocalValue[V] << (10 * Sampled++);
   }
   Record.Operands = rangeFrom(First);
   Record.Traits |= std::min(Freed, 255U) << 4;
-  for (const auto &[Values, Range] :
-       {std::pair(R.Defs[N], &Record.Writes), {R.Uses[N], &Record.Reads}}) {
-    const size_t FirstWord = Image.size();
-    if (Spills)
-      Spills->addTouches(Values, Image);
-    *Range = rangeFrom(FirstWord);
-  }
 }
 
 void WindowCutter::addEdges(NodeId N, WindowNode &Record) {
@@ -258,8 +250,6 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Stamps.assign(1, 0);
   Entering.clear();
   ExitPressure = 0;
-  if (Spills)
-    Spills->begin(Begin, End);
   uint64_t Slots = 0;
   for (uint32_t Local = 0; Local < Header.Nodes; ++Local) {
     WindowNode Record{};
@@ -269,6 +259,8 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
     std::memcpy(&Image[HeaderWords + NodeWords * Local], &Record,
                 sizeof(Record));
   }
+  if (Spills)
+    Spills->describe(Begin, End, LocalValue, Stamps, Header, Image);
   for (const ValueId V : std::exchange(Admitted, {}))
     LocalValue[V] = 0;
 
@@ -278,8 +270,6 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Header.StampsAt = Image.size();
   Header.Values = Stamps.size();
   Image.insert(Image.end(), Stamps.begin(), Stamps.end());
-  if (Spills)
-    Spills->finish(Header, Image);
   Header.Words = Image.size();
   setBoundaries(Header);
   const uint64_t Bound =
@@ -296,7 +286,6 @@ static WindowHeader searchSettings(const Region &R, const SearchPass &P,
   const Objective &Goal = P.Goal;
   WindowHeader Header{};
   Header.ReorderTicks = static_cast<int32_t>(windowTicks(R.Core, Goal));
-  Header.PricesPressure = Goal.pricesPressure();
   Header.PeakExcessWeight = Goal.PeakExcessWeight;
   Header.BankPeaksWeight = Goal.BankPeaksWeight;
   Header.ExcessWeight = Goal.ExcessWeight;

@@ -13,26 +13,30 @@ namespace optsched {
 /// Cycle estimates closer than this are equal: block frequencies move that much
 /// when branches are folded differently.
 constexpr double CycleResolution = 0.002;
-/// A smaller gain in cycles alone is not worth a change.
-constexpr double WorthwhileCycles = 0.02;
+/// A smaller fall in weighted spills alone is not worth a change.
+constexpr double WorthwhileSpills = 0.02;
 /// The estimate's median distance from the clock; see `bench calibrate`.
 constexpr double EstimateError = 0.02;
 /// Frequencies are mostly guesses, so each block's cycles also count as if it
 /// ran once.
 constexpr double UnweightedCyclesShare = 0.5;
 
+/// The estimate times spill code already, so spills count for less than cycles.
+constexpr double SpillsShare = 0.5;
+
 /// More waves hide more latency, so on AMDGPU time is cycles for each wave.
 static double timeOf(const CodeMetrics &M) {
   return M.Cycles / (M.IsOccupancyKnown ? M.Occupancy : 1);
 }
 
-static bool isFaster(const CodeMetrics &M, const CodeMetrics &Stock) {
-  return timeOf(M) < timeOf(Stock) * (1 - WorthwhileCycles);
+static bool isFaster(const CodeMetrics &M, const CodeMetrics &Stock,
+                     const Tolerance &Trade) {
+  return timeOf(M) < timeOf(Stock) * (1 - Trade.LeastGain);
 }
 
 static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock) {
   return M.Spills < Stock.Spills || M.Occupancy > Stock.Occupancy ||
-         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileCycles);
+         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills);
 }
 
 /// Code that sheds over a quarter of its spills gets the benefit of the doubt,
@@ -52,7 +56,7 @@ static std::string tradeFor(const char *Key, double Ratio) {
 
 std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                                  const Tolerance &Trade) {
-  const bool Faster = isFaster(M, Stock);
+  const bool Faster = isFaster(M, Stock, Trade);
   const bool Leaner = isLeaner(M, Stock);
   if (!Faster && !Leaner)
     return std::nullopt;
@@ -88,7 +92,7 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
 
 bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
            const Tolerance &Trade) {
-  return (isFaster(M, Stock) || isLeaner(M, Stock)) &&
+  return (isFaster(M, Stock, Trade) || isLeaner(M, Stock)) &&
          !refusalOf(M, Stock, Trade);
 }
 
@@ -99,16 +103,20 @@ double score(const CodeMetrics &M, const CodeMetrics &Stock,
   const auto Change = [](double Now, double Before, double Offset) {
     return (Now - Before) / (Before + Offset);
   };
-  const double Time = Change(timeOf(M), timeOf(Stock), 1) +
-                      UnweightedCyclesShare *
-                          Change(M.UnweightedCycles, Stock.UnweightedCycles, 1);
+  const uint32_t Waves =
+      std::min(M.Occupancy, std::max(Trade.MostWaves, Stock.Occupancy));
+  const double Time =
+      Change(M.Cycles / (M.IsOccupancyKnown ? Waves : 1), timeOf(Stock), 1) +
+      UnweightedCyclesShare *
+          Change(M.UnweightedCycles, Stock.UnweightedCycles, 1);
   const double Spills = Change(M.Spills, Stock.Spills, 10) +
                         Change(M.weightedSpills(), Stock.weightedSpills(),
                                10 + Stock.Cycles / 50) /
                             4;
   // A trade says which of the two counts the user cares less about.
-  return Time / (1 + 20 * Trade.Cycles) + Spills / (1 + 100 * Trade.Spills) -
-         100 * Change(M.Occupancy, Stock.Occupancy, 1);
+  return Time / (1 + 20 * Trade.Cycles) +
+         SpillsShare * Spills / (1 + 100 * Trade.Spills) -
+         100 * Change(Waves, Stock.Occupancy, 1);
 }
 
 double blockScore(const CodeMetrics &M, const CodeMetrics &Stock,

@@ -27,12 +27,12 @@
 ; RUN: every function '.cycles_after < .cycles_before and .spills_after > 1.05 * .spills_before'
 
 define void @polynomial(ptr noalias %out, ptr noalias %p, ptr noalias %q) nounwind {
-  %a = load <54 x double>, ptr %p
-  %b = load <54 x double>, ptr %q
-  %sum = fadd <54 x double> %a, %b
-  %difference = fsub <54 x double> %a, %b
-  %squares = fmul <54 x double> %sum, %difference
-  %cubes = fmul <54 x double> %squares, %a
-  store <54 x double> %cubes, ptr %out
+  %a = load <64 x double>, ptr %p
+  %b = load <64 x double>, ptr %q
+  %sum = fadd <64 x double> %a, %b
+  %difference = fsub <64 x double> %a, %b
+  %squares = fmul <64 x double> %sum, %difference
+  %cubes = fmul <64 x double> %squares, %a
+  store <64 x double> %cubes, ptr %out
   ret void
 }

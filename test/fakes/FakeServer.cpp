@@ -23,7 +23,7 @@ static bool faultIs(std::string_view Name) {
 }
 
 namespace {
-/// Works for two launches, so that the fault comes in the middle of a batch.
+/// The fault comes with the first launch, in the middle of a batch.
 class FaultyDevice : public Device {
 public:
   std::string kind() const override { return "CUDA"; }
@@ -32,8 +32,6 @@ public:
 
   Status run(std::span<Window *const> Windows) override {
     Status Ran = makeCpuDevice(1)->run(Windows);
-    if (++Launches <= 2)
-      return Ran;
     if (faultIs("killed") || faultIs("stopped"))
       raise(faultIs("killed") ? SIGKILL : SIGSTOP);
     if (faultIs("drops-sleeper") && !pathExists("dropped") &&
@@ -52,9 +50,6 @@ public:
         std::reverse(W->Output.begin() + kernel::StateWords, W->Output.end());
     return Ran;
   }
-
-private:
-  int Launches = 0;
 };
 } // namespace
 

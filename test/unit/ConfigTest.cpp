@@ -47,8 +47,8 @@ TEST(SchedIni, EveryWayOfSavingItGivesTheSameValues) {
 
 TEST(SchedIni, ErrorsNameFileLineKeyAndWhatIsAllowed) {
   const std::pair<std::string, const char *> Cases[] = {
-      {"\nEFFORT HUGE",
-       "sched.ini:2: EFFORT cannot be 'HUGE'; allowed: AUTO, FAST, DEEP, MAX"},
+      {"\nEFFORT HUGE", "sched.ini:2: EFFORT cannot be 'HUGE'; allowed: AUTO, "
+                        "FAST, WIDE, DEEP, MAX"},
       {"REGION_MIN_SIZE 1", "REGION_MIN_SIZE cannot be '1'; allowed: 2 to"},
       {"REGION_MIN_SIZE 50x", "cannot be '50x'"},
       {"RANDOM_SEED 99999999999999999999", "RANDOM_SEED cannot be"},

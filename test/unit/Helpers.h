@@ -59,13 +59,20 @@ inline Objective randomObjective(uint32_t Seed) {
 inline Objective randomSpillObjective(uint32_t Seed) {
   Objective Goal =
       Seed / 2 % 2 ? randomObjective(Seed) : Objective{.CycleWeight = 100};
-  Goal.Registers = {2 + Seed % 31, Seed % 7, Seed % 5};
+  Goal.PeakExcessWeight = Goal.BankPeaksWeight = 0;
+  Goal.SpillBank = Seed % 5 == 0;
+  Goal.Registers = 2 + Seed % (Seed % 3 ? 7 : 31);
   Goal.MissPrices = {200, 100, 75};
-  Goal.Idle = {Seed % 4, Seed % 3};
+  Goal.Idle = Seed % 3;
   Goal.IdlePrice = 50;
-  Goal.ReuseWeight = 16;
-  Goal.ReuseCap = 10 + Seed % 50;
   return Goal;
+}
+
+/// Without groups, a narrow register file will do.
+inline Region withoutGroups(Region R) {
+  for (LiveValue &V : R.Values)
+    V.Weight = 1;
+  return R;
 }
 
 /// Tries every permutation, so only for up to about eight nodes.

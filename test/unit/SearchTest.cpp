@@ -53,7 +53,8 @@ TEST(ListScheduler, TheSourceOrderComesBackWhereItIsLegal) {
 
 TEST(Kernel, ItsCostEqualsTheCostFromScratch) {
   for (uint32_t Seed = 0; Seed < 600; ++Seed) {
-    const Region R = randomRegion(2 + Seed % 60, Seed);
+    const Region Drawn = randomRegion(2 + Seed % 60, Seed);
+    const Region R = Seed < 450 ? Drawn : withoutGroups(Drawn);
     const Objective Goal =
         Seed < 300 ? randomObjective(Seed) : randomSpillObjective(Seed);
     Stage S = AntsAndMoves;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Select/Selector.h"
+#include "optsched/Plan/TargetModel.h"
 #include "optsched/Select/Policy.h"
 
 #include <gtest/gtest.h>
@@ -39,6 +40,15 @@ TEST(NeverWorse, OnlyALargeFallInSpillsExcusesTheEstimatesError) {
   EXPECT_FALSE(beats(code(5, 50, 1015), Stock, {}));
   EXPECT_TRUE(beats(code(1, 10, 1015), Stock, {}));
   EXPECT_FALSE(beats(code(0, 0, 1025), Stock, {}));
+}
+
+TEST(NeverWorse, OutOfOrderASmallGainInCyclesAloneIsNotTrusted) {
+  const CodeMetrics Stock = code(0, 0, 1000);
+  EXPECT_TRUE(beats(code(0, 0, 970), Stock,
+                    TargetModel().tolerance({.Core = CoreKind::InOrder}, {})));
+  const Tolerance Wary = TargetModel().tolerance({}, {});
+  EXPECT_FALSE(beats(code(0, 0, 970), Stock, Wary));
+  EXPECT_TRUE(beats(code(0, 0, 940), Stock, Wary));
 }
 
 TEST(NeverWorse, OccupancyNeverFallsAndNeverBuysSpills) {

@@ -6,6 +6,7 @@
 
 #include "optsched/Cost/Spills.h"
 #include "Helpers.h"
+#include "optsched/Cost/Forecast.h"
 #include "optsched/Search/ListScheduler.h"
 
 #include <numeric>
@@ -27,9 +28,7 @@ static uint32_t countEvictions(const Region &R, const Order &Sequence,
   std::set<ValueId> Held;
   uint32_t Evictions = 0;
   const auto Load = [&](std::span<const ValueId> Values, bool AllAtOnce) {
-    for (const ValueId V : Values)
-      if (!Reads[V].empty())
-        Held.insert(V);
+    Held.insert(Values.begin(), Values.end());
     for (; Held.size() > Registers; ++Evictions)
       Held.erase(std::ranges::max(Held, {}, [&](ValueId V) {
         return AllAtOnce && std::ranges::count(Values, V)
@@ -47,6 +46,7 @@ static uint32_t countEvictions(const Region &R, const Order &Sequence,
       Reads[V].erase(At);
     std::erase_if(Held, [&](ValueId V) { return Reads[V].empty(); });
     Load(R.Defs[Sequence[At]], /*AllAtOnce=*/true);
+    std::erase_if(Held, [&](ValueId V) { return Reads[V].empty(); });
   }
   return Evictions;
 }
@@ -58,8 +58,8 @@ TEST(Spills, PackingMissesAsOftenAsFurthestNextUseEvicts) {
     for (LiveValue &V : R.Values)
       V = {.LiveOut = V.LiveOut};
     const Order Sequence = randomOrder(R, Seed);
-    const uint32_t Registers = 3 + Seed % 30;
-    const SpillPlan Plan = planSpills(R, Sequence, {.Registers = {Registers}});
+    const uint8_t Registers = 3 + Seed % 30;
+    const SpillPlan Plan = planSpills(R, Sequence, {.Registers = Registers});
     const uint32_t Misses = std::reduce(Plan.Misses.begin(), Plan.Misses.end());
     EXPECT_EQ(Misses, countEvictions(R, Sequence, Registers)) << Seed;
     Total += Misses;
@@ -79,7 +79,7 @@ static Region twiceInterrupted() {
   return R;
 }
 
-constexpr Objective OneRegister{.Registers = {1}, .MissPrices = {200, 100, 30}};
+constexpr Objective OneRegister{.Registers = 1, .MissPrices = {200, 100, 30}};
 
 TEST(Spills, AValueIsStoredOnceHoweverOftenItIsReloaded) {
   const Region R = twiceInterrupted();
@@ -97,9 +97,38 @@ TEST(Spills, AConstantIsRecomputedRatherThanSpilled) {
   EXPECT_EQ(Plan.Price, 60U);
 }
 
+TEST(Spills, AGroupIsSpilledWhole) {
+  Region R = twiceInterrupted();
+  R.Values[0].Weight = 4;
+  Objective Goal = OneRegister;
+  Goal.Registers = 4;
+  EXPECT_EQ(planSpills(R, R.incumbent(), Goal).Price, 4 * 300U);
+  Goal.Registers = 5;
+  EXPECT_EQ(planSpills(R, R.incumbent(), Goal).Price, 0U);
+}
+
+TEST(Spills, ANarrowValueMayBlockAllButItsOwnPartOfAGroup) {
+  Region R = twiceInterrupted();
+  R.Values[0].Weight = 8;
+  EXPECT_EQ(alignmentLoss(R)[0], 7U);
+  R.Values[1].Weight = R.Values[2].Weight = 8;
+  EXPECT_EQ(alignmentLoss(R)[0], 0U);
+}
+
+TEST(Spills, SavesForTheCallerCountWhereTheyAreMade) {
+  FunctionModel F{.Banks = {{"GPR", 4, 0, 0}},
+                  .Peak = {2},
+                  .Blocks = {{.SavesPerPair = 4}},
+                  .Regions = {{.Code = twiceInterrupted(), .Peak = {2}}}};
+  RegionModel &R = F.Regions[0];
+  R.Code.Banks = F.Banks;
+  EXPECT_EQ(expectedSpills(F, R, R.Code.incumbent()), 4U);
+  EXPECT_EQ(expectedSpills(F, R, {0, 3, 6, 1, 2, 4, 5}), 2U);
+}
+
 TEST(Spills, ARegisterThatOthersCouldKeepHasItsPrice) {
   const Region R = twiceInterrupted();
-  const Objective Goal{.Registers = {3}, .Idle = {2}, .IdlePrice = 7};
+  const Objective Goal{.Registers = 3, .Idle = 2, .IdlePrice = 7};
   EXPECT_EQ(planSpills(R, R.incumbent(), Goal).Price, 7U);
   EXPECT_EQ(planSpills(R, {0, 3, 6, 1, 2, 4, 5}, Goal).Price, 0U);
 }

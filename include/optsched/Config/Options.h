@@ -30,8 +30,9 @@ struct NameFilter {
   }
 };
 
-enum class EffortLevel : uint8_t { Fast, Deep, Max };
-inline constexpr std::array EffortNames{"FAST", "DEEP", "MAX"};
+/// Wide does as much as a GPU can in the time that a CPU takes for Fast.
+enum class EffortLevel : uint8_t { Fast, Wide, Deep, Max };
+inline constexpr std::array EffortNames{"FAST", "WIDE", "DEEP", "MAX"};
 
 /// A pass's place among those of its job.
 enum class PassRole : uint8_t { Only, First, Later };
@@ -76,6 +77,15 @@ struct ResultFilter {
   bool IfAtBound = false;
 };
 
+/// What is set replaces its part of every recipe.
+struct PriceOptions {
+  std::optional<uint16_t> Spill;
+  std::optional<uint16_t> Gap;
+  std::optional<uint16_t> Pressure;
+  std::optional<uint16_t> Lookahead;
+  std::optional<uint8_t> Margin;
+};
+
 struct SearchOptions {
   uint32_t Seed = 0;
   /// Smaller regions stay in the compiler.
@@ -86,6 +96,7 @@ struct SearchOptions {
   /// By PassRole.
   std::array<PassOptions, 3> Passes;
   std::optional<bool> PressureFirst;
+  PriceOptions Prices;
   bool UnitLatencies = false;
   bool UnitWeights = false;
   std::vector<Superiority> ExtraEdges;
@@ -165,6 +176,7 @@ struct Options {
   std::optional<int> Scouts;
 
   bool RunsTrials = true;
+  bool GuidesAllocator = true;
   int64_t TrialTimeoutMs = 0;
   Tolerance Trade;
 
@@ -173,7 +185,7 @@ struct Options {
   Order TestOrder;
 
   EffortLevel effort(bool HasGpu) const {
-    return Effort.value_or(HasGpu ? EffortLevel::Deep : EffortLevel::Fast);
+    return Effort.value_or(HasGpu ? EffortLevel::Wide : EffortLevel::Fast);
   }
 };
 

@@ -22,6 +22,7 @@ constexpr uint32_t TicksPerCycle = 64;
 constexpr uint32_t MaxGapCap = 63;
 constexpr uint32_t MaxCostWeight = 1000000;
 constexpr uint32_t CyclePrice = 100;
+constexpr uint32_t MaxSimulatedRegisters = 32;
 
 struct Objective {
   /// Live registers above these count as excess.
@@ -47,26 +48,24 @@ struct Objective {
   uint32_t GapWeight = 0;
   uint32_t CycleWeight = 0;
 
-  /// The registers of each bank in which spills are simulated; see Spills.h.
-  PerBank Registers{};
+  /// Spills are simulated in this many registers of one bank; see Spills.h.
+  /// Peaks cannot be priced then.
+  uint8_t SpillBank = 0;
+  uint8_t Registers = 0;
   /// By MissKind: a store and a reload, a reload, and a reload of a value that
   /// the region does not change.
   std::array<uint16_t, 3> MissPrices{};
   /// Registers that others have a use for while the region runs, for values
   /// that pass through or for their callers, and the price of taking one.
-  PerBank Idle{};
+  uint8_t Idle = 0;
   uint16_t IdlePrice = 0;
-  /// In sixteenths, for each touch within a gap. It breaks ties between orders
-  /// that spill alike, in favour of one that is nearer to spilling less.
-  uint16_t ReuseWeight = 0;
-  uint16_t ReuseCap = 0;
   /// Time the steady state of a region that loops.
   bool TimesLoops = false;
 
-  bool simulatesSpills() const { return Registers != PerBank{}; }
-  bool pricesPressure() const {
-    return PeakExcessWeight || BankPeaksWeight || ExcessWeight ||
-           PressureWeight || GapWeight;
+  bool simulatesSpills() const { return Registers != 0; }
+  bool pricesPeaks() const { return PeakExcessWeight || BankPeaksWeight; }
+  uint32_t simulatedWeightOf(const LiveValue &V) const {
+    return Registers && V.Bank == SpillBank ? V.Weight : 0;
   }
   uint32_t weightOf(const LiveValue &V) const {
     return SkipRematerializable && V.Rematerializable ? 0 : V.Weight;
@@ -85,8 +84,7 @@ struct Objective {
     Visit(Limits, ScarceBanks, SkipRematerializable, GapCap, Lookahead,
           LatencyThreshold, LatencyDivisor, LatencyMinimum, PeakExcessWeight,
           BankPeaksWeight, ExcessWeight, PressureWeight, GapWeight, CycleWeight,
-          Registers, MissPrices, Idle, IdlePrice, ReuseWeight, ReuseCap,
-          TimesLoops);
+          SpillBank, Registers, MissPrices, Idle, IdlePrice, TimesLoops);
   }
   bool operator==(const Objective &) const = default;
 };
@@ -104,8 +102,8 @@ struct Measures {
   uint64_t Excess = 0;
   /// Pressure summed over steps.
   uint64_t Pressure = 0;
-  /// Steps between successive touches of a value, each capped at GapCap. Where
-  /// spills are certain this rewards finishing with a value while it is loaded.
+  /// Steps between successive touches of a value, each capped at GapCap. Of two
+  /// orders that spill alike, this favours the one nearer to spilling less.
   uint64_t Gaps = 0;
   /// What simulated spills cost, priced already.
   uint64_t Spills = 0;

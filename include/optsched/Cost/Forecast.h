@@ -15,20 +15,23 @@ namespace optsched {
 /// Counts real pressure against the real limits, whatever a search aims for.
 Objective plainObjective(const FunctionModel &F);
 
-/// The stores and reloads that the allocator should need within a region.
-uint32_t expectedSpills(const FunctionModel &F, const Region &R,
+/// The stores and reloads that the allocator should need within a region, and
+/// the saves for the caller in its block.
+uint32_t expectedSpills(const FunctionModel &F, const RegionModel &R,
                         const Order &Sequence);
 
-/// Whether the region's own values take every register of some bank.
-bool fillsRegisters(const RegionModel &R);
+/// The registers of each bank that aligning the region's groups and tuples may
+/// leave unusable.
+PerBank alignmentLoss(const Region &R);
+
+/// A bit for each bank that is full at the peak, and half of it with the
+/// region's own values. The allocator may spill there, whatever the model says.
+uint8_t crowdedBanks(const RegionModel &R);
 
 struct Forecast {
   PerBank Peak{};
   /// Stores and reloads, and one for each register that others get to keep.
   double SpillsSaved = 0;
-  /// A region that changes has no register to spare, and should just fit. The
-  /// allocator often spills there all the same, which only a trial shows.
-  bool IsInDoubt = false;
   /// As a share of the function's cycles.
   double CyclesSaved = 0;
 };

@@ -7,14 +7,15 @@
 // as packing them, shortest end first, into the registers. Packing needs no
 // look ahead, so it can follow an order as it is built:
 //
-// Touches are numbered from the last instruction up. Each register is a token
-// that lies at the touch that used it last. A gap is kept if some token lies at
-// its lower end or below, and takes the nearest. Any other touch needs a
-// register for just a moment, and takes the nearest token of all. Either way
-// the token moves to the touch. Those that never move can hold what passes
-// through.
+// Time runs from the last instruction up, with a tick for each one's results
+// and another for its operands. A register's age is the time since it was last
+// taken. A gap is kept if a register is at least as old as the gap is long, and
+// takes the youngest such. Any other touch needs a register for just a moment,
+// and takes the youngest of all. Those that are never taken can hold what
+// passes through.
 //
-// A value of several registers counts as that many units.
+// The allocator spills a tuple or a vector group whole, so its gap is kept only
+// if all of it fits.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,38 +26,45 @@
 
 namespace optsched {
 
-/// Tokens start at the numbers below this, and touches at this one.
-constexpr uint32_t MaxSimulatedRegisters = 32;
-
-/// What the next reload of a unit costs. See Objective::MissPrices.
+/// What the next reload of a value costs. See Objective::MissPrices.
 enum MissKind : uint8_t { FirstMiss, LaterMiss, InvariantMiss };
+
+inline MissKind missKindOf(const LiveValue &V, bool Arrives) {
+  return V.Rematerializable || (Arrives && V.LiveOut) ? InvariantMiss
+                                                      : FirstMiss;
+}
+
+/// The price of a miss of a value that has \p Others besides.
+inline uint32_t missPrice(const Objective &Goal, const LiveValue &V,
+                          MissKind Kind, uint32_t Others) {
+  return Goal.MissPrices[Kind == FirstMiss && Others ? LaterMiss : Kind] *
+         V.Weight;
+}
+
+/// Whether a narrow RegisterFile will not do.
+bool needsWideFile(const Region &R, const Objective &Goal);
 
 /// The instruction at position P reads at time 2P + 1 and writes at 2P + 2. The
 /// entry is at time zero, and the exit follows the last write.
 struct Gap {
-  uint32_t Unit;
+  ValueId Value;
   uint32_t Above;
   uint32_t Below;
-  uint8_t Bank;
   bool IsKept;
 };
 
 struct SpillPlan {
-  /// Value V has the units from FirstUnit[V] up to FirstUnit[V + 1].
-  std::vector<uint32_t> FirstUnit;
-  /// For each unit, its kind before any miss, and its misses.
+  /// For each value, its kind before any miss, and its misses.
   std::vector<MissKind> Kinds;
   std::vector<uint32_t> Misses;
   /// By falling Above.
   std::vector<Gap> Gaps;
-  /// The registers that the region never needs.
-  PerBank Spare{};
+  /// The idle registers that the region leaves alone.
+  uint32_t Spare = 0;
 
   /// Stores and reloads within the region.
   uint32_t Instructions = 0;
   uint64_t Price = 0;
-  /// The touches within each gap, capped and summed.
-  uint64_t Reuse = 0;
 };
 
 SpillPlan planSpills(const Region &R, const Order &Sequence,

@@ -41,8 +41,22 @@ struct Timeline {
   uint64_t LastStart = 0;
   std::array<uint64_t, MaxResources + 1> ResourceFree{};
 
-  /// Returns the first tick of the cycle in which the node starts.
-  uint64_t issue(const Demand &Needs, uint64_t Ready, uint32_t Window);
+  /// Returns when the node starts. In order, that is a cycle's first tick.
+  uint64_t issue(const Demand &Needs, uint64_t Ready, uint32_t Window) {
+    uint64_t &Free = ResourceFree[Needs.Resource];
+    const uint64_t Start = std::max({Clock, Ready, Free});
+    Clock = std::max(Clock + Window, Start) - Window;
+    Free = std::max(Free, Clock) + Needs.Occupancy;
+    Clock += Needs.Slots;
+    LastStart = std::max(LastStart, Start);
+    return Window ? Start : Start - Start % TicksPerCycle;
+  }
+  void shiftTo(uint64_t Now) {
+    for (uint64_t &Time : ResourceFree)
+      Time = std::max(Time, Clock) - Clock + Now;
+    LastStart = length() - Clock + Now;
+    Clock = Now;
+  }
   uint64_t length() const { return std::max(Clock, LastStart); }
 };
 

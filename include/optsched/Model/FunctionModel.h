@@ -84,6 +84,9 @@ struct BlockModel {
   /// Runs for each run of the function.
   double Frequency = 0;
   uint32_t LoopDepth = 0;
+  /// The spill instructions in it for every two registers that the function
+  /// saves for its caller.
+  uint32_t SavesPerPair = 0;
 };
 
 struct FunctionModel {

@@ -78,6 +78,10 @@ struct CodeMetrics {
 struct Tolerance {
   double Spills = 0;
   double Cycles = 0;
+  /// A smaller gain in estimated cycles is no reason for a change by itself.
+  double LeastGain = 0.02;
+  /// Waves beyond these, and beyond stock's, do not raise a candidate's rank.
+  uint32_t MostWaves = UINT32_MAX;
 };
 
 } // namespace optsched

@@ -39,6 +39,7 @@ constexpr uint32_t MaxValueWeight = 32;
 constexpr uint32_t MaxResources = 8;
 constexpr uint32_t MaxIssueWidth = 16;
 constexpr uint32_t MaxReorderWindow = 1024;
+constexpr uint32_t MaxSpillTime = 1000;
 
 using PerBank = std::array<uint32_t, MaxBanks>;
 
@@ -116,8 +117,13 @@ struct Machine {
   uint16_t ReorderWindow = 0;
   /// How many units each execution resource has.
   std::vector<uint8_t> ResourceUnits;
+  /// Hundredths of a cycle that spill code takes from the rest.
+  uint16_t StoreTime = 50;
+  uint16_t ReloadTime = 50;
 
-  void fields(auto &Visit) { Visit(IssueWidth, ReorderWindow, ResourceUnits); }
+  void fields(auto &Visit) {
+    Visit(IssueWidth, ReorderWindow, ResourceUnits, StoreTime, ReloadTime);
+  }
   bool operator==(const Machine &) const = default;
 };
 

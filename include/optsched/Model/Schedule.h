@@ -19,8 +19,11 @@ struct Reorder {
   /// RegionModel::Fingerprint of the code that the order is for.
   uint64_t Fingerprint = 0;
   Order Sequence;
+  /// A bit for each bank in which the allocator is led to spill as the model
+  /// does.
+  uint8_t GuidedBanks = 0;
 
-  void fields(auto &Visit) { Visit(Where, Fingerprint, Sequence); }
+  void fields(auto &Visit) { Visit(Where, Fingerprint, Sequence, GuidedBanks); }
   bool operator==(const Reorder &) const = default;
 };
 

@@ -38,6 +38,7 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
 /// Records \p Answers, and returns each recipe's orders as one candidate.
 std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           std::vector<Answer> Answers,
+                                          const Shortlist &Open,
                                           const FunctionModel &F,
                                           const Options &Opts,
                                           EffortLevel Level);

@@ -29,21 +29,20 @@ enum class GraphKind : uint8_t {
 struct Recipe {
   /// Registers to leave spare.
   uint8_t Margin;
-  /// For a reload. Where none is simulated, for a step with a register too
-  /// many.
+  /// For a store or a reload, beyond the time that it takes. On AMDGPU, for a
+  /// step with a register too many.
   uint16_t Spill;
-  /// For sixteen steps between two touches of a value. LLVM's allocator evicts
-  /// long ranges first, so these predict the spills that it adds to the ideal.
-  uint16_t Reuse;
+  /// For a step between two touches of a value.
+  uint16_t Gap;
   /// For each step of a register beyond the free ones, or on AMDGPU of any.
   uint16_t Pressure;
   /// The part of an out-of-order core's window that is trusted to hide latency.
   uint16_t Lookahead;
   /// Minimise pressure alone before cycles count.
-  bool PressureFirst;
-  GraphKind Graph;
+  bool PressureFirst = false;
+  GraphKind Graph = GraphKind::Freed;
   /// On AMDGPU: the waves to aim for above what LLVM's schedule reaches.
-  uint8_t ExtraWaves;
+  uint8_t ExtraWaves = 0;
 };
 
 /// The recipes to try. The first is the most dependable.

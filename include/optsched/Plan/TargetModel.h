@@ -37,6 +37,8 @@ public:
 
   virtual Thresholds thresholds(const FunctionModel &F,
                                 EffortLevel Level) const;
+  /// Adds to what the user allows.
+  virtual Tolerance tolerance(const FunctionModel &F, Tolerance Trade) const;
   virtual bool needsBaseline(const FunctionModel &) const { return false; }
 
   /// Whether fewer registers would pay even where nothing spills.

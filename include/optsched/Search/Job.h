@@ -60,6 +60,9 @@ struct AntSettings {
 
 /// Cuts the order into windows and runs a colony on each, Rounds times over,
 /// with the cuts in other places each time.
+///
+/// With a Window of zero, the host anneals the whole region instead, in Rounds
+/// sweeps; see Annealer.h. Of the other fields only Temperature counts then.
 struct Stage {
   uint16_t Window = 64;
   uint16_t Rounds = 1;

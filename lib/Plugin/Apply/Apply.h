@@ -24,6 +24,14 @@ Status checkDataflow(const ExtractedFunction &Code, const Reorder &Edit);
 /// or all that they could have had. Only a trial can vouch for any other.
 bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit);
 
+struct PlannedVariable;
+
+/// Adds the hints and copies for a plan. Returns the variables whose live
+/// intervals that outdates.
+llvm::SmallVector<llvm::Register>
+guideAllocator(const ExtractedFunction &Code,
+               llvm::ArrayRef<PlannedVariable> Plan);
+
 /// Makes edits that checkDataflow() has accepted. Debug instructions follow the
 /// instruction before them, and slot indexes, live intervals and operand flags
 /// are brought up to date. \p Code describes the old code afterwards.

@@ -9,6 +9,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Apply/Apply.h"
+#include "Apply/CopyCheck.h"
+#include "Apply/RegisterPlan.h"
 #include "Host/Compat.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -115,7 +117,8 @@ static void markUndefDefs(const CodeRegion &CR, const Order &Sequence,
 }
 
 static void recomputeVirtual(Register Reg, LiveIntervals &LIS) {
-  LIS.removeInterval(Reg);
+  if (LIS.hasInterval(Reg))
+    LIS.removeInterval(Reg);
   SmallVector<LiveInterval *> Pieces;
   LIS.splitSeparateComponents(LIS.createAndComputeVirtRegInterval(Reg), Pieces);
 }
@@ -158,6 +161,44 @@ static void recomputeUnit(MCRegUnit Unit, const MachineSchedContext &Context) {
       Calc.extendToUses(*Range, Alias);
 }
 
+/// Every plan is made before any is followed, while live intervals still hold.
+static void followPlans(const ExtractedFunction &Code, const Schedule &Edits) {
+  LiveIntervals &LIS = *Code.Context.LIS;
+  struct Guided {
+    const CodeRegion &CR;
+    std::vector<MachineInstr *> Instructions;
+    std::vector<PlannedVariable> Plan;
+    std::vector<Register> Leaving;
+  };
+  std::vector<Guided> Regions;
+  Homes Known;
+  for (const Reorder &Edit : Edits.Reorders) {
+    if (!Edit.GuidedBanks)
+      continue;
+    auto &[CR, Instructions, Plan, Leaving] =
+        Regions.emplace_back(Guided{Code.Regions[Edit.Where]});
+    for (const NodeId N : Edit.Sequence)
+      Instructions.push_back(CR.Code[N]);
+    Plan = planRegisters(Code, CR, Instructions, Edit.GuidedBanks, Known);
+    const SlotIndex Exit =
+        LIS.getInstructionIndex(*Instructions.back()).getDeadSlot();
+    for (const PlannedVariable &V : Plan)
+      if (LIS.getInterval(V.Reg).liveAt(Exit))
+        Leaving.push_back(V.Reg);
+  }
+  SetVector<Register> Changed;
+  for (const auto &[CR, Instructions, Plan, Leaving] : Regions) {
+    const ValueTrace Before(Instructions, CR, Leaving);
+    for (const Register Reg : guideAllocator(Code, Plan))
+      Changed.insert(Reg);
+    // Only a trial or a test gets here with a plan that no trial has followed.
+    if (Before != ValueTrace(Instructions, CR, Leaving))
+      report_fatal_error("OptSched's copies would change a value");
+  }
+  for (const Register Reg : Changed)
+    recomputeVirtual(Reg, LIS);
+}
+
 void applySchedule(const ExtractedFunction &Code, const Schedule &Edits) {
   const MachineSchedContext &Context = Code.Context;
   LiveIntervals &LIS = *Context.LIS;
@@ -188,6 +229,7 @@ void applySchedule(const ExtractedFunction &Code, const Schedule &Edits) {
   }
   for (const unsigned Unit : Units)
     recomputeUnit(unitOf(Unit), Context);
+  followPlans(Code, Edits);
 }
 
 } // namespace optsched

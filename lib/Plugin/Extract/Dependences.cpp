@@ -123,6 +123,40 @@ static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
   return Busiest;
 }
 
+/// Spill code takes an issue slot or a turn at a port, whichever is scarcer.
+/// The region's own plain loads and stores show which ports those are.
+static void addSpillTimes(Machine &Core, const CodeRegion &CR,
+                          const TargetSchedModel &Model) {
+  const auto PortTime = [&](bool Loads) {
+    unsigned Least = UINT_MAX;
+    for (const MachineInstr *MI : CR.Code)
+      if (MI->mayLoad() == Loads && MI->mayStore() != Loads) {
+        const MCWriteProcResEntry *Use = bottleneck(*MI, Model);
+        Least = std::min(
+            Least,
+            !Use
+                ? 0
+                : 100 * Use->ReleaseAtCycle /
+                      std::max(
+                          Model.getProcResource(Use->ProcResourceIdx)->NumUnits,
+                          1U));
+      }
+    return Least == UINT_MAX ? 0 : std::min(Least, 200U);
+  };
+  const unsigned Slot = 100 / Core.IssueWidth;
+  // x86 folds about every other reload into its reader. In order, the reader
+  // waits for the value to be forwarded, about half of the time.
+  const bool Folds =
+      CR.Block->getParent()->getTarget().getTargetTriple().isX86();
+  const unsigned Wait =
+      isInOrder(Model)
+          ? 50 * (std::clamp(Model.getMCSchedModel()->LoadLatency, 1U, 3U) - 1)
+          : 0;
+  Core.StoreTime = std::max(Slot, PortTime(/*Loads=*/false));
+  Core.ReloadTime =
+      std::max(Folds ? Slot / 2 : Slot, PortTime(/*Loads=*/true)) + Wait;
+}
+
 void addTiming(Region &R, const CodeRegion &CR) {
   TargetSchedModel Model;
   Model.init(&CR.Block->getParent()->getSubtarget());
@@ -132,6 +166,8 @@ void addTiming(Region &R, const CodeRegion &CR) {
   if (!isInOrder(Model))
     R.Core.ReorderWindow =
         std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
+
+  addSpillTimes(R.Core, CR, Model);
 
   SmallVector<unsigned, MaxResources> Resources;
   for (auto [N, MI] : zip(R.Nodes, CR.Code)) {

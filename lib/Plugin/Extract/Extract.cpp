@@ -15,23 +15,32 @@
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace optsched {
 
+/// x86 pushes and pops, which are no spills. AArch64 takes two at a time.
+static uint32_t savesPerPair(const MachineBasicBlock &Block) {
+  const Triple &Arch = Block.getParent()->getTarget().getTargetTriple();
+  return (Block.isEntryBlock() + Block.isReturnBlock()) *
+         (Arch.isRISCV() ? 2 : Arch.isAArch64());
+}
+
 ExtractedFunction extractFunction(const MachineSchedContext &Context,
-                                  CodeTarget &Target, bool WithRegions) {
+                                  std::shared_ptr<CodeTarget> Target,
+                                  bool WithRegions) {
   MachineFunction &MF = *Context.MF;
   const auto Calls = MF.getFunction().getEntryCount();
   FunctionModel F{.Name = MF.getName().str(),
-                  .Core = Target.core(),
+                  .Core = Target->core(),
                   .IsCold = MF.getFunction().hasFnAttribute(Attribute::Cold) ||
                             (Calls && Calls->getCount() == 0),
-                  .Banks = Target.Banks.banks(),
+                  .Banks = Target->Banks.banks(),
                   .Blocks = std::vector<BlockModel>(MF.getNumBlockIDs())};
   if (!WithRegions)
-    return {Context, std::move(F), {}};
+    return {Context, std::move(Target), std::move(F), {}};
   MachineBranchProbabilityInfo Probabilities;
   const MachineBlockFrequencyInfo Frequencies(
       MF, Probabilities, const_cast<MachineLoopInfo &>(*Context.MLI));
@@ -39,8 +48,8 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
   for (const MachineBasicBlock &Block : MF) {
     const double Frequency =
         Frequencies.getBlockFreqRelativeToEntryBlock(&Block);
-    F.Blocks[Block.getNumber()] = {Frequency,
-                                   Context.MLI->getLoopDepth(&Block)};
+    F.Blocks[Block.getNumber()] = {Frequency, Context.MLI->getLoopDepth(&Block),
+                                   savesPerPair(Block)};
     Executed += Frequency *
                 static_cast<double>(count_if(Block, [](const MachineInstr &MI) {
                   return !MI.isDebugOrPseudoInstr();
@@ -51,19 +60,19 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
   DenseMap<Cell, CrossingId> Known;
   for (const CodeRegion &CR : Regions) {
     RegionModel &R = F.Regions.emplace_back();
-    addValues(R, CR, Target.Banks, Known, F.Values);
+    addValues(R, CR, Target->Banks, Known, F.Values);
     R.Block = CR.Block->getNumber();
     R.Share = F.Blocks[R.Block].Frequency * R.Code.size() / Executed;
     R.IsPinned = any_of(CR.Code, [&](const MachineInstr *MI) {
       // A register mask has no dependences, and a place in LiveIntervals.
-      return MI->isBundled() || Target.pinsRegion(*MI) ||
+      return MI->isBundled() || Target->pinsRegion(*MI) ||
              any_of(MI->operands(), std::mem_fn(&MachineOperand::isRegMask));
     });
     R.Peak =
         measurePressure(R.Code, R.Code.incumbent(), plainObjective(F)).Peak;
     raisePeak(F.Peak, R.Peak);
   }
-  return {Context, std::move(F), std::move(Regions)};
+  return {Context, std::move(Target), std::move(F), std::move(Regions)};
 }
 
 /// Uses names, and numbers variables as they appear: LLVM's own numbers change

@@ -53,6 +53,10 @@ bool readsLanes(const llvm::MachineOperand &Operand,
 
 /// Pairs of instructions that the target wants adjacent: macro-fusion pairs
 /// and memory clusters. The second may be the boundary below a region.
+/// Whether the allocator can recompute a variable rather than spill it.
+bool isRematerializable(llvm::Register Reg,
+                        const llvm::MachineRegisterInfo &MRI);
+
 using ClusterPairs = llvm::DenseSet<
     std::pair<const llvm::MachineInstr *, const llvm::MachineInstr *>>;
 
@@ -64,6 +68,7 @@ struct StockNotes {
 
 struct ExtractedFunction {
   const llvm::MachineSchedContext &Context;
+  std::shared_ptr<CodeTarget> Target;
   FunctionModel Model;
   /// The code of each of the model's regions.
   std::vector<CodeRegion> Regions;
@@ -71,7 +76,8 @@ struct ExtractedFunction {
 
 /// Finds regions, values and frequencies, but builds no dependence graph.
 ExtractedFunction extractFunction(const llvm::MachineSchedContext &Context,
-                                  CodeTarget &Target, bool WithRegions);
+                                  std::shared_ptr<CodeTarget> Target,
+                                  bool WithRegions);
 
 /// Completes the model of one region, unless that is done already.
 void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,

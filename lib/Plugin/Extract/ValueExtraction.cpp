@@ -35,8 +35,6 @@ public:
   /// The cells of the registers that no instruction touches, with their banks.
   std::vector<std::pair<Cell, uint8_t>> Untouched;
 
-  bool isRematerializable(Register Reg) const;
-
 private:
   template <typename Visitor>
   void forEachCell(const MachineOperand &Operand, Visitor Visit);
@@ -87,7 +85,7 @@ void LifeTracker::forEachCell(const MachineOperand &Operand, Visitor Visit) {
   }
 }
 
-bool LifeTracker::isRematerializable(Register Reg) const {
+bool isRematerializable(Register Reg, const MachineRegisterInfo &MRI) {
   if (!Reg.isVirtual() || !MRI.hasOneDef(Reg))
     return false;
   const MachineInstr &Def = *MRI.def_instr_begin(Reg);
@@ -128,11 +126,11 @@ void LifeTracker::seedLiveOuts() {
 Life &LifeTracker::open(Cell Where, uint8_t BankId) {
   const auto [It, IsNew] = Open.try_emplace(Where, Lives.size());
   if (IsNew)
-    Lives.push_back(
-        {Where,
-         {.Bank = BankId, .Rematerializable = isRematerializable(Where.first)},
-         NoNode,
-         {}});
+    Lives.push_back({Where,
+                     {.Bank = BankId,
+                      .Rematerializable = isRematerializable(Where.first, MRI)},
+                     NoNode,
+                     {}});
   return Lives[It->second];
 }
 
@@ -172,7 +170,8 @@ void addValues(RegionModel &Model, const CodeRegion &CR, RegisterBanks &Banks,
     if (IsNew)
       Crossing.push_back(
           {.Bank = BankId,
-           .Rematerializable = Tracker.isRematerializable(Where.first)});
+           .Rematerializable = isRematerializable(
+               Where.first, CR.Block->getParent()->getRegInfo())});
     return It->second;
   };
   Region &R = Model.Code;

@@ -52,6 +52,9 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
     if (Was != Is)
       Remark << "; peak " << NV("Bank", Registers.Name) << " pressure "
              << NV("PeakBefore", Was) << " -> " << NV("PeakAfter", Is);
+  for (const auto [Number, Registers] : enumerate(F.Banks))
+    if (Applied->GuidedBanks >> Number & 1)
+      Remark << "; guided the allocator in " << NV("Guided", Registers.Name);
   Emitter.emit(Remark);
 }
 

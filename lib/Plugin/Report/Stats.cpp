@@ -72,7 +72,7 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
                   measurePressure(R.Code, *Sequence, Evicting).BankPeaks);
     if (Function.Model.Core != CoreKind::Amdgpu)
       Out.attribute(concat("model_spills_", When),
-                    expectedSpills(Function.Model, R.Code, *Sequence));
+                    expectedSpills(Function.Model, R, *Sequence));
     if (*Real)
       Out.attribute(concat("block_spills_", When),
                     (*Real)->Blocks[R.Block].Spills);
@@ -86,6 +86,8 @@ static void writeRegion(json::OStream &Out, const FunctionReport &Function,
   Out.attribute("block", R.Block);
   Out.attribute("size", R.Code.size());
   Out.attribute("frequency", Function.Model.Blocks[R.Block].Frequency);
+  if (const Reorder *Applied = Function.Decided.Chosen.Winner.find(Id))
+    Out.attribute("guided", Applied->GuidedBanks != 0);
   const RegionSearch *Shown = Function.shownSearch(Id);
   if (!Shown)
     return;

@@ -127,6 +127,11 @@ public:
     return Least;
   }
 
+  Tolerance tolerance(const FunctionModel &, Tolerance Trade) const override {
+    Trade.MostWaves = MostWaves;
+    return Trade;
+  }
+
   /// Allocation takes more registers than are live, so near a step in occupancy
   /// only a trial can tell which side of it LLVM's schedule is on.
   bool needsBaseline(const FunctionModel &F) const override {

@@ -138,12 +138,11 @@ private:
 
 } // namespace
 
-Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits,
-                        const std::shared_ptr<const CodeTarget> &Target) {
+Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits) {
   return startCopy([&] {
     MachineFunction &MF = *Code.Context.MF;
     auto Remarks = std::make_unique<RemarkReader>(MF);
-    static FinishLine Gate(Target, *Remarks, MF);
+    static FinishLine Gate(Code.Target, *Remarks, MF);
     silenceCopy(*MF.getFunction().getParent(), Gate, std::move(Remarks));
     applySchedule(Code, Edits);
   });

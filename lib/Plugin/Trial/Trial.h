@@ -23,8 +23,7 @@
 
 namespace optsched {
 
-Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits,
-                        const std::shared_ptr<const CodeTarget> &Target);
+Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits);
 
 /// Waits for the measurements. A failure says what the trial did instead.
 /// Returns nothing if it is stuck, which another try may not be.

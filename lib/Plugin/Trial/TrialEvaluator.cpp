@@ -21,8 +21,8 @@ std::string TrialEvaluator::keyOf(const Schedule &Edits) {
     FunctionKey = functionKey(*Code.Context.MF);
   if (!FunctionKey)
     return "";
-  return Cache::keyFor("trial",
-                       serialize(*FunctionKey, Target->metricsKey(), Edits));
+  return Cache::keyFor(
+      "trial", serialize(*FunctionKey, Code.Target->metricsKey(), Edits));
 }
 
 std::optional<CodeMetrics> TrialEvaluator::recall(const std::string &Key) {
@@ -46,7 +46,7 @@ Result<Fork> TrialEvaluator::start(const Schedule &Edits) {
   while (!hasRoom())
     finishOldest();
   while (true) {
-    Result<Fork> Started = startTrial(Code, Edits, Target);
+    Result<Fork> Started = startTrial(Code, Edits);
     // At a limit on processes or memory, fewer at a time may still fit.
     if (Started || (Queue.empty() && !Scouts.Dismiss()))
       return Started;
@@ -63,7 +63,7 @@ Result<CodeMetrics> TrialEvaluator::finishOrRetry(Running &Trial) {
       return std::move(*Ended);
     Trial.Process = {};
     Result<Fork> Again =
-        Tries < MaxTries ? startTrial(Code, *Trial.Edits, Target) : fail();
+        Tries < MaxTries ? startTrial(Code, *Trial.Edits) : fail();
     if (!Again)
       return fail("got stuck ", Tries, " times");
     Trial.Process = std::move(*Again);

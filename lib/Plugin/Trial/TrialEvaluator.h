@@ -23,9 +23,8 @@ struct TrialCounts {
 class TrialEvaluator {
 public:
   TrialEvaluator(Session &Shared, const ExtractedFunction &Code,
-                 std::shared_ptr<const CodeTarget> Target, ResultStore &Results,
-                 ScoutControl Scouts)
-      : Shared(Shared), Code(Code), Target(std::move(Target)), Results(Results),
+                 ResultStore &Results, ScoutControl Scouts)
+      : Shared(Shared), Code(Code), Results(Results),
         Scouts(std::move(Scouts)) {}
 
   /// The metrics of each schedule, unset where its trial failed.
@@ -53,7 +52,6 @@ private:
 
   Session &Shared;
   const ExtractedFunction &Code;
-  const std::shared_ptr<const CodeTarget> Target;
   ResultStore &Results;
   const ScoutControl Scouts;
   std::optional<std::string> FunctionKey;

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Apply/Apply.h"
+#include "Apply/CopyCheck.h"
 #include "Trial/CodeMeter.h"
 #include "optsched/Support/Archive.h"
 
@@ -14,6 +15,7 @@
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/InitializePasses.h"
@@ -97,7 +99,7 @@ static void withModel(StringRef Body,
                       function_ref<void(ExtractedFunction &)> Visit) {
   withCode("skylake", Body, [&](const MachineSchedContext &Context) {
     ExtractedFunction Code = extractFunction(
-        Context, *CodeTarget::create(Context, {}), /*WithRegions=*/true);
+        Context, CodeTarget::create(Context, {}), /*WithRegions=*/true);
     for (RegionId Id = 0; Id < Code.Regions.size(); ++Id)
       extractGraph(Code, Id, StockNotes(), {});
     Visit(Code);
@@ -225,6 +227,22 @@ TEST(Schedule, FitsTheSameCodeInAnotherCompileAndNoOther) {
   EXPECT_TRUE(FitsWith("%1", "%9"));
   EXPECT_TRUE(FitsWith(", 7,", ", 8,"));
   EXPECT_FALSE(FitsWith("$rsi", "$rcx"));
+}
+
+TEST(Dataflow, SeesThroughARightCopyButNotAWrongOne) {
+  for (const bool IsRight : {true, false})
+    withModel(Sum, [&](ExtractedFunction &Code) {
+      const CodeRegion &CR = Code.Regions[1];
+      MachineFunction &MF = *Code.Context.MF;
+      const ValueTrace Before(CR.Code, CR, {});
+      const Register Source = CR.Code[0]->getOperand(IsRight ? 0 : 1).getReg();
+      const Register Copy = MF.getRegInfo().cloneVirtualRegister(Source);
+      BuildMI(*CR.Block, CR.Code[1], DebugLoc(),
+              MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY), Copy)
+          .addReg(Source);
+      CR.Code[1]->getOperand(1).setReg(Copy);
+      EXPECT_EQ(Before == ValueTrace(CR.Code, CR, {}), IsRight);
+    });
 }
 
 TEST(Dataflow, DoesNotRelyOnTheGraph) {

@@ -17,7 +17,11 @@
 
 KERNEL_BEGIN
 
-enum { CandidatesAtOnce = 4, NewestCandidates = 2 * CandidatesAtOnce };
+enum {
+  CandidatesAtOnce = 4,
+  NewestCandidates = 2 * CandidatesAtOnce,
+  RescueSteps = 8
+};
 
 /// How much an ant cares about each sign of a good pick. Every ant draws its
 /// own, so the colony ranges from followers of trails to greedy list
@@ -29,6 +33,8 @@ struct HeuristicWeights {
   int32_t SlackPressure;
   /// For reading values that were touched a moment ago.
   int32_t Locality;
+  /// For touching a value that is about to lose its register.
+  int32_t Rescue;
   int32_t Stall;
   int32_t Depth;
   /// For keeping to the order that the window arrived in.
@@ -52,6 +58,7 @@ KERNEL_FN struct HeuristicWeights drawWeights(const struct Worker *W,
   T.Stall = drawWeight(Bits >> 11, 4) * Timed;
   T.Depth = drawWeight(Bits >> 14, 2) * Timed;
   T.Position = drawWeight(Bits >> 17, 1) * Heuristic;
+  T.Rescue = drawWeight(Bits >> 20, 16) * Heuristic;
   return T;
 }
 
@@ -61,6 +68,8 @@ struct AntState {
   int32_t PressureWeight;
   /// Stamps above this are recent.
   int32_t Recent;
+  /// A value with a stamp below this has lost its register.
+  int32_t Held;
   /// A node that is ready later than this stalls the core.
   int32_t StallAfter;
 };
@@ -72,9 +81,12 @@ KERNEL_FN int32_t desirability(const struct Worker *W,
   const uint32_t SampledUses = W->Nodes[N].SampledUses;
   int32_t Freed = (int32_t)((Traits >> 4) & 255);
   int32_t Recency = 0;
+  int32_t Rescued = 0;
   for (uint32_t I = 0; I < 3; ++I) {
-    const int32_t Stamp = W->Stamps[slot((SampledUses >> (10 * I)) & 1023)];
-    Freed -= Stamp & ((Stamp - LiveStamp) >> 31);
+    const int32_t Stamp =
+        stampOf(W->Stamps[slot(valueIn(SampledUses >> (10 * I)))]);
+    Freed -= Stamp < LiveStamp ? Stamp : Stamp < Now->Held;
+    Rescued += (uint32_t)(Stamp - Now->Held) < RescueSteps;
     Recency += larger(Stamp - Now->Recent, 0);
   }
   int32_t Pheromone = 0;
@@ -84,7 +96,7 @@ KERNEL_FN int32_t desirability(const struct Worker *W,
   const int32_t Ready = larger((int32_t)(W->Words[slot(N)] >> 8),
                                W->ResourceFree[slot(Traits & 15)]);
   return T->Trail * Pheromone + Now->PressureWeight * Freed +
-         T->Locality * Recency -
+         T->Locality * Recency + T->Rescue * Rescued -
          T->Stall * (larger(Ready - Now->StallAfter, 0) >> 3) +
          T->Depth * (int32_t)(Traits >> 12) - T->Position * (int32_t)N;
 }
@@ -127,14 +139,13 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W,
   return Choice;
 }
 
-/// Builds an order in the lane's scratch and returns its cost. Each node's word
-/// is its unplaced successors | the tick when it is ready << 8.
-KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
+/// Each node's word is its unplaced successors | the tick when it is ready
+/// << 8.
+KERNEL_FN uint64_t buildWithFile(const struct Worker *W, uint32_t Stream,
+                                 uint32_t Width) {
   const struct HeuristicWeights T = drawWeights(W, nextRandom(&Stream));
   struct Walk Sums;
-  struct Packing Spills;
-  startWalk(W, &Sums, true);
-  startPacking(W, &Spills);
+  startWalk(W, &Sums, Width);
   uint32_t End = 0;
   for (uint32_t N = 0; N < W->Size; ++N) {
     const uint32_t Below = W->Nodes[N].EdgesBelow;
@@ -155,6 +166,10 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
     Now.PressureWeight = Tight ? T.TightPressure : T.SlackPressure;
     Now.Recent = (int32_t)Step + FirstStamp - 12;
     Now.StallAfter = Sums.Clock + W->ReorderTicks;
+    // Nothing is lost while some register has never been taken.
+    const uint32_t Reach = Width ? oldest(&Sums.Spills.File) / 2 : Step;
+    Now.Held =
+        Reach < Step ? (int32_t)(Step - Reach) + FirstStamp - 1 : -RescueSteps;
 
     const uint32_t Choice =
         pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
@@ -164,9 +179,7 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
     Previous = N;
 
     const struct WindowNode Node = W->Nodes[N];
-    placeValues(W, &Sums, &Node, Step, true);
-    packTouches(W, &Spills, Node.Writes);
-    packTouches(W, &Spills, Node.Reads);
+    placeValues(W, &Sums, &Node, Step, Width == 0, Width);
     const int32_t Start =
         placeInTime(W, &Sums, &Node, (int32_t)(W->Words[slot(N)] >> 8));
     const uint32_t Range = Node.EdgesAbove;
@@ -181,7 +194,15 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
         W->Order[slot(End++)] = (uint8_t)Edge;
     }
   }
-  return finishWalk(W, &Sums) + finishPacking(W, &Spills);
+  return finishWalk(W, &Sums, Width);
+}
+
+/// Builds an order in the lane's scratch and returns its cost.
+KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
+  if (!W->Header->Registers)
+    return buildWithFile(W, Stream, 0);
+  return W->Header->IsFileWide ? buildWithFile(W, Stream, WideFile)
+                               : buildWithFile(W, Stream, NarrowFile);
 }
 
 /// Evaporates the trails out of one node, then strengthens the one to

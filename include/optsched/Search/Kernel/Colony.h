@@ -81,15 +81,13 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   const uint32_t Size = C->Header->Nodes;
   const uint32_t ImageWords = C->Header->Words;
   KERNEL_SHARED uint32_t *Image =
-      (KERNEL_SHARED uint32_t *)(Shared + slot(1 + C->Header->TokenBanks *
-                                                       C->Header->TokenWords));
+      (KERNEL_SHARED uint32_t *)(Shared + KERNEL_LANES);
   KERNEL_SHARED uint32_t *Words =
       Image + ImageWords + TrailsPerNode * (Size + 1);
   KERNEL_SHARED uint16_t *Stamps =
       (KERNEL_SHARED uint16_t *)(Words + slot(Size + ResourceSlots));
   G->Keys = Shared;
-  KERNEL_SHARED uint16_t *Pending = Stamps + slot(C->Header->Values);
-  G->LaneOrders = (KERNEL_SHARED uint8_t *)(Pending + slot(C->Header->Units));
+  G->LaneOrders = (KERNEL_SHARED uint8_t *)(Stamps + slot(C->Header->Values));
   G->Current = G->LaneOrders + slot(2 * Size);
   G->Winner = G->Current + Size;
   G->Best = G->Winner + Size;
@@ -103,10 +101,7 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   W->Stamps = Stamps + KERNEL_LANE;
   W->Order = G->LaneOrders + KERNEL_LANE;
   W->Backup = W->Order + slot(Size);
-  W->Tokens = Shared + KERNEL_LANES + KERNEL_LANE;
-  W->Pending = Pending + KERNEL_LANE;
   W->Size = Size;
-  W->ReuseCap = (int32_t)C->Header->ReuseCap;
   W->ReorderTicks = C->Header->ReorderTicks;
   for (uint32_t B = 0; B < 3; ++B)
     W->Limits[B] = C->Header->Limits[B];

@@ -31,8 +31,7 @@ typedef ulong uint64_t;
 #define KERNEL_LANES ((uint32_t)get_local_size(0))
 #define KERNEL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define KERNEL_LEADING_ZEROS(X) clz(X)
-#define KERNEL_LEADING_ZEROS64(X) clz(X)
-#define KERNEL_COUNT_BITS(X) popcount(X)
+#define KERNEL_SPREAD_SIGNS(X) ((((X) >> 15) & 0x10001U) * 0xffffU)
 #define KERNEL_ON_HOST 0
 
 #else
@@ -50,17 +49,19 @@ typedef ulong uint64_t;
 #define KERNEL_LANES blockDim.x
 #define KERNEL_BARRIER() __syncthreads()
 #define KERNEL_LEADING_ZEROS(X) __clz(X)
-#define KERNEL_LEADING_ZEROS64(X) __clzll(X)
-#define KERNEL_COUNT_BITS(X) __popc(X)
+#define KERNEL_SPREAD_SIGNS(X) spreadSigns(X)
 #define KERNEL_ON_HOST 0
+/// Fills each half of a word with its top bit.
+KERNEL_FN uint32_t spreadSigns(uint32_t Halves) {
+  asm("prmt.b32 %0, %0, 0, 0xbb99;" : "+r"(Halves));
+  return Halves;
+}
 #else
 #define KERNEL_FN [[gnu::always_inline]] static inline
 #define KERNEL_LANE 0U
 #define KERNEL_LANES 1U
 #define KERNEL_BARRIER() ((void)0)
 #define KERNEL_LEADING_ZEROS(X) __builtin_clz(X)
-#define KERNEL_LEADING_ZEROS64(X) __builtin_clzll(X)
-#define KERNEL_COUNT_BITS(X) __builtin_popcount(X)
 #define KERNEL_ON_HOST 1
 #endif
 
@@ -70,7 +71,9 @@ typedef ulong uint64_t;
 // remainders.
 #if KERNEL_ON_HOST && !defined(__clang__)
 #define KERNEL_NO_UNROLL
+#define KERNEL_UNROLL
 #else
+#define KERNEL_UNROLL _Pragma("unroll")
 #define KERNEL_NO_UNROLL _Pragma("unroll 1")
 #endif
 

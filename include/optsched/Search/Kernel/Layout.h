@@ -24,11 +24,6 @@ enum {
   /// Value zero is a dummy that fills empty operand slots.
   MaxWindowValues = 512,
   MaxWindowWords = 7680,
-  /// A unit's state is the touch below which it needs a token, or zero while it
-  /// is not live, | its MissKind << LimitBits.
-  LimitBits = 13,
-  LimitMask = (1 << LimitBits) - 1,
-  FirstTouch = 32,
   /// The pressure of three banks is packed in one word, this many bits each.
   BankBits = 10,
   BankMask = (1 << BankBits) - 1,
@@ -39,14 +34,22 @@ enum {
   /// LiveStamp belongs to a value that is not live yet, and is its price to
   /// ants.
   LiveStamp = 64,
-  FirstStamp = 128
+  FirstStamp = 128,
+  /// A value's state is its stamp | its MissKind << StampBits | StartsAfresh,
+  /// if it is live below the window but has no register there.
+  StampBits = 9,
+  StartsAfresh = 4 << StampBits,
+  /// The flags of an operand.
+  IsResult = 1 << 21,
+  AddsPressure = 1 << 22,
+  IsSimulated = 1 << 23
 };
 
 struct WindowHeader {
   uint32_t Words;
   uint32_t Nodes;
   uint32_t Values;
-  /// Offset of each value's initial stamp.
+  /// Offset of each value's initial state.
   uint32_t StampsAt;
   /// Operands for the values that come from above the window, as a range.
   uint32_t Entering;
@@ -60,8 +63,6 @@ struct WindowHeader {
   int32_t StartClock;
   int32_t ReorderTicks;
 
-  /// Whether any weight down to GapWeight is set.
-  uint32_t PricesPressure;
   uint32_t PeakExcessWeight;
   uint32_t BankPeaksWeight;
   uint32_t ExcessWeight;
@@ -69,20 +70,14 @@ struct WindowHeader {
   uint32_t GapWeight;
   uint32_t CycleWeight;
 
-  /// See Spills.h. Without any bank's tokens, no spills are simulated.
-  uint32_t TokenBanks;
-  uint32_t TokenWords;
-  uint32_t FirstTokens[3];
-  uint32_t Units;
-  /// Offset of each unit's initial state.
-  uint32_t UnitsAt;
-  /// Touches for the units that may arrive in a register, as a range.
-  uint32_t EnteringUnits;
-  /// Offset of each bank's prices for 0 to FirstTouch tokens that never move.
-  uint32_t SparePricesAt;
+  /// See RegisterFile.h. Without registers, no spills are simulated.
+  uint32_t Registers;
+  uint32_t IsFileWide;
+  /// Operands for the values that may arrive in a register, as a range.
+  uint32_t Arriving;
+  /// A range of prices, by the registers that are never taken.
+  uint32_t SparePrices;
   uint32_t MissPrices[3];
-  uint32_t ReuseWeight;
-  uint32_t ReuseCap;
 
   /// The colony ends when it reaches this cost. Low word first.
   uint32_t Bound[2];
@@ -109,16 +104,14 @@ struct WindowHeader {
 
 /// A range is two word offsets into the image: begin | end << 16.
 /// An edge is node | latency in ticks << 8.
-/// An operand is value | weight << 10 | bank shift << 16 | gap cap << 24. In
-/// WindowHeader::Entering, the weight's place holds the distance above.
-///
-/// A touch is unit | its bank's first word of tokens << 16.
+/// An operand is value | weight << 10 | bank shift << 16 | flags | gap cap
+/// << 24. In WindowHeader::Entering, the weight's place holds the distance
+/// above.
 ///
 /// The size is an odd number of words, which spreads nodes over memory banks.
 struct WindowNode {
+  /// Results first.
   uint32_t Operands;
-  uint32_t Writes;
-  uint32_t Reads;
   uint32_t EdgesAbove;
   uint32_t EdgesBelow;
   /// Packed pressure of the results that are read, and of those that are not.
@@ -164,14 +157,13 @@ enum {
 };
 
 /// A group's shared memory holds, in this order: a 64-bit key for each lane,
-/// each lane's tokens, the image, the trails, each lane's words, stamps, units
-/// and two orders, and three orders of the group's own.
+/// the image, the trails, each lane's words, states and two orders, and three
+/// orders of the group's own.
 #define KERNEL_SHARED_BYTES(Header, Lanes)                                     \
   (4 * ((Header)->Words + TrailsPerNode * ((Header)->Nodes + 1)) +             \
    3 * (Header)->Nodes +                                                       \
-   (Lanes) * (8 + 8 * (Header)->TokenBanks * (Header)->TokenWords +            \
-              4 * ((Header)->Nodes + ResourceSlots) +                          \
-              2 * ((Header)->Values + (Header)->Units + (Header)->Nodes)))
+   (Lanes) * (8 + 4 * ((Header)->Nodes + ResourceSlots) +                      \
+              2 * ((Header)->Values + (Header)->Nodes)))
 
 KERNEL_END
 

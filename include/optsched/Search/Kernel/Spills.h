@@ -1,101 +1,77 @@
-//===- Spills.h - Packing values into registers ---------------------------===//
+//===- Spills.h - Packing a window's values into registers ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Cost/Spills.h explains the method. Here a bank's tokens are a set of bits,
-// one for each touch. Every function is called by one lane, on its own scratch.
+// Cost/Spills.h explains the method. Every function is called by one lane, on
+// its own scratch. A width of zero simulates nothing.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_SEARCH_KERNEL_SPILLS_H
 #define OPTSCHED_SEARCH_KERNEL_SPILLS_H
 
+#include "optsched/Search/Kernel/RegisterFile.h"
 #include "optsched/Search/Kernel/Worker.h"
 
 KERNEL_BEGIN
 
 struct Packing {
-  /// The number of the next touch.
-  uint32_t Next;
+  struct RegisterFile File;
   uint32_t Price;
-  uint32_t Reuse;
 };
 
-KERNEL_FN void startPacking(const struct Worker *W, struct Packing *Sums) {
+KERNEL_FN void startPacking(const struct Worker *W, struct Packing *Spills,
+                            uint32_t Width) {
+  startFile(&Spills->File, Width, W->Header->Registers);
+  Spills->Price = 0;
+}
+
+/// How long ago a value was touched, if that is to be kept in a register. An
+/// operand of the node at \p Now has the age zero.
+KERNEL_FN uint32_t ageOf(uint32_t State, int32_t Now) {
+  const int32_t Stamp = stampOf(State);
+  return Stamp < LiveStamp || (State & StartsAfresh)
+             ? MaxAge
+             : 2 * (uint32_t)(Now - larger(Stamp, FirstStamp - 1));
+}
+
+KERNEL_FN uint32_t missPrice(const struct Worker *W, uint32_t State) {
+  return W->Header->MissPrices[(State >> StampBits) & 3];
+}
+
+/// Touches an operand whose value was in \p State, and returns its kind of miss
+/// from now on, in place.
+KERNEL_FN uint32_t packOperand(const struct Worker *W, struct Packing *Spills,
+                               uint32_t Width, uint32_t Operand, uint32_t State,
+                               int32_t Now) {
+  const uint32_t Count = (Operand & IsSimulated) ? weightIn(Operand) : 0;
+  const uint32_t Age = ageOf(State, Now);
+  const bool IsKept = touchValue(&Spills->File, Width, Count,
+                                 Age - ((Operand & IsResult) ? 1 : 0));
+  const bool IsMissed = !IsKept && Age != MaxAge && Count != 0;
+  Spills->Price += IsMissed ? Count * missPrice(W, State) : 0;
+  const uint32_t Kind = State & (3 << StampBits);
+  return Kind == 0 && IsMissed ? 1 << StampBits : Kind;
+}
+
+KERNEL_FN uint32_t finishPacking(const struct Worker *W, struct Packing *Spills,
+                                 uint32_t Width) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
-  KERNEL_SHARED const uint32_t *Initial = W->Image + Header->UnitsAt;
-  const uint32_t Units = Header->Units;
-  for (uint32_t U = 0; U < Units; ++U)
-    W->Pending[slot(U)] = (uint16_t)Initial[U];
-  const uint32_t Words = Header->TokenWords;
-  for (uint32_t B = 0; B < Header->TokenBanks; ++B)
-    for (uint32_t I = 0; I < Words; ++I)
-      W->Tokens[slot(B * Words + I)] = I == 0 ? Header->FirstTokens[B] : 0;
-  Sums->Next = FirstTouch;
-  Sums->Price = 0;
-  Sums->Reuse = 0;
-}
-
-/// Removes the highest token below \p Limit, if there is one.
-KERNEL_FN bool takeToken(KERNEL_SHARED uint64_t *Tokens, uint32_t Limit) {
-  uint32_t Word = (Limit - 1) >> 6;
-  uint64_t All = Tokens[slot(Word)];
-  uint64_t Usable = All & (~(uint64_t)0 >> (-Limit & 63));
+  const int32_t Top = (int32_t)W->Size + FirstStamp - 1;
+  tick(&Spills->File, Width);
   KERNEL_NO_UNROLL
-  while (Usable == 0) {
-    if (Word == 0)
-      return false;
-    Usable = All = Tokens[slot(--Word)];
+  for (uint32_t At = low(Header->Arriving); At < high(Header->Arriving); ++At) {
+    const uint32_t Operand = W->Image[At];
+    const uint32_t State = W->Stamps[slot(valueIn(Operand))];
+    const uint32_t Count = weightIn(Operand);
+    if (!takeIfFree(&Spills->File, Width, Count, ageOf(State, Top) + 1))
+      Spills->Price += Count * missPrice(W, State);
   }
-  Tokens[slot(Word)] =
-      All ^ ((uint64_t)1 << (63 ^ KERNEL_LEADING_ZEROS64(Usable)));
-  return true;
-}
-
-/// The results of one node, or its operands.
-KERNEL_FN void packTouches(const struct Worker *W, struct Packing *Sums,
-                           uint32_t Range) {
-  const uint32_t First = Sums->Next;
-  const uint32_t End = First + high(Range) - low(Range);
-  KERNEL_NO_UNROLL
-  for (uint32_t At = low(Range); At < high(Range); ++At) {
-    const uint32_t Touch = W->Image[At];
-    KERNEL_SHARED uint64_t *Tokens = W->Tokens + slot(high(Touch));
-    const uint32_t State = W->Pending[slot(low(Touch))];
-    const uint32_t Limit = (State & LimitMask) ? State & LimitMask : First;
-    uint32_t Kind = State >> LimitBits;
-    Sums->Reuse += (uint32_t)smaller((int32_t)(First - Limit), W->ReuseCap);
-    if (!takeToken(Tokens, Limit) && (State & LimitMask)) {
-      Sums->Price += W->Header->MissPrices[Kind];
-      Kind += Kind == 0;
-      takeToken(Tokens, First);
-    }
-    Tokens[slot(Sums->Next >> 6)] |= (uint64_t)1 << (Sums->Next & 63);
-    ++Sums->Next;
-    W->Pending[slot(low(Touch))] = (uint16_t)(End | Kind << LimitBits);
-  }
-}
-
-KERNEL_FN uint64_t finishPacking(const struct Worker *W, struct Packing *Sums) {
-  KERNEL_SHARED const struct WindowHeader *Header = W->Header;
-  const uint32_t Range = Header->EnteringUnits;
-  KERNEL_NO_UNROLL
-  for (uint32_t At = low(Range); At < high(Range); ++At) {
-    const uint32_t Touch = W->Image[At];
-    const uint32_t State = W->Pending[slot(low(Touch))];
-    const uint32_t Limit = State & LimitMask;
-    Sums->Reuse +=
-        (uint32_t)smaller((int32_t)(Sums->Next - Limit), W->ReuseCap);
-    if (!takeToken(W->Tokens + slot(high(Touch)), Limit))
-      Sums->Price += Header->MissPrices[State >> LimitBits];
-  }
-  for (uint32_t B = 0; B < Header->TokenBanks; ++B) {
-    const uint32_t Spare =
-        KERNEL_COUNT_BITS((uint32_t)W->Tokens[slot(B * Header->TokenWords)]);
-    Sums->Price +=
-        W->Image[Header->SparePricesAt + B * (FirstTouch + 1) + Spare];
-  }
-  return Sums->Price + ((uint64_t)Sums->Reuse * Header->ReuseWeight >> 4);
+  const uint32_t First = low(Header->SparePrices);
+  const uint32_t Spare =
+      takeSpare(&Spills->File, Width, high(Header->SparePrices) - First - 1,
+                2 * W->Size + 1);
+  return Spills->Price + W->Image[First + Spare];
 }
 
 KERNEL_END

@@ -31,6 +31,7 @@ struct Walk {
   int32_t Gaps;
   int32_t Clock;
   int32_t Finish;
+  struct Packing Spills;
 };
 
 KERNEL_FN int32_t liveIn(uint32_t Packed, uint32_t Bank) {
@@ -38,10 +39,10 @@ KERNEL_FN int32_t liveIn(uint32_t Packed, uint32_t Bank) {
 }
 
 KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
-                         bool WithPressure) {
+                         uint32_t Width) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
   KERNEL_SHARED const uint32_t *Initial = W->Image + Header->StampsAt;
-  const uint32_t Values = WithPressure ? Header->Values : 0;
+  const uint32_t Values = Header->Values;
   for (uint32_t V = 0; V < Values; ++V)
     W->Stamps[slot(V)] = (uint16_t)Initial[V];
   for (uint32_t R = 0; R < ResourceSlots; ++R)
@@ -56,6 +57,7 @@ KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
   Sums->Gaps = 0;
   Sums->Clock = Header->StartClock;
   Sums->Finish = 0;
+  startPacking(W, &Sums->Spills, Width);
 }
 
 /// The first of \p AtOnce entries needs no test where it is the only one.
@@ -63,29 +65,43 @@ KERNEL_FN bool isListed(uint32_t At, uint32_t End, uint32_t AtOnce) {
   return AtOnce == 1 || At < End;
 }
 
-/// A node touches no value twice, so these are independent.
-KERNEL_FN void touchOperands(const struct Worker *W, struct Walk *Sums,
-                             uint32_t At, uint32_t End, int32_t Now) {
+/// A node touches no value twice, so the loads are independent. Returns whether
+/// the register file has moved on from the node's results to its operands.
+KERNEL_FN bool touchOperands(const struct Worker *W, struct Walk *Sums,
+                             uint32_t Width, uint32_t At, uint32_t End,
+                             int32_t Now, bool IsReading) {
   uint32_t Operands[OperandsAtOnce];
-  int32_t Stamps[OperandsAtOnce];
+  uint32_t States[OperandsAtOnce];
+  KERNEL_UNROLL
   for (uint32_t I = 0; I < OperandsAtOnce; ++I) {
     Operands[I] = isListed(At + I, End, OperandsAtOnce) ? W->Image[At + I] : 0;
-    Stamps[I] = W->Stamps[slot(Operands[I] & 1023)];
+    States[I] = W->Stamps[slot(valueIn(Operands[I]))];
   }
+  KERNEL_UNROLL
   for (uint32_t I = 0; I < OperandsAtOnce; ++I) {
     const uint32_t Operand = Operands[I];
+    uint32_t Kind = 0;
+    if (Width) {
+      if (!IsReading && !(Operand & IsResult))
+        tick(&Sums->Spills.File, Width);
+      IsReading = !(Operand & IsResult);
+      Kind = packOperand(W, &Sums->Spills, Width, Operand, States[I], Now);
+    }
     if (isListed(At + I, End, OperandsAtOnce))
-      W->Stamps[slot(Operand & 1023)] = (uint16_t)Now;
+      W->Stamps[slot(valueIn(Operand))] = (uint16_t)((uint32_t)Now | Kind);
     // Masks, not branches: which way this goes is unpredictable.
-    const int32_t Opens = (Stamps[I] - LiveStamp) >> 31;
-    Sums->Live += (((Operand >> 10) & 63) << (high(Operand) & 31)) & Opens;
-    Sums->Gaps += smaller(Now - Stamps[I], (int32_t)(Operand >> 24)) & ~Opens;
+    const int32_t Stamp = stampOf(States[I]);
+    const int32_t Opens = (Stamp - LiveStamp) >> 31;
+    const uint32_t Weight = (Operand & AddsPressure) ? weightIn(Operand) : 0;
+    Sums->Live += (Weight << (high(Operand) & 31)) & Opens;
+    Sums->Gaps += smaller(Now - Stamp, (int32_t)(Operand >> 24)) & ~Opens;
   }
+  return IsReading;
 }
 
 KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
                            const struct WindowNode *Node, uint32_t Step,
-                           bool WithPeaks) {
+                           bool WithPeaks, uint32_t Width) {
   const uint32_t Here = Sums->Live + Node->DeadResults;
   int32_t Excess = 0;
   for (uint32_t B = 0; B < 3; ++B) {
@@ -103,17 +119,21 @@ KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
   const int32_t Now = (int32_t)Step + FirstStamp;
   const uint32_t End = high(Node->Operands);
   uint32_t At = low(Node->Operands);
+  bool IsReading = false;
+  tick(&Sums->Spills.File, Width);
   // Outside the loop, the first loads overlap with the caller's.
   if (!KERNEL_ON_HOST) {
-    touchOperands(W, Sums, At, End, Now);
+    IsReading = touchOperands(W, Sums, Width, At, End, Now, IsReading);
     At += OperandsAtOnce;
   }
   KERNEL_NO_UNROLL
   for (; At < End; At += OperandsAtOnce)
-    touchOperands(W, Sums, At, End, Now);
+    IsReading = touchOperands(W, Sums, Width, At, End, Now, IsReading);
+  if (!IsReading)
+    tick(&Sums->Spills.File, Width);
 }
 
-/// Returns the first tick of the cycle in which the node starts.
+/// As Timeline::issue().
 KERNEL_FN int32_t placeInTime(const struct Worker *W, struct Walk *Sums,
                               const struct WindowNode *Node, int32_t Ready) {
   const uint32_t Ticks = Node->Ticks;
@@ -123,20 +143,21 @@ KERNEL_FN int32_t placeInTime(const struct Worker *W, struct Walk *Sums,
   Sums->Clock = larger(Sums->Clock, Start - W->ReorderTicks);
   *Free = larger(*Free, Sums->Clock) + (int32_t)high(Ticks);
   Sums->Clock += (int32_t)low(Ticks);
-  return Start & ~63;
+  return W->ReorderTicks ? Start : Start & ~63;
 }
 
 KERNEL_FN uint64_t priced(int32_t Amount, uint32_t Weight) {
   return (uint64_t)(uint32_t)Amount * Weight;
 }
 
-KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums) {
+KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums,
+                              uint32_t Width) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
   const int32_t Top = (int32_t)W->Size + FirstStamp;
   for (uint32_t At = low(Header->Entering); At < high(Header->Entering); ++At) {
     const uint32_t Operand = W->Image[At];
-    const int32_t Touch = Top + (int32_t)((Operand >> 10) & 63);
-    Sums->Gaps += smaller(Touch - W->Stamps[slot(Operand & 1023)],
+    const int32_t Touch = Top + (int32_t)weightIn(Operand);
+    Sums->Gaps += smaller(Touch - stampOf(W->Stamps[slot(valueIn(Operand))]),
                           (int32_t)(Operand >> 24));
   }
   uint64_t Cost =
@@ -147,7 +168,7 @@ KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums) {
   for (uint32_t B = 0; B < 3; ++B)
     Cost += priced(Sums->BankPeaks[B], Header->BankPeaksWeight) +
             priced(Sums->Pressure[B], Header->PressureWeights[B]);
-  return Cost;
+  return Cost + (Width ? finishPacking(W, &Sums->Spills, Width) : 0);
 }
 
 /// Raises \p Ready to what some edges from placed nodes allow.
@@ -163,14 +184,10 @@ KERNEL_FN int32_t waitForEdges(const struct Worker *W, int32_t Ready,
 }
 
 /// The flags are constants, so that each caller gets a loop of its own.
-KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed,
-                             bool WithPressure, bool WithPeaks,
-                             bool WithSpills) {
+KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed, bool WithPeaks,
+                             uint32_t Width) {
   struct Walk Sums;
-  struct Packing Spills;
-  startWalk(W, &Sums, WithPressure);
-  if (WithSpills)
-    startPacking(W, &Spills);
+  startWalk(W, &Sums, Width);
   // Nodes are fetched a step early, and their numbers two.
   uint32_t Next = W->Order[slot(0)];
   uint32_t AfterNext = W->Order[slot(1)];
@@ -190,30 +207,26 @@ KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed,
       Ready = waitForEdges(W, Ready, At, End);
       At += EdgesAtOnce;
     }
-    if (WithPressure)
-      placeValues(W, &Sums, &Node, Step, WithPeaks);
-    if (WithSpills) {
-      packTouches(W, &Spills, Node.Writes);
-      packTouches(W, &Spills, Node.Reads);
-    }
+    placeValues(W, &Sums, &Node, Step, WithPeaks, Width);
     KERNEL_NO_UNROLL
     for (; Timed && At < End; At += EdgesAtOnce)
       Ready = waitForEdges(W, Ready, At, End);
     W->Words[slot(N)] =
         Timed ? (uint32_t)placeInTime(W, &Sums, &Node, Ready) : 0;
   }
-  return finishWalk(W, &Sums) + (WithSpills ? finishPacking(W, &Spills) : 0);
+  return finishWalk(W, &Sums, Width);
 }
 
 /// Prices the lane's order. Overwrites every node's word with its start.
 KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
-  if (!Header->PricesPressure)
-    return walkOrder(W, true, false, false, true);
-  if (Header->PeakExcessWeight || Header->BankPeaksWeight || Header->TokenBanks)
-    return walkOrder(W, true, true, true, true);
-  return Header->CycleWeight ? walkOrder(W, true, true, false, false)
-                             : walkOrder(W, false, true, false, false);
+  if (Header->Registers)
+    return Header->IsFileWide ? walkOrder(W, true, false, WideFile)
+                              : walkOrder(W, true, false, NarrowFile);
+  if (Header->PeakExcessWeight || Header->BankPeaksWeight)
+    return walkOrder(W, true, true, 0);
+  return Header->CycleWeight ? walkOrder(W, true, false, 0)
+                             : walkOrder(W, false, false, 0);
 }
 
 KERNEL_END

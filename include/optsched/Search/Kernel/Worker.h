@@ -22,20 +22,22 @@ struct Worker {
   KERNEL_SHARED uint32_t *Words;
   KERNEL_SHARED int32_t *ResourceFree;
   KERNEL_SHARED uint16_t *Stamps;
-  KERNEL_SHARED uint64_t *Tokens;
-  KERNEL_SHARED uint16_t *Pending;
   KERNEL_SHARED uint8_t *Order;
   KERNEL_SHARED uint8_t *Backup;
   /// Copies of header fields that the innermost loops read.
   uint32_t Size;
   int32_t Limits[3];
   int32_t ReorderTicks;
-  int32_t ReuseCap;
 };
 
 KERNEL_FN uint32_t slot(uint32_t Index) { return Index * KERNEL_LANES; }
 KERNEL_FN uint32_t low(uint32_t Pair) { return Pair & 0xffffU; }
 KERNEL_FN uint32_t high(uint32_t Pair) { return Pair >> 16; }
+KERNEL_FN uint32_t valueIn(uint32_t Operand) { return Operand & 1023; }
+KERNEL_FN uint32_t weightIn(uint32_t Operand) { return (Operand >> 10) & 63; }
+KERNEL_FN int32_t stampOf(uint32_t State) {
+  return (int32_t)(State & ((1 << StampBits) - 1));
+}
 
 KERNEL_END
 
