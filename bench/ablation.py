@@ -1,13 +1,14 @@
 """Show what ants, local search and trials each contribute.
 
-Without trials, one recipe is searched and a model decides. Local search is nearly all the work
-of both together, and ants alone get enough extra ants to take about as long.
+Without trials, one recipe is searched and a model decides. Where local search alone takes less
+time than with ants and spills as little, the ants add nothing at equal time either.
 """
 
 import argparse
+from statistics import geometric_mean
 
 from .corpus import add_sets_option
-from .report import header, row
+from .report import header, percent_change, row
 from .spills import compile_set, worse_functions
 from .toolchain import Toolchain
 
@@ -16,6 +17,7 @@ VARIANTS = {
     "Ants alone": ["TRIALS=NO", "LOCAL_SEARCH=NO", "ACO_ANT_PER_ITERATION=128"],
     "Local search alone": ["TRIALS=NO", "ACO_ENABLED=NO"],
     "Both": ["TRIALS=NO"],
+    "Local search alone, with trials": ["ACO_ENABLED=NO"],
     "Both, with trials": [],
 }
 
@@ -25,11 +27,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    header("Set", "Search", "Spills", "Worse", "Search time", "llc time")
+    header("Set", "Search", "Spills", "Cycles", "Worse", "Search time", "llc time")
     for name in options.sets:
         stock = compile_set(tools, name, plugin=False)
-        row(name, "Stock", stock.spills, "", "", "")
+        row(name, "Stock", stock.spills, "", "", "", "")
         for title, keys in VARIANTS.items():
             ours = compile_set(tools.with_keys("ENUM_ENABLED=NO", *keys), name, plugin=True)
             times = f"{ours.search_seconds:.2f} s", f"{ours.seconds / stock.seconds:.2f}x"
-            row(name, title, ours.spills, len(worse_functions(stock, ours)), *times)
+            cycles = percent_change(geometric_mean(ours.cycle_ratios)) if ours.cycle_ratios else ""
+            row(name, title, ours.spills, cycles, len(worse_functions(stock, ours)), *times)

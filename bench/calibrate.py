@@ -45,8 +45,8 @@ ORDERS = (
 )
 # Their time is spread over functions or branches whose frequencies the estimate cannot know.
 SCATTERED = {"x25519", "aesCtr", "poly1305", "xxh3", "jpegDecode", "jpegEncode", "lzCompress"}
-# As in lib/Select/Policy.cpp.
-CYCLE_RESOLUTION, ESTIMATE_ERROR, WORTHWHILE = 0.002, 0.02, 0.02
+# As in lib/Select/Policy.cpp and lib/Plan/TargetModel.cpp.
+CYCLE_RESOLUTION, ESTIMATE_ERROR, WORTHWHILE, LEAST_GAIN = 0.002, 0.02, 0.02, 0.05
 NOISE, ATTEMPTS, MIN_RANKED = 0.01, 3, 5
 
 
@@ -61,7 +61,8 @@ class Order:
     @property
     def accepted(self) -> bool:
         """The default rule, for the workload as a whole."""
-        gains = self.spills < 1 or min(self.estimate, self.weighted_spills) < 1 - WORTHWHILE
+        leaner = self.spills < 1 or self.weighted_spills < 1 - WORTHWHILE
+        gains = leaner or self.estimate < 1 - LEAST_GAIN
         spills_more = max(self.spills, self.weighted_spills) > 1
         doubted = max(CYCLE_RESOLUTION, ESTIMATE_ERROR * min(1.5 - 2 * self.weighted_spills, 1))
         return gains and not spills_more and self.estimate <= 1 + doubted

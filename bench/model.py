@@ -1,8 +1,7 @@
 """Measure how well the pressure model predicts what the allocator does.
 
-Looks at searched regions that are alone in their block. Compares the model's peak excess with
-the block's real spills, and for changed regions, the direction in which both moved. Does so for
-all live values, and for only those that the region touches.
+Looks at searched regions that are alone in their block. Compares the simulated spills with the
+block's real ones, and for changed regions, the direction in which both moved.
 """
 
 import argparse

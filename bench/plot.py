@@ -9,10 +9,16 @@ from .report import header, row
 from .spills import Outcome, compile_set
 from .toolchain import Toolchain
 
-EFFORTS = ("FAST", "DEEP", "MAX")
+EFFORTS = ("FAST", "WIDE", "DEEP", "MAX")
+# A CPU takes many minutes for the others.
+CPU_EFFORTS = ("FAST", "DEEP")
 COLOURS = {"CPU": "#b3572c", "CUDA": "#0b6fc2", "OPENCL": "#14733c"}
 LEFT, RIGHT, TOP, BOTTOM = 70, 610, 40, 300
 Point = tuple[float, int]
+
+
+def efforts_on(device: str) -> tuple[str, ...]:
+    return CPU_EFFORTS if device == "CPU" else EFFORTS
 
 
 def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
@@ -46,7 +52,7 @@ def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
         points = [place(*point) for point in curve]
         line([stock, *points], COLOURS[device])
         text(RIGHT, TOP + 20 + 16 * number, device, "end", COLOURS[device])
-        for effort, (x, y) in zip(EFFORTS, points, strict=True):
+        for effort, (x, y) in zip(efforts_on(device), points, strict=True):
             shapes.append(f'<circle cx="{x}" cy="{y}" r="4" fill="{COLOURS[device]}"/>')
             text(x, y + (-9, 18, 32)[number], effort, fill=COLOURS[device])
     opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 350" width="640"'
@@ -72,7 +78,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         on_device = tools.with_keys(f"DEVICE={device}", "FALLBACK=ERROR")
         # This starts the server and opens the device.
         compile_set(on_device.with_keys("EFFORT=FAST"), options.of, plugin=True)
-        for effort in EFFORTS:
+        for effort in efforts_on(device):
             repeats = 1 if effort == "MAX" else options.repeats
             ours = fastest(on_device.with_keys(f"EFFORT={effort}"), repeats, plugin=True)
             curve.append((ours.seconds / stock.seconds, ours.spills))

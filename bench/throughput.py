@@ -13,7 +13,7 @@ from .toolchain import Toolchain, scratch_folder
 
 SEARCHES = {
     "Ants alone": ["LOCAL_SEARCH=NO", "ACO_ANT_PER_ITERATION=1024"],
-    "EFFORT DEEP": [],
+    "EFFORT WIDE": [],
 }
 
 
@@ -29,7 +29,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         for title, keys in SEARCHES.items():
             digests = set()
             for device in options.devices:
-                searching = tools.with_keys("EFFORT=DEEP", f"DEVICE={device}", *keys)
+                searching = tools.with_keys("EFFORT=WIDE", f"DEVICE={device}", *keys)
                 report = searching.solve("--min-size=250", "--max-size=1000", regions)
                 digests.add(report["digest"])
                 row(

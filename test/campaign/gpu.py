@@ -19,9 +19,11 @@ DEVICES = {
 }
 
 
-def compare_objects(tools, files, scratch):
+def compare_objects(tools, every_file, scratch):
     header("Device", "Effort", "Objects identical to the CPU's", "Regions searched there")
-    for effort in ("FAST", "DEEP"):
+    # On a CPU, one small file is all that WIDE has time for.
+    small = [unit for unit in every_file if unit.name == "x86-kernels/lbm"]
+    for effort, files in (("FAST", every_file), ("WIDE", small), ("DEEP", every_file)):
         at_effort = tools.with_keys(f"EFFORT={effort}")
         expected = build(at_effort.with_keys("DEVICE=CPU"), files, scratch / effort)
         for name, keys in DEVICES.items():
@@ -39,7 +41,7 @@ def run_nvidia_tools(tools, scratch):
     dump_regions(tools, ["rv64-kernels"], regions)
     # One recipe, on a few regions of several windows, keeps the instrumented runs short.
     sample = [path for path in sorted(regions.iterdir()) if path.stat().st_size > 25_000]
-    solve = [tools.optsched, "solve", "--device=CUDA", "--effort=DEEP", "--set=TRIALS=NO"]
+    solve = [tools.optsched, "solve", "--device=CUDA", "--effort=WIDE", "--set=TRIALS=NO"]
     solve += sorted(sample, key=lambda path: path.stat().st_size)[:2]
     header("Tool", "Result")
     for tool in ("memcheck", "racecheck"):

@@ -204,7 +204,7 @@ void DeviceChecker::checkChoice(const std::string &Kind) {
                                 "repair that, or choose another DEVICE"}};
     const std::string Choice =
         Opened ? concat(Opened->front()->kind(), " on ",
-                        Opened->front()->name(), ", at EFFORT DEEP")
+                        Opened->front()->name(), ", at EFFORT WIDE")
                : "the CPU, at EFFORT FAST";
     return {{Finding::Fine, "auto-device", "DEVICE AUTO picks " + Choice, ""}};
   });

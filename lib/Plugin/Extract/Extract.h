@@ -51,12 +51,12 @@ llvm::LaneBitmask operandLanes(const llvm::MachineOperand &Operand,
 bool readsLanes(const llvm::MachineOperand &Operand,
                 const llvm::MachineRegisterInfo &MRI);
 
-/// Pairs of instructions that the target wants adjacent: macro-fusion pairs
-/// and memory clusters. The second may be the boundary below a region.
 /// Whether the allocator can recompute a variable rather than spill it.
 bool isRematerializable(llvm::Register Reg,
                         const llvm::MachineRegisterInfo &MRI);
 
+/// Pairs of instructions that the target wants adjacent: macro-fusion pairs
+/// and memory clusters. The second may be the boundary below a region.
 using ClusterPairs = llvm::DenseSet<
     std::pair<const llvm::MachineInstr *, const llvm::MachineInstr *>>;
 
