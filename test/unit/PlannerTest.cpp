@@ -64,8 +64,7 @@ TEST(Planner, EachSearchKeyChangesTheJob) {
         "APPLY_HISTORY_DOMINATION NO",
         "STATIC_NODE_SUPERIORITY YES",
         "USE_SIMPLE_REGISTER_TYPES YES",
-        "RANDOM_SEED 1",
-        "REGION_MIN_SIZE 999"}},
+        "RANDOM_SEED 1"}},
       {OnePass,
        {"SPILL_COST_WEIGHT 7", "LATENCY_PRECISION UNIT", "REGION_TIMEOUT 9",
         "LENGTH_TIMEOUT 9"}},
@@ -84,6 +83,9 @@ TEST(Planner, EachSearchKeyChangesTheJob) {
       EXPECT_FALSE(Changed == sampleJob(150, 3, Base)) << Change;
       EXPECT_TRUE(succeeds(validate(Changed))) << Change;
     }
+  // At FAST, small regions get the same search as any.
+  EXPECT_FALSE(sampleJob(150, 3, "REGION_MIN_SIZE 999", EffortLevel::Wide) ==
+               sampleJob(150, 3, "", EffortLevel::Wide));
 }
 
 TEST(Planner, NamedCostFunctionsHaveTheirDefinedValues) {
