@@ -34,6 +34,10 @@ Result<Options> optionsOf(const Config &C) {
   O.Search.MinDeviceSize = S.integer(Key::RegionMinSize);
   O.Search.RunsLocalSearch = S.flag(Key::LocalSearch);
   O.Search.FreesFixedRegisters = S.flag(Key::FreeFixedRegisters);
+  O.Search.OrdersMemoryExactly = S.flag(Key::ExactMemory);
+  O.Search.Reassociates = S.flag(Key::Reassociate);
+  O.MovesInstructions = S.flag(Key::MoveInstructions);
+  O.RecomputesValues = S.flag(Key::RecomputeValues);
   const auto SetPrice = [&](Key Name, auto &Into) {
     if (!S.isAuto(Name))
       Into = S.integer(Name);

@@ -88,15 +88,16 @@ Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
       raisePeak(Expected.Peak, R.Peak);
       continue;
     }
-    const Measures Old = measure(R.Code, R.Code.incumbent(), Goal);
-    const Measures New = measure(R.Code, Edit->Sequence, Goal);
+    const Region &Graph = Edit->modelIn(R).Code;
+    const Measures Old = measure(Graph, R.Code.incumbent(), Goal);
+    const Measures New = measure(Graph, Edit->Sequence, Goal);
     raisePeak(Expected.Peak, New.Peak);
     if (Edit->Sequence == R.Code.incumbent())
       continue;
     const SpillPlan Before = countSpills(F, R.Code, R.Code.incumbent());
     Expected.SpillsSaved +=
         static_cast<double>(Before.Price) -
-        static_cast<double>(countSpills(F, R.Code, Edit->Sequence).Price);
+        static_cast<double>(countSpills(F, Graph, Edit->Sequence).Price);
     Expected.CyclesSaved +=
         R.Share * (1 - static_cast<double>(New.Ticks) /
                            static_cast<double>(Old.Ticks + 1));

@@ -39,6 +39,14 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
     const RegionModel &R = F.Regions[Id];
     std::map<GraphKind, std::shared_ptr<const FusedRegion>> Graphs;
     const size_t Before = Searches.size();
+    const auto Plan = [&](size_t Number, const Recipe &How,
+                          const std::shared_ptr<const FusedRegion> &Fused) {
+      const Surroundings Around{F.Core, Target.budget(F, Stock, How.ExtraWaves),
+                                F.Blocks[R.Block].LoopDepth, R.Share >= 0.01};
+      return RegionSearch{
+          Id, Number, Fused, Around,
+          planJob(Opts.Search, Level, How, Fused->Graph, Around)};
+    };
     for (size_t Number = 0; Number < Recipes.size(); ++Number) {
       const Recipe &How = Recipes[Number];
       std::shared_ptr<const FusedRegion> &Fused = Graphs[How.Graph];
@@ -49,11 +57,22 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
         Open.end(Id, Outcome::TooLarge);
         break;
       }
-      const Surroundings Around{F.Core, Target.budget(F, Stock, How.ExtraWaves),
-                                F.Blocks[R.Block].LoopDepth, R.Share >= 0.01};
-      Job Task = planJob(Opts.Search, Level, How, Fused->Graph, Around);
-      if (!isAtBound(Task))
-        Searches.push_back({Id, Number, Fused, Around, std::move(Task)});
+      if (RegionSearch Planned = Plan(Number, How, Fused);
+          !isAtBound(Planned.Task))
+        Searches.push_back(std::move(Planned));
+    }
+    const bool LacksRegisters = F.Core == CoreKind::Amdgpu
+                                    ? Target.gainsFromFewerRegisters(F, Stock)
+                                    : crowdedBanks(R);
+    if (R.Unchained && LacksRegisters && Opts.RunsTrials &&
+        !Opts.Search.isCustom(F.Core) && !Open.outcomeOf(Id)) {
+      const Recipe &How = Recipes.front();
+      const auto Fused = std::make_shared<FusedRegion>(
+          graphOf(*R.Unchained, How.Graph, Opts.Search));
+      if (validate(Fused->Graph)) {
+        Searches.push_back(Plan(Recipes.size(), How, Fused));
+        Searches.back().Relinks = true;
+      }
     }
     if (Searches.size() == Before &&
         (F.Core == CoreKind::Amdgpu || !crowdedBanks(R)))
@@ -71,10 +90,36 @@ static bool isWorthTaking(const Job &J, const Solution &S,
 }
 
 static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
-                    const Order &Sequence, uint8_t GuidedBanks = 0) {
+                    const Order &Sequence, uint8_t GuidedBanks = 0,
+                    const std::vector<Chain> &Chains = {}) {
   if (GuidedBanks || Sequence != F.Regions[Id].Code.incumbent())
     Into.Reorders.push_back(
-        {Id, F.Regions[Id].Fingerprint, Sequence, GuidedBanks});
+        {Id, F.Regions[Id].Fingerprint, Sequence, GuidedBanks, Chains});
+}
+
+/// \p Best, but with free chains wherever that should spill clearly less.
+static Schedule proposeRelinking(const std::vector<RegionSearch> &Searches,
+                                 const FunctionModel &F, Schedule Best) {
+  for (const RegionSearch &S : Searches) {
+    if (!S.Relinks || S.Proposed.empty())
+      continue;
+    const RegionModel &R = F.Regions[S.Where];
+    const auto Burden = [&](const RegionModel &Form, const Order &Sequence) {
+      return F.Core == CoreKind::Amdgpu
+                 ? measurePressure(Form.Code, Sequence, plainObjective(F))
+                       .Peak[0]
+                 : expectedSpills(F, Form, Sequence);
+    };
+    const Reorder *Plain = Best.find(S.Where);
+    if (Burden(*R.Unchained, S.Proposed) * 20 >=
+        Burden(R, Plain ? Plain->Sequence : R.Code.incumbent()) * 19)
+      continue;
+    std::erase_if(Best.Reorders,
+                  [&](const Reorder &Edit) { return Edit.Where == S.Where; });
+    propose(Best, F, S.Where, S.Proposed, 0, R.Chains);
+    std::ranges::sort(Best.Reorders, {}, &Reorder::Where);
+  }
+  return Best;
 }
 
 /// Adds guidance in every crowded region, whether or not its order changes.
@@ -85,7 +130,8 @@ static Schedule guided(const Schedule &Plain, const Shortlist &Open,
     const Reorder *Edit = Plain.find(Id);
     propose(Edits, F, Id,
             Edit ? Edit->Sequence : F.Regions[Id].Code.incumbent(),
-            crowdedBanks(F.Regions[Id]));
+            crowdedBanks(F.Regions[Id]),
+            Edit ? Edit->Chains : std::vector<Chain>());
   }
   return Edits;
 }
@@ -99,7 +145,7 @@ static Schedule proposeSourceOrder(const std::vector<RegionSearch> &Searches,
   Schedule Edits;
   RegionId Previous = UINT32_MAX;
   for (const RegionSearch &S : Searches) {
-    if (std::exchange(Previous, S.Where) == S.Where)
+    if (std::exchange(Previous, S.Where) == S.Where || S.Relinks)
       continue;
     const RegionModel &R = F.Regions[S.Where];
     const Reorder *Found = Best.find(S.Where);
@@ -133,12 +179,14 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                       costOf(S.Task.Graph, Found.Sequence, S.Task.goal()),
               "a search returns a legal order with its true cost");
     S.Proposed = S.Graph->expand(Found.Sequence);
-    propose(Candidates[S.RecipeNumber], F, S.Where, S.Proposed);
+    if (!S.Relinks)
+      propose(Candidates[S.RecipeNumber], F, S.Where, S.Proposed);
   }
   if (!Opts.RunsTrials || Opts.Search.isCustom(F.Core))
     return Candidates;
   const Schedule Plain = Candidates.front();
   Candidates.push_back(proposeSourceOrder(Searches, F, Plain));
+  Candidates.push_back(proposeRelinking(Searches, F, Plain));
   if (!Opts.GuidesAllocator || F.Core == CoreKind::Amdgpu)
     return Candidates;
   for (Schedule &Edits : Candidates)
@@ -155,19 +203,25 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
 Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
                            const Options &Opts) {
   Schedule Edits;
+  // The other functions are left for rewrites, which cannot follow a chain.
+  const bool MayRelink = hash64(concat(F.Name, " ", Opts.Search.Seed)) % 2;
   for (const RegionId Id : Open.regions()) {
+    const RegionModel &R = F.Regions[Id];
     if (!Opts.TestOrder.empty()) {
       propose(Edits, F, Id, Opts.TestOrder);
       continue;
     }
     const auto Seed = static_cast<uint32_t>(
         hash64(concat(F.regionName(Id), " ", Opts.Search.Seed)));
+    const bool Relinks = MayRelink && R.Unchained;
     const FusedRegion Fused =
-        graphOf(F.Regions[Id], static_cast<GraphKind>(Seed % 3), Opts.Search);
+        graphOf(Relinks ? *R.Unchained : R, static_cast<GraphKind>(Seed % 3),
+                Opts.Search);
     const bool IsGuided =
         Opts.GuidesAllocator && F.Core != CoreKind::Amdgpu && Seed / 3 % 2;
     propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)),
-            IsGuided ? crowdedBanks(F.Regions[Id]) : 0);
+            IsGuided ? crowdedBanks(R) : 0,
+            Relinks ? R.Chains : std::vector<Chain>());
   }
   return Edits;
 }

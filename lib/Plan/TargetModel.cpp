@@ -56,12 +56,43 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
   for (const Reorder &Edit : Edits.Reorders) {
     const RegionModel &R = F.Regions[Edit.Where];
     Unexplained.try_emplace(R.Block, Stock->Blocks[R.Block].Spills)
-        .first->second -= expectedSpills(F, R, Edit.Sequence);
+        .first->second -= expectedSpills(F, Edit.modelIn(R), Edit.Sequence);
   }
   double Sum = 0;
   for (const auto &[Block, Spills] : Unexplained)
     Sum += Spills;
   return Sum >= Enough;
+}
+
+static int knob(const char *N, int D) {
+  const char *V = getenv(N);
+  return V ? atoi(V) : D;
+}
+
+RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
+                                       const Baseline &,
+                                       unsigned Variant) const {
+  // The allocator leaves gaps, and is denied some registers by some operands.
+  const std::array Margins{knob("MARGIN", 1), 3, 0, 2, 5};
+  RewriteRules Rules{.SpillPrice = uint16_t(knob("SPILLP", 150))};
+  for (size_t B = 0; B < F.Banks.size(); ++B) {
+    const Bank &Registers = F.Banks[B];
+    const int Margin = Margins[Variant % Margins.size()];
+    Rules.Room.Anywhere[B] = std::max(Registers.Limit - Margin, 0);
+    Rules.Room.AcrossCalls[B] =
+        std::max(Registers.Limit - Registers.FreeLimit - Margin / 2, 0);
+  }
+  return Rules;
+}
+
+bool TargetModel::deservesRewriting(const FunctionModel &, const Baseline &Now,
+                                    const RewritePlan &Plan,
+                                    bool IsHurried) const {
+  const double Spills =
+      Now ? Now->weightedSpills() : Plan.SpillsSaved + Plan.SpillsLeft;
+  return Spills > 0 &&
+         Plan.SpillsSaved >=
+             Spills * (IsHurried ? knob("GATE", 5) / 100.0 : 0.01);
 }
 
 Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,

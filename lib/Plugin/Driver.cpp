@@ -6,6 +6,7 @@
 
 #include "Driver.h"
 #include "Report/Reports.h"
+#include "Rewriter.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Support/Result.h"
 
@@ -66,9 +67,12 @@ static Result<std::vector<Answer>> solveAll(ArrayRef<RegionSearch> Searches,
   return Answers;
 }
 
-static Verdict select(std::vector<Schedule> Candidates, const FunctionModel &F,
-                      const TargetModel &Target, const Baseline &Stock,
-                      TrialEvaluator &Trials, const Options &Opts,
+/// Orders first, then rewrites on top of the best ones. \p Leanest are the
+/// orders that need fewest registers, which may gain only with rewrites.
+static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
+                      const FunctionModel &F, const TargetModel &Target,
+                      const Baseline &Stock, TrialEvaluator &Trials,
+                      std::optional<Rewriter> &Rewrites, const Options &Opts,
                       EffortLevel Level) {
   constexpr std::array MixingRounds{1U, 1U, 2U, 6U};
   Selector Choice(F, Candidates,
@@ -77,13 +81,30 @@ static Verdict select(std::vector<Schedule> Candidates, const FunctionModel &F,
                    Target.thresholds(F, Level).TrialsPerRound,
                    /*NeedsProgress=*/Level != EffortLevel::Max},
                   Stock);
-  while (Opts.RunsTrials && Trials.canFork()) {
-    if (Choice.pending().empty())
-      return Choice.finish();
-    Choice.record(Trials.evaluate(Choice.pending()));
+  const auto Measure = [&] {
+    while (Opts.RunsTrials && Trials.canFork() && !Choice.pending().empty())
+      Choice.record(Trials.evaluate(Choice.pending()));
+    return Opts.RunsTrials && Trials.canFork();
+  };
+  Verdict Best{Judge::None, {}, Stock, Stock};
+  if (!Candidates.empty()) {
+    if (!Measure())
+      return {Judge::Model,
+              Target.clearGains(F, Stock, std::move(Candidates.front())),
+              Stock};
+    Best = Choice.finish();
   }
-  return {Judge::Model,
-          Target.clearGains(F, Stock, std::move(Candidates.front())), Stock};
+  if (!Rewrites)
+    return Best;
+  std::vector<Schedule> Offers =
+      Rewrites->propose(Best.Winner, Best.Before, Best.After, Level);
+  if (F.Core == CoreKind::Amdgpu && Leanest != Best.Winner)
+    append_range(Offers,
+                 Rewrites->propose(Leanest, Best.Before, Best.After, Level));
+  if (Offers.empty())
+    return Best;
+  Choice.offer(std::move(Offers));
+  return Measure() ? Choice.finish() : Best;
 }
 
 /// Everything that a scout can do on the compiler's behalf.
@@ -103,9 +124,18 @@ static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
   if (Opts.TestsRandomOrders || !Opts.TestOrder.empty() ||
       !Opts.Reports.DdgFolder.empty())
     ExtractGraphs();
+  std::optional<Rewriter> Rewrites;
+  if (allowsRewrites(Code, Opts))
+    Rewrites.emplace(Code, Shared);
   if (Opts.TestsRandomOrders || !Opts.TestOrder.empty()) {
-    D.Chosen = {Judge::Random, verify({proposeForTesting(Open, F, Opts)}, Open,
-                                      Code, Shared)[0]};
+    Schedule Edits =
+        verify({proposeForTesting(Open, F, Opts)}, Open, Code, Shared)[0];
+    std::erase_if(Edits.Reorders, [&](const Reorder &Edit) {
+      return !staysAllocatable(Code, Edit);
+    });
+    D.Chosen = {Judge::Random,
+                Rewrites ? Rewrites->proposeAtRandom(Edits) : Edits};
+    D.RewritesWereRefused = Rewrites && Rewrites->wasRefused();
     return D;
   }
 
@@ -114,7 +144,7 @@ static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
     D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
   // Learning the level may start a server, so first see if any level would do.
   Open = keepPromising(Open, F, Target, Stock, Opts, EffortLevel::Max);
-  if (Open.empty())
+  if (Open.empty() && !(Rewrites && Rewrites->promises(Stock)))
     return D;
   const EffortLevel Level = D.Level.emplace(Shared.search().effort());
   Open = keepPromising(Open, F, Target, Stock, Opts, Level);
@@ -145,12 +175,15 @@ static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
              [&](RegionId Id) { return crowdedBanks(F.Regions[Id]); }) &&
       all_of(Candidates, IsHopeless))
     D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
+  const Schedule Leanest = Candidates.front();
   std::erase_if(Candidates, IsHopeless);
   if (Candidates.empty())
     Open.endAll(Outcome::GainTooSmall);
-  if (!Open.empty())
-    D.Chosen =
-        select(std::move(Candidates), F, Target, Stock, Trials, Opts, Level);
+  if (Open.empty())
+    Candidates.clear();
+  D.Chosen = select(std::move(Candidates), Leanest, F, Target, Stock, Trials,
+                    Rewrites, Opts, Level);
+  D.RewritesWereRefused = Rewrites && Rewrites->wasRefused();
   return D;
 }
 
@@ -164,17 +197,16 @@ static Decision settle(Decision D, const ExtractedFunction &Code,
                        : Trials.Failed && Chosen.Winner.empty()
                            ? Outcome::TrialFailed
                            : Outcome::LostTrial;
-  if (Chosen.DecidedBy != Judge::Trial)
+  if (Chosen.DecidedBy == Judge::Model)
     std::erase_if(Chosen.Winner.Reorders, [&](const Reorder &Edit) {
-      return !staysAllocatable(Code, Edit) ||
-             (Chosen.DecidedBy == Judge::Model && Target.affectsCallers());
+      return !staysAllocatable(Code, Edit) || Target.affectsCallers();
     });
   std::vector<Reorder> Admitted;
   for (Reorder &Edit : Chosen.Winner.Reorders) {
     invariant(static_cast<bool>(checkDataflow(Code, Edit)),
               "the winner is legal");
     const bool IsAdmitted =
-        Shared.admitChange(Code.Model.regionName(Edit.Where));
+        Shared.admitChange("region " + Code.Model.regionName(Edit.Where));
     D.Regions.end(Edit.Where,
                   IsAdmitted ? Outcome::Applied : Outcome::BisectedOut);
     if (IsAdmitted)
@@ -183,7 +215,25 @@ static Decision settle(Decision D, const ExtractedFunction &Code,
       Chosen.After.reset();
   }
   Chosen.Winner.Reorders = std::move(Admitted);
+  // Each rewrite is right without those after it, and they follow all orders.
+  if (std::erase_if(Chosen.Winner.Rewrites, [&](const Rewrite &Edit) {
+        return !Shared.admitChange(
+            concat(RewriteNames[static_cast<int>(Edit.Kind)], " a value in ",
+                   Code.Model.Name));
+      })) {
+    Chosen.After.reset();
+    D.Ending = Outcome::BisectedOut;
+  }
+  invariant(Chosen.Winner.Rewrites.empty() ||
+                checkRewrites(Code, Chosen.Winner),
+            "the winner's rewrites are legal");
   D.Regions.endAll(Lost);
+  D.Ending =
+      !Chosen.Winner.empty() ? Outcome::Applied
+      : D.RewritesWereRefused
+          ? Outcome::CheckFailed
+          : std::max({D.Ending, D.Regions.furthest(),
+                      Chosen.Tried.size() > 1 ? Lost : Outcome::Applied});
   if (Chosen.Winner.empty())
     Chosen.After = Chosen.Before;
   return D;
@@ -233,8 +283,8 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     leaveRecord(Context.MF->getFunction(), Record);
   }
   report({*Context.MF, Code->Model, Code->Regions, D,
-          IsSelected ? D.Regions.furthest() : Outcome::NotSelected,
-          Trials->counts(), Results, Watch.seconds()},
+          IsSelected ? D.Ending : Outcome::NotSelected, Trials->counts(),
+          Results, Watch.seconds()},
          Shared);
   return std::move(D.Chosen.Winner);
 }

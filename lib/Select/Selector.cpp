@@ -42,6 +42,12 @@ void Selector::record(std::vector<std::optional<CodeMetrics>> Measured) {
     addRound();
 }
 
+void Selector::offer(std::vector<Schedule> More) {
+  Round = Setup.MixingRounds;
+  for (Schedule &Edits : More)
+    enter(std::move(Edits));
+}
+
 size_t Selector::bestEntry(bool MustBeatStock) const {
   size_t Best = 0;
   double Lowest = MustBeatStock ? std::numeric_limits<double>::max() : 0;

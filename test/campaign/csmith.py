@@ -9,7 +9,7 @@ from bench.corpus import TARGETS
 from bench.report import header, parallel_map, row
 from bench.toolchain import run, scratch_folder
 
-from .modes import MODES, compile_in_mode, require
+from .modes import COLUMNS, MODES, cells, compile_in_mode, require
 from .targets import execute, link
 
 PROGRAMS = {"x86": 2000, "a64": 300, "rv64": 300}
@@ -21,7 +21,7 @@ STOCK_SECONDS = 0.5
 
 
 def compare(tools, target, seed):
-    """Returns each mode's count of reordered regions, or None if stock's program fails."""
+    """Returns each mode's counts of edits, or None if stock's program fails."""
     with scratch_folder() as folder:
         source, bitcode, code, program = (folder / n for n in ("p.c", "p.bc", "p.o", "p"))
         # Csmith writes a file to its working directory.
@@ -35,20 +35,20 @@ def compare(tools, target, seed):
             expected = execute(target, program, STOCK_SECONDS)
         except subprocess.SubprocessError:
             return None
-        reordered = []
+        edits = []
         for mode in MODES:
-            reordered.append(compile_in_mode(tools, mode, seed, arguments, folder))
+            edits.append(compile_in_mode(tools, mode, seed, arguments, folder))
             link(tools, target, [code], program)
             try:
                 printed = execute(target, program, 60)
             except subprocess.SubprocessError as error:
                 printed = str(error)
             require(printed == expected, f"{target}, seed {seed}, {mode}: {printed}")
-        return reordered
+        return edits
 
 
 def check(tools, quick):
-    header("Csmith", "Programs that agree", "Regions reordered by search", "At random")
+    header("Csmith", "Programs that agree", *COLUMNS)
     for target, wanted in (QUICK_PROGRAMS if quick else PROGRAMS).items():
         seeds = itertools.count(1)
         results = []
@@ -56,6 +56,4 @@ def check(tools, quick):
             batch = list(itertools.islice(seeds, wanted - len(results)))
             done = parallel_map(partial(compare, tools, target), batch, os.cpu_count(), target)
             results += [counts for counts in done if counts]
-        searched, shuffled = map(sum, zip(*results, strict=True))
-        require(shuffled, "no region was reordered")
-        row(target, len(results), searched, shuffled)
+        row(target, len(results), *cells(results))

@@ -1,24 +1,52 @@
 """The two ways in which generated programs are compiled."""
 
+from collections import Counter
+
 from bench.toolchain import read_stats, run
 
-# The second applies a random legal order to every region, with no trial to refuse it.
+# The second makes random legal edits of every kind, with no trial to refuse them.
 MODES = {
     "search": ["DEVICE=CPU", "EFFORT=FAST", "REGION_MIN_SIZE=2", "SCOUTS=1"],
     "random": ["TEST_RANDOM_ORDERS=YES"],
 }
 
 
+REWRITES = ("hoisted", "sunk", "recomputed")
+EDITS = ("reordered", *REWRITES, "reassociated")
+COLUMNS = [f"{edit.capitalize()}: by search, at random" for edit in EDITS]
+
+
+def count_edits(stats):
+    regions, functions = read_stats(stats, "region"), read_stats(stats, "function")
+    for function in functions:
+        require(
+            function["outcome"] not in ("check-failed", "internal-error"),
+            f"{function['function']} ended as {function['outcome']}",
+        )
+    return Counter(
+        reordered=sum(region["outcome"] == "applied" for region in regions),
+        reassociated=sum(region.get("reassociated", 0) for region in regions),
+        **{name: sum(function[name] for function in functions) for name in REWRITES},
+    )
+
+
+def cells(results):
+    """Adds up, for each kind of edit, the counts of each program in each mode."""
+    totals = [sum(counts, Counter()) for counts in zip(*results, strict=True)]
+    require(totals[-1]["reordered"], "no region was reordered")
+    return [", ".join(str(total[edit]) for total in totals) for edit in EDITS]
+
+
 def compile_in_mode(tools, mode, seed, arguments, folder):
-    """Runs llc under the verifier, and returns the number of regions that it reordered."""
+    """Runs llc under the verifier, and returns how many edits of each kind it made."""
     stats = folder / f"{mode}.jsonl"
     stats.write_text("")
     ours = tools.with_keys(*MODES[mode], f"RANDOM_SEED={seed}", f"STATS_FILE={stats}")
-    if mode == "search" and seed % 2:
+    if mode == "search" and seed % 3 == 0:
         # A named cost function has every region searched, however little it promises.
         ours = ours.with_keys("SPILL_COST_FUNCTION=SLIL")
     run([*ours.llc(plugin=True), "-verify-machineinstrs", *arguments], timeout=600)
-    return sum(region["outcome"] == "applied" for region in read_stats(stats, "region"))
+    return count_edits(stats)
 
 
 def require(condition, complaint):

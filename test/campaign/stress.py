@@ -7,7 +7,7 @@ from functools import partial
 from bench.report import header, parallel_map, row
 from bench.toolchain import run, scratch_folder
 
-from .modes import MODES, compile_in_mode, require
+from .modes import COLUMNS, MODES, cells, compile_in_mode
 
 TARGETS = {
     "x86, AVX-512": ["-mtriple=x86_64", "-mcpu=x86-64-v4"],
@@ -28,7 +28,7 @@ def without_allocas(module):
 
 
 def compare(tools, flags, seed):
-    """Returns each mode's count of reordered regions, or None if stock itself fails."""
+    """Returns each mode's counts of edits, or None if stock itself fails."""
     with scratch_folder() as folder:
         module = folder / "stress.ll"
         text = run([tools.program("llvm-stress"), f"-seed={seed}", "-size=400"])
@@ -42,10 +42,9 @@ def compare(tools, flags, seed):
 
 
 def check(tools, quick):
-    header("llvm-stress", "Modules verified", "Regions reordered by search", "At random")
+    header("llvm-stress", "Modules verified", *COLUMNS)
     for name, flags in TARGETS.items():
         seeds = range(1, 9 if quick else 201)
         done = parallel_map(partial(compare, tools, flags), seeds, os.cpu_count(), name)
         results = [counts for counts in done if counts]
-        require(any(shuffled for _, shuffled in results), f"no region was reordered for {name}")
-        row(name, len(results), *map(sum, zip(*results, strict=True)))
+        row(name, len(results), *cells(results))

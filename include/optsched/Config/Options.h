@@ -93,6 +93,8 @@ struct SearchOptions {
   bool RunsLocalSearch = true;
   bool FreesFixedRegisters = true;
   bool KeepsClusters = true;
+  bool OrdersMemoryExactly = true;
+  bool Reassociates = true;
   /// By PassRole.
   std::array<PassOptions, 3> Passes;
   std::optional<bool> PressureFirst;
@@ -177,6 +179,8 @@ struct Options {
 
   bool RunsTrials = true;
   bool GuidesAllocator = true;
+  bool MovesInstructions = true;
+  bool RecomputesValues = true;
   int64_t TrialTimeoutMs = 0;
   Tolerance Trade;
 

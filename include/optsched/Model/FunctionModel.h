@@ -9,8 +9,9 @@
 #ifndef OPTSCHED_MODEL_FUNCTIONMODEL_H
 #define OPTSCHED_MODEL_FUNCTIONMODEL_H
 
-#include "optsched/Model/Fusion.h"
+#include "optsched/Model/MemoryOrder.h"
 
+#include <memory>
 #include <string_view>
 
 namespace optsched {
@@ -33,6 +34,12 @@ struct Dependence {
   /// It exists only because both ends use the same unreserved physical
   /// register, for unrelated values.
   bool ReusesFixedRegister;
+
+  bool operator<(const Dependence &Other) const {
+    return std::tie(To, From, Kind, Latency, ReusesFixedRegister) <
+           std::tie(Other.To, Other.From, Other.Kind, Other.Latency,
+                    Other.ReusesFixedRegister);
+  }
 };
 
 /// What can replace the dependences marked ReusesFixedRegister.
@@ -48,6 +55,8 @@ struct Constraints {
   std::vector<Dependence> Dependences;
   /// Unset where the dependences must stay as they are.
   std::optional<FixedRegisterConstraints> Fixed;
+  /// Set where the dependences through memory are ours rather than LLVM's.
+  std::optional<MemoryMap> Memory;
   /// Neighbours that the target wants adjacent.
   std::vector<NodePair> Clusters;
   /// The nodes above Top and from Bottom on copy physical registers, and stay
@@ -55,6 +64,26 @@ struct Constraints {
   NodeId Top = 0;
   NodeId Bottom = 0;
   NodeId ClusteredBottom = 0;
+};
+
+/// One step of an accumulation, and its operand that is the running result.
+struct Link {
+  NodeId Node = 0;
+  uint32_t Operand = 0;
+
+  void fields(auto &Visit) { Visit(Node, Operand); }
+  bool operator==(const Link &) const = default;
+};
+
+/// In LLVM's order.
+using Chain = std::vector<Link>;
+
+struct Accumulation {
+  Chain Links;
+  /// What writes the first running result, unless that enters the region.
+  NodeId Seed = NoNode;
+  /// Every link updates the seed's own variable.
+  bool IsInPlace = false;
 };
 
 struct RegionModel {
@@ -78,6 +107,9 @@ struct RegionModel {
   uint64_t Fingerprint = 0;
   std::vector<std::string_view> Opcodes;
   Constraints Limits;
+  std::vector<Chain> Chains;
+  /// The same region with their links in any order. Null if there are none.
+  std::shared_ptr<const RegionModel> Unchained;
 };
 
 struct BlockModel {
@@ -122,6 +154,9 @@ struct Surroundings {
 
 /// Gives R.Code the edges that hold in every order, so that any can be timed.
 void addValueEdges(RegionModel &R);
+
+/// Sets R.Chains and R.Unchained, once the rest is complete.
+void addAccumulations(RegionModel &R, const std::vector<Accumulation> &Sums);
 
 /// Adds all edges, and fuses what must stay adjacent.
 FusedRegion buildSearchGraph(const RegionModel &R, bool FreesFixedRegisters,

@@ -10,6 +10,7 @@
 #ifndef OPTSCHED_MODEL_SCHEDULE_H
 #define OPTSCHED_MODEL_SCHEDULE_H
 
+#include "optsched/Model/Flow.h"
 #include "optsched/Model/FunctionModel.h"
 
 namespace optsched {
@@ -23,22 +24,71 @@ struct Reorder {
   /// does.
   uint8_t GuidedBanks = 0;
 
-  void fields(auto &Visit) { Visit(Where, Fingerprint, Sequence, GuidedBanks); }
+  /// Accumulations that take their terms as the order brings them.
+  std::vector<Chain> Chains;
+
+  /// The form of the region in which the order is legal.
+  const RegionModel &modelIn(const RegionModel &R) const {
+    return Chains.empty() ? R : *R.Unchained;
+  }
+  /// The chains whose links change places.
+  size_t relinkedCount() const {
+    const std::vector<uint32_t> Positions = positionsIn(Sequence);
+    return std::ranges::count_if(Chains, [&](const Chain &Links) {
+      return !std::ranges::is_sorted(
+          Links, {}, [&](const Link &L) { return Positions[L.Node]; });
+    });
+  }
+  void fields(auto &Visit) {
+    Visit(Where, Fingerprint, Sequence, GuidedBanks, Chains);
+  }
   bool operator==(const Reorder &) const = default;
+};
+
+enum class RewriteKind : uint8_t { Hoist, Sink, Recompute };
+inline constexpr std::array RewriteNames{"hoisted", "sunk", "recomputed"};
+
+/// Puts steps, or copies of them, before another. Copies write a fresh
+/// variable. If the first also reads its result, a COPY comes before it.
+struct Rewrite {
+  /// For reports only.
+  RewriteKind Kind = RewriteKind::Hoist;
+  std::vector<StepId> Steps;
+  StepId Before = NoStep;
+  /// Those that read the fresh variable from now on. Empty for a plain move.
+  std::vector<StepId> Readers;
+  bool DropsOriginals = false;
+
+  void fields(auto &Visit) {
+    Visit(Kind, Steps, Before, Readers, DropsOriginals);
+  }
+  bool operator==(const Rewrite &) const = default;
 };
 
 struct Schedule {
   /// By rising region.
   std::vector<Reorder> Reorders;
 
-  bool empty() const { return Reorders.empty(); }
+  /// Made one after another, once all regions are in order.
+  std::vector<Rewrite> Rewrites;
+  /// Of the whole function at that moment. Zero without rewrites.
+  uint64_t Fingerprint = 0;
+
+  bool empty() const { return Reorders.empty() && Rewrites.empty(); }
+  bool relinks() const {
+    return std::ranges::any_of(
+        Reorders, [](const Reorder &Edit) { return !Edit.Chains.empty(); });
+  }
+  size_t count(RewriteKind Kind) const {
+    return std::ranges::count(Rewrites, Kind, &Rewrite::Kind);
+  }
 
   /// Null if the region keeps LLVM's order.
   const Reorder *find(RegionId Id) const {
     const auto It = std::ranges::lower_bound(Reorders, Id, {}, &Reorder::Where);
     return It == Reorders.end() || It->Where != Id ? nullptr : &*It;
   }
-  void fields(auto &Visit) { Visit(Reorders); }
+  void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint); }
   bool operator==(const Schedule &) const = default;
 };
 

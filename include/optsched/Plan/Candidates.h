@@ -24,6 +24,8 @@ struct RegionSearch {
   Surroundings Around;
   Job Task;
   Answer Solved;
+  /// It searches the region's Unchained form.
+  bool Relinks = false;
   /// The order of instructions that it proposes. Empty if it found no gain.
   Order Proposed;
 };

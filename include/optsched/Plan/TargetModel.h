@@ -10,7 +10,7 @@
 #define OPTSCHED_PLAN_TARGETMODEL_H
 
 #include "optsched/Config/Options.h"
-#include "optsched/Model/Schedule.h"
+#include "optsched/Plan/Rewriting.h"
 
 namespace optsched {
 
@@ -54,6 +54,13 @@ public:
   /// Whether the likely gain pays for a trial, where \p IsHurried or not.
   virtual bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
                              const Schedule &Edits, bool IsHurried) const;
+
+  /// One of several aims for rewriting code that allocates as \p Now.
+  virtual RewriteRules rewriteRules(const FunctionModel &F,
+                                    const Baseline &Stock, const Baseline &Now,
+                                    unsigned Variant) const;
+  virtual bool deservesRewriting(const FunctionModel &F, const Baseline &Now,
+                                 const RewritePlan &Plan, bool IsHurried) const;
 
   /// For where no trial can run: the edits whose gain is beyond doubt.
   virtual Schedule clearGains(const FunctionModel &F, const Baseline &Stock,

@@ -56,6 +56,8 @@ public:
   }
   /// One for each pending schedule, unset where measuring failed.
   void record(std::vector<std::optional<CodeMetrics>> Measured);
+  /// Adds entries that are measured as they are. No mix follows them.
+  void offer(std::vector<Schedule> More);
   Verdict finish() const;
 
 private:

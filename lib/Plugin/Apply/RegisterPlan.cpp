@@ -16,7 +16,7 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
-struct Variable : PlannedVariable {
+struct Tenant : PlannedVariable {
   const LiveInterval *Life = nullptr;
   /// The positions of its instructions, and how many of those have passed.
   SmallVector<uint32_t, 4> Touches;
@@ -37,15 +37,15 @@ public:
   std::vector<PlannedVariable> run();
 
 private:
-  using Rivals = SmallVector<Variable *, 2>;
+  using Rivals = SmallVector<Tenant *, 2>;
 
-  Variable *admit(Register Reg);
-  SmallVector<MCPhysReg, 32> choicesFor(const Variable &V) const;
-  std::optional<Rivals> rivalsFor(const Variable &V, MCRegister Reg,
+  Tenant *admit(Register Reg);
+  SmallVector<MCPhysReg, 32> choicesFor(const Tenant &V) const;
+  std::optional<Rivals> rivalsFor(const Tenant &V, MCRegister Reg,
                                   SlotIndex From);
-  uint64_t idleness(const Variable &V, uint32_t Now) const;
-  void release(Variable &V);
-  void place(Variable &V, SlotIndex From, std::optional<uint32_t> Now);
+  uint64_t idleness(const Tenant &V, uint32_t Now) const;
+  void release(Tenant &V);
+  void place(Tenant &V, SlotIndex From, std::optional<uint32_t> Now);
   void step(uint32_t Now);
 
   const ExtractedFunction &Function;
@@ -58,11 +58,11 @@ private:
   const MachineLoop *Loop;
   const SlotIndex Entry;
   const SlotIndex Exit;
-  MapVector<Register, Variable> Variables;
+  MapVector<Register, Tenant> Variables;
   uint32_t Widest = 0;
   /// By register unit, with the lives of their lanes in it. Those of one unit
   /// fit in each other's holes.
-  std::vector<SmallVector<std::pair<Variable *, const LiveRange *>, 2>> Holders;
+  std::vector<SmallVector<std::pair<Tenant *, const LiveRange *>, 2>> Holders;
 };
 } // namespace
 
@@ -100,7 +100,7 @@ Scan::Scan(const ExtractedFunction &Function, const CodeRegion &CR,
       Holders(TRI.getNumRegUnits()) {
   for (const auto [Position, MI] : enumerate(Code))
     for (const MachineOperand &Operand : MI->operands())
-      if (Variable *V = Operand.isReg() ? admit(Operand.getReg()) : nullptr;
+      if (Tenant *V = Operand.isReg() ? admit(Operand.getReg()) : nullptr;
           V && (V->Touches.empty() || V->Touches.back() != Position)) {
         V->Touches.push_back(Position);
         Widest = std::max(Widest, V->Width);
@@ -110,14 +110,14 @@ Scan::Scan(const ExtractedFunction &Function, const CodeRegion &CR,
 }
 
 /// Null for a register that is not planned.
-Variable *Scan::admit(Register Reg) {
+Tenant *Scan::admit(Register Reg) {
   if (!Reg.isVirtual())
     return nullptr;
   const Footprint &Print = Function.Target->Banks.footprint(Reg);
   if (Print.Pieces.empty() || !(Banks >> Print.Bank & 1) ||
       LIS.getInterval(Reg).empty())
     return nullptr;
-  Variable &V = Variables[Reg];
+  Tenant &V = Variables[Reg];
   if (V.Life)
     return &V;
   V.Reg = Reg;
@@ -132,7 +132,7 @@ Variable *Scan::admit(Register Reg) {
   return &V;
 }
 
-SmallVector<MCPhysReg, 32> Scan::choicesFor(const Variable &V) const {
+SmallVector<MCPhysReg, 32> Scan::choicesFor(const Tenant &V) const {
   const RegisterClassInfo &Classes = *Function.Context.RegClassInfo;
   SmallVector<MCPhysReg, 32> Choices(Classes.getOrder(MRI.getRegClass(V.Reg)));
   // From the far end, narrow values break up the fewest aligned groups.
@@ -169,7 +169,7 @@ SmallVector<MCPhysReg, 32> Scan::choicesFor(const Variable &V) const {
 }
 
 /// Those that would have to leave \p Reg. Unset if a fixed value is in the way.
-std::optional<Scan::Rivals> Scan::rivalsFor(const Variable &V, MCRegister Reg,
+std::optional<Scan::Rivals> Scan::rivalsFor(const Tenant &V, MCRegister Reg,
                                             SlotIndex From) {
   Rivals Found;
   bool IsBlocked = false;
@@ -187,7 +187,7 @@ std::optional<Scan::Rivals> Scan::rivalsFor(const Variable &V, MCRegister Reg,
 }
 
 /// The distance to its next touch, over the price of evicting it.
-uint64_t Scan::idleness(const Variable &V, uint32_t Now) const {
+uint64_t Scan::idleness(const Tenant &V, uint32_t Now) const {
   if (V.Touches.empty())
     return UINT32_MAX;
   const uint64_t Next = V.Passed < V.Touches.size()
@@ -196,7 +196,7 @@ uint64_t Scan::idleness(const Variable &V, uint32_t Now) const {
   return (Next - Now) * (V.IsConstant ? 8 : V.IsClean ? 4 : 2);
 }
 
-void Scan::release(Variable &V) {
+void Scan::release(Tenant &V) {
   for (const MCRegUnit Unit : TRI.regunits(V.Home))
     erase_if(Holders[unitNumber(Unit)],
              [&](const auto &Held) { return Held.first == &V; });
@@ -205,7 +205,7 @@ void Scan::release(Variable &V) {
 }
 
 /// Evicts others only for the instruction at \p Now.
-void Scan::place(Variable &V, SlotIndex From, std::optional<uint32_t> Now) {
+void Scan::place(Tenant &V, SlotIndex From, std::optional<uint32_t> Now) {
   Rivals Losers;
   uint64_t MostIdle = 0;
   for (const MCPhysReg Reg : choicesFor(V)) {
@@ -213,7 +213,7 @@ void Scan::place(Variable &V, SlotIndex From, std::optional<uint32_t> Now) {
     if (!Found)
       continue;
     uint64_t Idle = UINT64_MAX;
-    for (const Variable *Rival : *Found)
+    for (const Tenant *Rival : *Found)
       Idle = std::min(Idle, Now ? idleness(*Rival, *Now) / Found->size() : 0);
     if (Idle > MostIdle) {
       MostIdle = Idle;
@@ -227,7 +227,7 @@ void Scan::place(Variable &V, SlotIndex From, std::optional<uint32_t> Now) {
     V.IsEvicted = V.IsClean = true;
     return;
   }
-  for (Variable *Loser : Losers)
+  for (Tenant *Loser : Losers)
     release(*Loser);
   V.Stays.push_back({V.Home, {}});
   forEachUnit(*V.Life, V.Home, TRI, [&](MCRegUnit Unit, const LiveRange &Own) {
@@ -238,7 +238,7 @@ void Scan::place(Variable &V, SlotIndex From, std::optional<uint32_t> Now) {
 void Scan::step(uint32_t Now) {
   MachineInstr *MI = Code[Now];
   const SlotIndex At = LIS.getInstructionIndex(*MI);
-  SmallVector<Variable *, 4> Touched;
+  SmallVector<Tenant *, 4> Touched;
   for (const MachineOperand &Operand : MI->operands())
     if (auto *Known = Operand.isReg() ? Variables.find(Operand.getReg())
                                       : Variables.end();
@@ -246,11 +246,11 @@ void Scan::step(uint32_t Now) {
       Touched.push_back(&Known->second);
 
   const auto PlaceAll = [&](SlotIndex From) {
-    for (Variable *V : Touched)
+    for (Tenant *V : Touched)
       if (!V->Home && V->Life->liveAt(From))
         place(*V, From, Now);
   };
-  const auto Pass = [&](Variable *V) {
+  const auto Pass = [&](Tenant *V) {
     if (V->Home)
       V->Stays.back().Touches.push_back(MI);
     ++V->Passed;
@@ -259,11 +259,11 @@ void Scan::step(uint32_t Now) {
   PlaceAll(At);
   PlaceAll(At.getRegSlot(/*EC=*/true));
   // A result may take the register of an operand, once that has been read.
-  erase_if(Touched, [&](Variable *V) {
+  erase_if(Touched, [&](Tenant *V) {
     return !MI->readsWritesVirtualRegister(V->Reg).second && Pass(V);
   });
   PlaceAll(At.getRegSlot());
-  for (Variable *V : Touched) {
+  for (Tenant *V : Touched) {
     Pass(V);
     V->IsClean = !V->Home;
   }
@@ -278,7 +278,7 @@ std::vector<PlannedVariable> Scan::run() {
   for (uint32_t Now = 0; Now < Code.size(); ++Now)
     step(Now);
   std::vector<PlannedVariable> Plan;
-  for (Variable &V : make_second_range(Variables)) {
+  for (Tenant &V : make_second_range(Variables)) {
     if (!V.IsLocal && !V.IsEvicted)
       Elsewhere.try_emplace(V.Reg, V.Home);
     Plan.push_back(std::move(V));

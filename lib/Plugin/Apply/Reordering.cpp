@@ -10,6 +10,7 @@
 
 #include "Apply/Apply.h"
 #include "Apply/CopyCheck.h"
+#include "Apply/Draft.h"
 #include "Apply/RegisterPlan.h"
 #include "Host/Compat.h"
 
@@ -164,35 +165,43 @@ static void recomputeUnit(MCRegUnit Unit, const MachineSchedContext &Context) {
 /// Every plan is made before any is followed, while live intervals still hold.
 static void followPlans(const ExtractedFunction &Code, const Schedule &Edits) {
   LiveIntervals &LIS = *Code.Context.LIS;
+  DenseMap<std::pair<const MachineBasicBlock *, const MachineInstr *>, uint8_t>
+      Banks;
+  const auto EndOf = [](const CodeRegion &CR) {
+    return std::pair(CR.Block, CR.End == CR.Block->end() ? nullptr : &*CR.End);
+  };
+  for (const Reorder &Edit : Edits.Reorders)
+    if (Edit.GuidedBanks)
+      Banks[EndOf(Code.Regions[Edit.Where])] = Edit.GuidedBanks;
+  if (Banks.empty())
+    return;
+
   struct Guided {
-    const CodeRegion &CR;
-    std::vector<MachineInstr *> Instructions;
+    CodeRegion CR;
     std::vector<PlannedVariable> Plan;
     std::vector<Register> Leaving;
   };
   std::vector<Guided> Regions;
   Homes Known;
-  for (const Reorder &Edit : Edits.Reorders) {
-    if (!Edit.GuidedBanks)
+  for (CodeRegion &Edited : findRegions(Code.Context)) {
+    const uint8_t Own = Banks.lookup(EndOf(Edited));
+    if (!Own)
       continue;
-    auto &[CR, Instructions, Plan, Leaving] =
-        Regions.emplace_back(Guided{Code.Regions[Edit.Where]});
-    for (const NodeId N : Edit.Sequence)
-      Instructions.push_back(CR.Code[N]);
-    Plan = planRegisters(Code, CR, Instructions, Edit.GuidedBanks, Known);
+    auto &[CR, Plan, Leaving] = Regions.emplace_back(Guided{std::move(Edited)});
+    Plan = planRegisters(Code, CR, CR.Code, Own, Known);
     const SlotIndex Exit =
-        LIS.getInstructionIndex(*Instructions.back()).getDeadSlot();
+        LIS.getInstructionIndex(*CR.Code.back()).getDeadSlot();
     for (const PlannedVariable &V : Plan)
       if (LIS.getInterval(V.Reg).liveAt(Exit))
         Leaving.push_back(V.Reg);
   }
   SetVector<Register> Changed;
-  for (const auto &[CR, Instructions, Plan, Leaving] : Regions) {
-    const ValueTrace Before(Instructions, CR, Leaving);
+  for (const auto &[CR, Plan, Leaving] : Regions) {
+    const ValueTrace Before(CR.Code, CR, Leaving);
     for (const Register Reg : guideAllocator(Code, Plan))
       Changed.insert(Reg);
     // Only a trial or a test gets here with a plan that no trial has followed.
-    if (Before != ValueTrace(Instructions, CR, Leaving))
+    if (Before != ValueTrace(CR.Code, CR, Leaving))
       report_fatal_error("OptSched's copies would change a value");
   }
   for (const Register Reg : Changed)
@@ -203,6 +212,10 @@ void applySchedule(const ExtractedFunction &Code, const Schedule &Edits) {
   const MachineSchedContext &Context = Code.Context;
   LiveIntervals &LIS = *Context.LIS;
   const MachineRegisterInfo &MRI = Context.MF->getRegInfo();
+  std::optional<Draft> Rewritten;
+  if (!Edits.Rewrites.empty() &&
+      !Rewritten.emplace(Code, Edits.Reorders).rewrite(Edits))
+    report_fatal_error("OptSched's rewrites were not checked");
   SetVector<Register> Touched;
   for (const Reorder &Edit : Edits.Reorders) {
     const CodeRegion &CR = Code.Regions[Edit.Where];
@@ -212,17 +225,22 @@ void applySchedule(const ExtractedFunction &Code, const Schedule &Edits) {
     permuteIndexes(CR, Edit.Sequence, *LIS.getSlotIndexes());
     for (MachineInstr *MI : CR.Code) {
       MI->clearKillInfo();
-      for (const MachineOperand &Operand : MI->operands())
-        if (Operand.isReg() && Operand.getReg())
-          Touched.insert(Operand.getReg());
+      noteRegisters(*MI, Touched);
     }
   }
+  for (const Reorder &Edit : Edits.Reorders)
+    relink(Code.Regions[Edit.Where], Edit, LIS, Touched);
+  if (Rewritten)
+    commitRewrites(*Rewritten, Touched);
 
   SetVector<unsigned> Units;
   for (const Register Reg : Touched) {
-    if (Reg.isVirtual())
+    if (Reg.isVirtual()) {
+      // Lives have grown beyond their regions.
+      if (Rewritten)
+        MRI.clearKillFlags(Reg);
       recomputeVirtual(Reg, LIS);
-    else
+    } else
       for (const MCRegUnit Unit :
            MRI.getTargetRegisterInfo()->regunits(Reg.asMCReg()))
         Units.insert(unitNumber(Unit));

@@ -16,10 +16,16 @@ using namespace llvm;
 
 namespace optsched {
 
+bool endsRegion(const MachineInstr &MI) {
+  const MachineFunction &MF = *MI.getMF();
+  return MI.isCall() || isFakeUse(MI) ||
+         MF.getSubtarget().getInstrInfo()->isSchedulingBoundary(
+             MI, MI.getParent(), MF);
+}
+
 static void findBlockRegions(MachineBasicBlock &Block,
                              std::vector<CodeRegion> &Regions) {
   const MachineFunction &MF = *Block.getParent();
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   LiveRegUnits Live(*MF.getSubtarget().getRegisterInfo());
   Live.addLiveOuts(Block);
 
@@ -33,8 +39,7 @@ static void findBlockRegions(MachineBasicBlock &Block,
     if (MI.isDebugOrPseudoInstr())
       continue;
     Live.stepBackward(MI);
-    if (MI.isCall() || isFakeUse(MI) ||
-        TII.isSchedulingBoundary(MI, &Block, MF)) {
+    if (endsRegion(MI)) {
       Close();
       Open = {&Block, MI, {}, {}, Live.getBitVector()};
     } else {

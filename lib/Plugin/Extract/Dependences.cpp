@@ -11,6 +11,7 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -94,11 +95,19 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
                       : saturateToByte(std::max(
                             Unit.Latency - foldedLoadCycles(MI, Model), 0));
     for (const SDep &Dep : Unit.Preds)
-      if (!Dep.getSUnit()->isBoundaryNode())
+      if (!Dep.getSUnit()->isBoundaryNode() &&
+          !(R.Limits.Memory && Dep.getKind() == SDep::Order))
         R.Limits.Dependences.push_back(
             {Dep.getSUnit()->NodeNum, Unit.NodeNum, latencyOf(Dep, Unit, Model),
              kindOf(Dep), reusesFixedRegister(Dep, Builder.MRI)});
   }
+  if (!R.Limits.Memory)
+    return;
+  for (const auto &[From, To] : orderMemory(*R.Limits.Memory))
+    R.Limits.Dependences.push_back(
+        {From, To, CR.Code[From]->mayStore() && CR.Code[To]->mayLoad(),
+         DependenceKind::Other, false});
+  llvm::sort(R.Limits.Dependences);
 }
 
 /// The resource that an instruction keeps busy for the largest share.

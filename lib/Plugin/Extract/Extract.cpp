@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Extract/Extract.h"
+#include "Extract/Accumulations.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Legacy/Legacy.h"
 #include "optsched/Model/FunctionModel.h"
@@ -75,16 +76,13 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
   return {Context, std::move(Target), std::move(F), std::move(Regions)};
 }
 
-/// Uses names, and numbers variables as they appear: LLVM's own numbers change
-/// with its version and with the code around.
-static void addFingerprint(RegionModel &R, const CodeRegion &CR) {
-  const TargetSubtargetInfo &Subtarget = CR.Block->getParent()->getSubtarget();
-  const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
+uint64_t fingerprintOf(ArrayRef<MachineInstr *> Code) {
   DenseMap<Register, uint32_t> Variables;
   ArchiveWriter Out;
-  for (const MachineInstr *MI : CR.Code) {
-    R.Opcodes.push_back(Subtarget.getInstrInfo()->getName(MI->getOpcode()));
-    Out(std::string(R.Opcodes.back()));
+  for (const MachineInstr *MI : Code) {
+    const TargetSubtargetInfo &Subtarget = MI->getMF()->getSubtarget();
+    const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
+    Out(Subtarget.getInstrInfo()->getName(MI->getOpcode()).str());
     for (const MachineOperand &Operand : MI->operands()) {
       if (Operand.isImm())
         Out(Operand.getImm());
@@ -98,7 +96,7 @@ static void addFingerprint(RegionModel &R, const CodeRegion &CR) {
         Out(std::string(TRI.getName(Operand.getReg().asMCReg())));
     }
   }
-  R.Fingerprint = hash64(Out.Bytes);
+  return hash64(Out.Bytes);
 }
 
 /// Notes where LLVM had a reason for the order: clusters, copies that free or
@@ -149,7 +147,12 @@ void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,
   const CodeRegion &CR = Code.Regions[Id];
   if (!R.Opcodes.empty())
     return;
-  addFingerprint(R, CR);
+  R.Fingerprint = fingerprintOf(CR.Code);
+  for (const MachineInstr *MI : CR.Code)
+    R.Opcodes.push_back(
+        MI->getMF()->getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
+  if (Search.OrdersMemoryExactly)
+    R.Limits.Memory = mapMemory(CR, Code.Context.AA);
   addDependences(R, CR, Code.Context);
   addTiming(R.Code, CR);
   if (Search.Core)
@@ -163,6 +166,17 @@ void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,
       CR.Code.front() == &*CR.Block->getFirstNonDebugInstr())
     addCarriedEdges(R);
   R.Limits.Fixed = constrainFixedRegisters(CR);
+  if (!Search.Reassociates)
+    return;
+  std::vector<Accumulation> Sums = findAccumulations(CR);
+  // The model has no value for a variable outside its banks.
+  std::erase_if(Sums, [&](const Accumulation &Sum) {
+    return (Sum.Seed != NoNode && R.Code.Defs[Sum.Seed].size() != 1) ||
+           any_of(Sum.Links, [&](const Link &L) {
+             return R.Code.Defs[L.Node].size() != 1;
+           });
+  });
+  addAccumulations(R, Sums);
 }
 
 } // namespace optsched

@@ -38,6 +38,12 @@ struct CodeRegion {
   llvm::BitVector LiveOutUnits;
 };
 
+bool endsRegion(const llvm::MachineInstr &MI);
+
+/// Uses names, and numbers variables as they appear: LLVM's own numbers change
+/// with its version and with the code around.
+uint64_t fingerprintOf(llvm::ArrayRef<llvm::MachineInstr *> Code);
+
 /// Finds the regions of two or more instructions: blocks in layout order, and
 /// each block's regions last to first. An index here is a region's number.
 std::vector<CodeRegion> findRegions(const llvm::MachineSchedContext &Context);
@@ -96,7 +102,12 @@ void addValues(RegionModel &R, const CodeRegion &CR, RegisterBanks &Banks,
                llvm::DenseMap<Cell, CrossingId> &Known,
                std::vector<LiveValue> &Crossing);
 
-/// Runs LLVM's own builder. Also sets the nodes' latencies.
+/// Returns nothing where LLVM's edges are exact already, or ours too many.
+std::optional<MemoryMap> mapMemory(const CodeRegion &CR,
+                                   llvm::AAResults *Aliases);
+
+/// Runs LLVM's own builder, but takes the edges through memory from R's map if
+/// it has one. Also sets the nodes' latencies.
 void addDependences(RegionModel &R, const CodeRegion &CR,
                     const llvm::MachineSchedContext &Context);
 

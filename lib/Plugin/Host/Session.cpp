@@ -36,13 +36,13 @@ void Session::print(const std::string &Text) {
   errs() << Text;
 }
 
-bool Session::admitChange(const std::string &RegionName) {
+bool Session::admitChange(const std::string &What) {
   const int64_t Limit = Opts.BisectLimit;
   if (Limit < 0)
     return true;
   const int64_t Number = ++Changes;
   print(concat("optsched: bisect: ", Number <= Limit ? "applying" : "skipping",
-               " change ", Number, ", region ", RegionName, "\n"));
+               " change ", Number, ", ", What, "\n"));
   return Number <= Limit;
 }
 

@@ -44,7 +44,7 @@ public:
   void print(const std::string &Text);
 
   /// Counts one more changed region against BISECT_LIMIT.
-  bool admitChange(const std::string &RegionName);
+  bool admitChange(const std::string &What);
 
 private:
   const Options Opts;

@@ -42,8 +42,9 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
     Emitter.emit(Remark);
     return;
   }
-  const PerBank Peak =
-      measurePressure(R.Code, Applied->Sequence, plainObjective(F)).Peak;
+  const PerBank Peak = measurePressure(Applied->modelIn(R).Code,
+                                       Applied->Sequence, plainObjective(F))
+                           .Peak;
   MachineOptimizationRemark Remark(PassName, Info.Name, locationOf(CR),
                                    CR.Block);
   Remark << "reordered " << NV("Instructions", R.Code.size())
@@ -55,6 +56,11 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
   for (const auto [Number, Registers] : enumerate(F.Banks))
     if (Applied->GuidedBanks >> Number & 1)
       Remark << "; guided the allocator in " << NV("Guided", Registers.Name);
+  if (const size_t Count = Applied->relinkedCount())
+    Remark << "; reassociated " << NV("Reassociated", Count)
+           << (Count == 1 ? " accumulation" : " accumulations");
+  if (R.Limits.Memory)
+    Remark << "; used exact memory dependences";
   Emitter.emit(Remark);
 }
 
@@ -75,6 +81,14 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
   const DISubprogram *Where = MF.getFunction().getSubprogram();
   const NV Name("Function", MF.getName());
   const Verdict &Chosen = Function.Decided.Chosen;
+  for (const auto [Kind, Verb] : enumerate(RewriteNames))
+    if (const size_t Count =
+            Chosen.Winner.count(static_cast<RewriteKind>(Kind))) {
+      MachineOptimizationRemark Remark(PassName, Verb, Where, &MF.front());
+      Emitter.emit(Remark << Verb << " " << NV("Values", Count)
+                          << (Count == 1 ? " value" : " values")
+                          << " in function " << Name);
+    }
   if (Function.Ending == Outcome::Applied && Chosen.Before && Chosen.After) {
     MachineOptimizationRemark Remark(PassName, "allocated", Where, &MF.front());
     addChange(Remark, *Chosen.Before, *Chosen.After);

@@ -21,6 +21,9 @@ struct Decision {
   std::optional<EffortLevel> Level;
   std::vector<RegionSearch> Searches;
   Verdict Chosen;
+  bool RewritesWereRefused = false;
+  /// The function's own outcome.
+  Outcome Ending = Outcome::Applied;
 };
 
 struct FunctionReport {

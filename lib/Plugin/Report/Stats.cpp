@@ -44,16 +44,19 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
   const Verdict &Chosen = Function.Decided.Chosen;
   const Reorder *Applied = Chosen.Winner.find(Shown.Where);
   const Order &Proposed = Applied ? Applied->Sequence : Shown.Proposed;
+  const RegionModel &New = Applied         ? Applied->modelIn(R)
+                           : Shown.Relinks ? *R.Unchained
+                                           : R;
   const size_t Tightest = std::max<size_t>({0, 1, 2}, [&](size_t A, size_t B) {
     return R.Peak[A] * uint64_t{Shown.Around.Budget[B] + 1} <
            R.Peak[B] * uint64_t{Shown.Around.Budget[A] + 1};
   });
   Out.attribute("bank", R.Code.Banks[Tightest].Name);
   Out.attribute("limit", Shown.Around.limitOf(R.Code, Tightest));
-  for (const auto &[Name, Sequence] :
-       {std::pair("pressure_before", &Stock),
-        {"pressure_after", Proposed.empty() ? &Stock : &Proposed}})
-    Out.attribute(Name, pressureCurve(pressureProfile(R.Code, *Sequence, Plain),
+  for (const auto &[Name, Code, Sequence] :
+       {std::tuple("pressure_before", &R.Code, &Stock),
+        {"pressure_after", &New.Code, Proposed.empty() ? &Stock : &Proposed}})
+    Out.attribute(Name, pressureCurve(pressureProfile(*Code, *Sequence, Plain),
                                       Tightest));
   // The allocator evicts values that only pass through before it spills in the
   // block.
@@ -65,14 +68,15 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
        {std::tuple("before", &Stock, &Chosen.Before),
         std::tuple("after", Applied ? &Applied->Sequence : &Stock,
                    &Chosen.After)}) {
-    const Measures Model = measure(R.Code, *Sequence, Plain);
+    const RegionModel &Form = Sequence == &Stock ? R : New;
+    const Measures Model = measure(Form.Code, *Sequence, Plain);
     Out.attribute(concat("cycles_", When), Model.cycles());
     Out.attribute(concat("peak_excess_", When), Model.BankPeaks);
     Out.attribute(concat("own_excess_", When),
-                  measurePressure(R.Code, *Sequence, Evicting).BankPeaks);
+                  measurePressure(Form.Code, *Sequence, Evicting).BankPeaks);
     if (Function.Model.Core != CoreKind::Amdgpu)
       Out.attribute(concat("model_spills_", When),
-                    expectedSpills(Function.Model, R, *Sequence));
+                    expectedSpills(Function.Model, Form, *Sequence));
     if (*Real)
       Out.attribute(concat("block_spills_", When),
                     (*Real)->Blocks[R.Block].Spills);
@@ -86,8 +90,11 @@ static void writeRegion(json::OStream &Out, const FunctionReport &Function,
   Out.attribute("block", R.Block);
   Out.attribute("size", R.Code.size());
   Out.attribute("frequency", Function.Model.Blocks[R.Block].Frequency);
-  if (const Reorder *Applied = Function.Decided.Chosen.Winner.find(Id))
+  if (const Reorder *Applied = Function.Decided.Chosen.Winner.find(Id)) {
     Out.attribute("guided", Applied->GuidedBanks != 0);
+    Out.attribute("reassociated", Applied->relinkedCount());
+    Out.attribute("exact_memory", R.Limits.Memory.has_value());
+  }
   const RegionSearch *Shown = Function.shownSearch(Id);
   if (!Shown)
     return;
@@ -122,6 +129,8 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
     Out.attribute("effort", EffortNames[static_cast<int>(*Level)]);
   if (Chosen.DecidedBy != Judge::None)
     Out.attribute("decided_by", JudgeNames[static_cast<int>(Chosen.DecidedBy)]);
+  for (const auto [Kind, Name] : enumerate(RewriteNames))
+    Out.attribute(Name, Chosen.Winner.count(static_cast<RewriteKind>(Kind)));
   Out.attribute("trials", Function.Trials.Run);
   Out.attribute("cached_trials", Function.Trials.Cached);
   Out.attribute("failed_trials", Function.Trials.Failed);

@@ -175,6 +175,27 @@ public:
            (!Edits.empty() && raisesOccupancy(Expected.Peak, F, Stock));
   }
 
+  RewriteRules rewriteRules(const FunctionModel &F, const Baseline &Stock,
+                            const Baseline &Now,
+                            unsigned Variant) const override {
+    constexpr std::array Margins{2U, 6U, 0U, 12U, 4U};
+    RewriteRules Rules;
+    Rules.Room.Anywhere = budget(
+        F, Stock,
+        std::max(wavesOf(F, Now) + 1, wavesOf(F, Stock)) - wavesOf(F, Stock));
+    uint32_t &Vgprs = Rules.Room.Anywhere[VgprBank];
+    Vgprs -= std::min(Vgprs, Margins[Variant % Margins.size()]);
+    Rules.Room.AcrossCalls = Rules.Room.Anywhere;
+    return Rules;
+  }
+
+  bool deservesRewriting(const FunctionModel &F, const Baseline &Now,
+                         const RewritePlan &Plan, bool) const override {
+    return (Now && Now->weightedSpills() > 0) ||
+           (gainsFromFewerRegisters(F, Now) &&
+            raisesOccupancy(Plan.Peak, F, Now));
+  }
+
   Schedule clearGains(const FunctionModel &F, const Baseline &Stock,
                       Schedule Edits) const override {
     PerBank Peak = forecast(F, Edits).Peak;

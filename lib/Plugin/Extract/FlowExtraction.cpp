@@ -1,0 +1,194 @@
+//===- FlowExtraction.cpp - From a draft to a flow ------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Apply/Draft.h"
+#include "Extract/Effects.h"
+#include "Trial/CodeMeter.h"
+
+#include "llvm/CodeGen/MachineDominators.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+namespace {
+class FlowBuilder {
+public:
+  explicit FlowBuilder(const Draft &Code);
+
+  Flow Built;
+
+private:
+  void addTouch(Step &Facts, const MachineOperand &Operand);
+  Step describe(const MachineInstr &MI);
+  void markOpenings(const MachineBasicBlock &Block);
+  void addStructure();
+
+  const Draft &Code;
+  const MachineSchedContext &Context;
+  const MachineRegisterInfo &MRI;
+  TargetSchedModel Timing;
+  DenseMap<Register, VariableId> Numbers;
+};
+} // namespace
+
+void FlowBuilder::addTouch(Step &Facts, const MachineOperand &Operand) {
+  const Register Reg = Operand.getReg();
+  const Footprint &Print = Code.Code.Target->Banks.footprint(Reg);
+  if (Print.Pieces.empty() || Print.Pieces.size() > MaxValueWeight) {
+    Facts.IsMovable = false;
+    return;
+  }
+  const auto [Known, IsNew] = Numbers.try_emplace(Reg, Built.Variables.size());
+  if (IsNew)
+    Built.Variables.push_back({Print.Bank, saturateToByte(Print.Pieces.size()),
+                               isRematerializable(Reg, MRI)});
+  auto It = std::ranges::find(Facts.Touches, Known->second, &Touch::Of);
+  if (It == Facts.Touches.end())
+    It = Facts.Touches.insert(It, {Known->second});
+  const LaneBitmask Lanes = operandLanes(Operand, MRI);
+  const bool WritesAll = Operand.isDef() && !Operand.readsReg();
+  for (const auto [I, Piece] : enumerate(Print.Pieces)) {
+    if (!WritesAll && (Piece & Lanes).none())
+      continue;
+    It->Writes |= uint32_t{Operand.isDef()} << I;
+    It->Reads |= uint32_t{readsLanes(Operand, MRI) ||
+                          (!WritesAll && (Piece & ~Lanes).any())}
+                 << I;
+  }
+}
+
+Step FlowBuilder::describe(const MachineInstr &MI) {
+  const MachineFunction &MF = *Context.MF;
+  Step Facts{.IsMovable = isFreeStanding(MI),
+             .IsLoad = MI.mayLoad(),
+             .IsCopy = MI.isCopy(),
+             .IsCall = MI.isCall() && !MI.isReturn(),
+             .EndsRegion = endsRegion(MI),
+             .SeesOtherLanes = MI.isConvergent() || MI.isInlineAsm()};
+  for (const MachineOperand &Operand : MI.operands())
+    if (Operand.isReg() && Operand.getReg().isVirtual() &&
+        (Operand.isDef() || Operand.readsReg()))
+      addTouch(Facts, Operand);
+  if (!Facts.IsMovable) {
+    const bool IsGpu = MF.getTarget().getTargetTriple().isAMDGCN();
+    Facts.Changes = changesEnvironment(MI) * effect::Environment |
+                    mayChangeMemory(MI) * effect::Memory |
+                    (IsGpu && changesLanes(MI)) * effect::Lanes |
+                    (IsGpu && mayAddLanes(MI)) * effect::MoreLanes;
+    return Facts;
+  }
+  Facts.Needs =
+      readsEnvironment(MI) * effect::Environment |
+      actsByLane(MI) * effect::Lanes |
+      (MI.mayLoad() && !MI.isDereferenceableInvariantLoad()) * effect::Memory;
+  // A reload would wait as long as a load does.
+  constexpr unsigned HiddenLatency = 3;
+  const unsigned Latency = MI.mayLoad() ? 0 : Timing.computeInstrLatency(&MI);
+  Facts.Price = MI.isCopy()
+                    ? 30
+                    : std::min(100 * std::max(Timing.getNumMicroOps(&MI), 1U) +
+                                   25 * (std::max(Latency, HiddenLatency) -
+                                         HiddenLatency),
+                               10000U);
+  return Facts;
+}
+
+/// Nothing goes among terminators, labels or a block's prologue, where the
+/// flags are live, or below a call whose exception would skip it.
+void FlowBuilder::markOpenings(const MachineBasicBlock &Block) {
+  const TargetInstrInfo &TII = *Context.MF->getSubtarget().getInstrInfo();
+  const auto IsFlags = [&](const MachineOperand &Operand) {
+    return Operand.getReg().isPhysical() &&
+           roleOf(Operand.getReg(), MRI) == FixedRole::Flags;
+  };
+  bool HoldsFlags =
+      any_of(Block.successors(), [&](const MachineBasicBlock *Next) {
+        return any_of(Next->liveins(), [&](const auto &In) {
+          return roleOf(Register(In.PhysReg), MRI) == FixedRole::Flags;
+        });
+      });
+  bool MayBeSkipped = Block.hasEHPadSuccessor();
+  const FlowBlock &Own = Built.Blocks[Block.getNumber()];
+  for (StepId S = Own.Last + 1; S-- > Own.First;) {
+    const MachineInstr *MI = Code.Steps[S]->MI;
+    const MachineInstr *Above = S > Own.First ? Code.Steps[S - 1]->MI : nullptr;
+    if (MI) {
+      MayBeSkipped &= !MI->isCall();
+      HoldsFlags = (HoldsFlags && none_of(MI->all_defs(), IsFlags)) ||
+                   any_of(MI->all_uses(), IsFlags);
+    }
+    Built.Steps[S].IsOpen =
+        !HoldsFlags && !MayBeSkipped &&
+        !(Above && (Above->isTerminator() || Above->isCall())) &&
+        !(MI && (MI->isPosition() || TII.isBasicBlockPrologue(*MI) ||
+                 (!Above && MI->hasUnmodeledSideEffects() &&
+                  !TII.isFrameInstr(*MI))));
+  }
+}
+
+void FlowBuilder::addStructure() {
+  Built.Loops.push_back(
+      {0, static_cast<uint32_t>(Context.MF->front().getNumber())});
+  DenseMap<const MachineLoop *, uint32_t> LoopNumbers{{nullptr, 0}};
+  uint32_t Clock = 0;
+  SmallVector<std::pair<const MachineDomTreeNode *, bool>> Open{
+      {Context.MDT->getRootNode(), false}};
+  while (!Open.empty()) {
+    const auto [Node, IsDone] = Open.pop_back_val();
+    const MachineBasicBlock *Block = Node->getBlock();
+    const uint32_t Number = Block->getNumber();
+    FlowBlock &Own = Built.Blocks[Number];
+    (IsDone ? Own.Left : Own.Entered) = Clock++;
+    if (IsDone)
+      continue;
+    Open.emplace_back(Node, true);
+    for (const MachineDomTreeNode *Child : Node->children())
+      Open.emplace_back(Child, false);
+    Own.Dominator =
+        Node->getIDom() ? Node->getIDom()->getBlock()->getNumber() : Number;
+    const MachineLoop *Loop = Context.MLI->getLoopFor(Block);
+    const auto [It, IsHeader] =
+        LoopNumbers.try_emplace(Loop, Built.Loops.size());
+    Own.Loop = It->second;
+    if (IsHeader)
+      Built.Loops.push_back(
+          {LoopNumbers.lookup(Loop->getParentLoop()), Number});
+    Own.Frequency = Code.Code.Model.Blocks[Number].Frequency;
+    for (const MachineBasicBlock *Pred : Block->predecessors())
+      Own.Preds.push_back(Pred->getNumber());
+  }
+}
+
+FlowBuilder::FlowBuilder(const Draft &Code)
+    : Code(Code), Context(Code.Code.Context), MRI(Context.MF->getRegInfo()) {
+  Timing.init(&Context.MF->getSubtarget());
+  Built.Blocks.resize(Code.Blocks.size());
+  Built.Steps.reserve(Code.Steps.size());
+  for (const MachineBasicBlock &Block : *Context.MF) {
+    FlowBlock &Own = Built.Blocks[Block.getNumber()];
+    Own.First = Built.Steps.size();
+    for (const DraftItem &Item : Code.Blocks[Block.getNumber()]) {
+      Built.Steps.push_back(Item.MI ? describe(*Item.MI)
+                                    : Step{.EndsRegion = true});
+      Built.Steps.back().Block = Block.getNumber();
+    }
+    Own.Last = Built.Steps.size() - 1;
+    markOpenings(Block);
+  }
+  addStructure();
+  Built.MayOverwrite = [&Code](StepId Writer, StepId Load) {
+    return mayOverwrite(*Code.Steps[Writer]->MI, *Code.Steps[Load]->MI,
+                        Code.Code.Context.AA);
+  };
+}
+
+Flow extractFlow(const Draft &Code) { return FlowBuilder(Code).Built; }
+
+} // namespace optsched

@@ -1,0 +1,49 @@
+//===- Rewriter.h - Rewrites as candidates --------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_REWRITER_H
+#define OPTSCHED_PLUGIN_REWRITER_H
+
+#include "Apply/Draft.h"
+#include "Host/Session.h"
+
+namespace optsched {
+
+/// Whether the settings and the function's control flow allow rewrites.
+bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts);
+
+class Rewriter {
+public:
+  Rewriter(const ExtractedFunction &Code, Session &Shared)
+      : Code(Code), Shared(Shared) {}
+
+  /// Checked schedules that add rewrites to the orders of \p Base, which
+  /// allocate as \p Now. Only those that deserve a trial.
+  std::vector<Schedule> propose(const Schedule &Base, const Baseline &Stock,
+                                const Baseline &Now, EffortLevel Level);
+  /// Whether any level would propose something for LLVM's own orders.
+  bool promises(const Baseline &Stock);
+  /// What TEST_RANDOM_ORDERS asks for.
+  Schedule proposeAtRandom(Schedule Base);
+
+  bool wasRefused() const { return WasRefused; }
+
+private:
+  RewritePlan plan(const Schedule &Base, RewriteRules Rules);
+  bool add(Schedule &Base, RewritePlan Plan);
+
+  const ExtractedFunction &Code;
+  Session &Shared;
+  /// The last orders that were planned for.
+  std::vector<Reorder> Reorders;
+  std::optional<Draft> Ordered;
+  Flow Steps;
+  bool WasRefused = false;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_REWRITER_H
