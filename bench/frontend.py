@@ -68,7 +68,7 @@ def unscheduled_objects(tools: Toolchain, workload: Workload) -> list[Path]:
 
 def bitcode(tools: Toolchain, workload: Workload, tune: str = "") -> Path:
     """Holds only what the workload can reach, so that no other code is searched or counted."""
-    flags = [f"-mtune={tune}"] if tune else []
+    flags = [*workload.flags, *([f"-mtune={tune}"] if tune else [])]
     whole = compile_source(tools, workload.source, ".bc", "-emit-llvm", *flags)
     entries = ",".join(workload.entries)
     pruning = ["-passes=internalize,globaldce", f"-internalize-public-api-list={entries}"]

@@ -28,6 +28,7 @@ class Workload:
     entries: tuple[str, ...]
     driver: str
     helpers: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
 
 
 def locate(source: str) -> Path:
@@ -42,11 +43,10 @@ def library(name: str, code_base: str, source: str, entries: str, *helpers: str)
     return Workload(name, "fit", code_base, source, tuple(entries.split()), driver, helpers)
 
 
-def kernels(half: str, file: str, *names: str) -> list[Workload]:
+def kernels(half: str, file: str, *names: str, flags: tuple[str, ...] = ()) -> list[Workload]:
     source, driver = f"bench/workloads/{file}.cpp", "bench/workloads/Kernels.c"
-    return [
-        Workload(name, half, Path(file).name.lower(), source, (name,), driver) for name in names
-    ]
+    code_base = Path(file).name.lower()
+    return [Workload(name, half, code_base, source, (name,), driver, flags=flags) for name in names]
 
 
 BLAKE3_SSE41 = "blake3:c/blake3_sse41.c"
@@ -68,6 +68,7 @@ WORKLOADS = (
     library("jpegDecode", "stb", STB_JPEG, "stbi_load_from_memory stbi_image_free", STB_WRITE),
     library("jpegEncode", "stb", STB_WRITE, "stbi_write_jpg_to_func"),
     *kernels("fit", "packaged/Pcg", "pcg64Fill"),
+    *kernels("fit", "plain/Blur", "blur25", "blur81", flags=("-ffast-math",)),
     *kernels("fit", "plain/ChaCha", "chacha20", "chacha20x8"),
     *kernels("fit", "plain/Fourier", "fft32x8"),
     *kernels("fit", "plain/Gemm", "gemmTile"),
@@ -87,6 +88,7 @@ WORKLOADS = (
     *kernels("report", "plain/RigidBody", "rigidBody"),
     *kernels("report", "plain/Sha2", "sha256x8", "sha512"),
     *kernels("report", "plain/SipHash", "sipHash4"),
+    *kernels("report", "plain/Smoother", "smooth27", "smooth125", flags=("-ffast-math",)),
     *kernels("report", "plain/Speck", "speck128"),
     *kernels("report", "plain/Wave", "wave25"),
     *kernels("report", "plain/Stockham", "stockham8"),

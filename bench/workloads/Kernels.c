@@ -49,6 +49,11 @@ static void makeFloats(void) {
     Input.Floats[I] = randomReal();
 }
 
+static void makeSmallIntegers(void) {
+  for (size_t I = 0; I < InputBytes / sizeof(float); ++I)
+    Input.Floats[I] = randomWord() % 255 + 1;
+}
+
 /// Words from a small vocabulary, so that it compresses.
 static void makeText(void) {
   for (size_t I = 0; I < InputBytes - 16;) {
@@ -78,6 +83,8 @@ static uint64_t repeat(Kernel *Run, void (*MakeInput)(void), long Count,
   }
 
 // The counts keep most of the data in the first-level cache.
+WORKLOAD(blur25, makeSmallIntegers, 44)
+WORKLOAD(blur81, makeSmallIntegers, 44)
 WORKLOAD(chacha20, makeWords, 64)
 WORKLOAD(chacha20x8, makeWords, 16)
 WORKLOAD(cholesky6, makeFloats, 16)
@@ -102,6 +109,8 @@ WORKLOAD(rigidBody, makeDoubles, 128)
 WORKLOAD(sha256x8, makeWords, 16)
 WORKLOAD(sha512, makeWords, 32)
 WORKLOAD(sipHash4, makeWords, 32)
+WORKLOAD(smooth125, makeSmallIntegers, 10)
+WORKLOAD(smooth27, makeSmallIntegers, 10)
 WORKLOAD(speck128, makeWords, 64)
 WORKLOAD(stockham8, makeDoubles, 15)
 WORKLOAD(threefry, makeWords, 256)

@@ -9,11 +9,19 @@
 
 namespace optsched {
 
+/// A trial takes time in proportion to this.
+static double sizeOf(const FunctionModel &F) {
+  double Size = 0;
+  for (const RegionModel &R : F.Regions)
+    Size += R.Code.size();
+  return Size;
+}
+
 Thresholds TargetModel::thresholds(const FunctionModel &F,
                                    EffortLevel Level) const {
   const bool Stalls = F.Core != CoreKind::OutOfOrder;
   if (Level == EffortLevel::Fast)
-    return {0.05, Stalls ? 24U : 64U, 16, 0.2, 1};
+    return {0.05, Stalls ? 24U : 64U, 16, 0.2, Stalls};
   if (Level == EffortLevel::Wide)
     return {0.02, Stalls ? 16U : 48U, 16, 0.1, 1};
   const bool IsDeep = Level == EffortLevel::Deep;
@@ -42,11 +50,9 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
                                 const Schedule &Edits, bool IsHurried) const {
   if (!IsHurried)
     return true;
-  double Size = 0;
-  for (const RegionModel &R : F.Regions)
-    Size += R.Code.size();
   const Forecast Expected = forecast(F, Edits);
-  const double Enough = std::max(1.0, Size / 200);
+  const double Enough =
+      std::max(1.0, sizeOf(F) / (F.Core == CoreKind::OutOfOrder ? 50 : 100));
   if (Expected.CyclesSaved >= 0.03 || Expected.SpillsSaved >= Enough)
     return true;
   if (!Stock)
@@ -64,20 +70,17 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
   return Sum >= Enough;
 }
 
-static int knob(const char *N, int D) {
-  const char *V = getenv(N);
-  return V ? atoi(V) : D;
-}
-
 RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
                                        const Baseline &,
                                        unsigned Variant) const {
   // The allocator leaves gaps, and is denied some registers by some operands.
-  const std::array Margins{knob("MARGIN", 1), 3, 0, 2, 5};
-  RewriteRules Rules{.SpillPrice = uint16_t(knob("SPILLP", 150))};
+  constexpr std::array Margins{2, 0, 4, 1, 6};
+  constexpr std::array<uint16_t, Margins.size()> SpillPrices{200, 130, 160, 260,
+                                                             110};
+  RewriteRules Rules{.SpillPrice = SpillPrices[Variant]};
   for (size_t B = 0; B < F.Banks.size(); ++B) {
     const Bank &Registers = F.Banks[B];
-    const int Margin = Margins[Variant % Margins.size()];
+    const int Margin = Margins[Variant];
     Rules.Room.Anywhere[B] = std::max(Registers.Limit - Margin, 0);
     Rules.Room.AcrossCalls[B] =
         std::max(Registers.Limit - Registers.FreeLimit - Margin / 2, 0);
@@ -85,14 +88,18 @@ RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
   return Rules;
 }
 
-bool TargetModel::deservesRewriting(const FunctionModel &, const Baseline &Now,
+bool TargetModel::deservesRewriting(const FunctionModel &F, const Baseline &Now,
                                     const RewritePlan &Plan,
                                     bool IsHurried) const {
-  const double Spills =
-      Now ? Now->weightedSpills() : Plan.SpillsSaved + Plan.SpillsLeft;
-  return Spills > 0 &&
-         Plan.SpillsSaved >=
-             Spills * (IsHurried ? knob("GATE", 5) / 100.0 : 0.01);
+  double Executed = 0;
+  for (const RegionModel &R : F.Regions)
+    Executed += F.Blocks[R.Block].Frequency * R.Code.size();
+  const double Saved = std::min(Plan.SpillsSaved,
+                                Now ? Now->weightedSpills() : Plan.SpillsSaved);
+  if (!IsHurried)
+    return Saved > 0;
+  return 4 * Plan.SpillsSaved >= Plan.SpillsLeft &&
+         Saved >= Executed * std::min(sizeOf(F) / 10000, 0.1);
 }
 
 Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,

@@ -28,25 +28,25 @@ bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
          !hasHiddenFlow(Code.Context);
 }
 
-RewritePlan Rewriter::plan(const Schedule &Base, RewriteRules Rules) {
+const RewritePlan &Rewriter::plan(const Schedule &Base, RewriteRules Rules) {
   const TimeTraceScope Scope("OptSched rewrites");
-  if (Base.relinks())
-    return {};
   if (!Ordered || Reorders != Base.Reorders) {
+    Followed.reset();
     Reorders = Base.Reorders;
     Steps = extractFlow(Ordered.emplace(Code, Reorders));
   }
   Rules.Moves = Shared.options().MovesInstructions;
   Rules.Recomputes = Shared.options().RecomputesValues;
-  return planRewrites(Steps, Rules);
+  if (std::exchange(Followed, Rules) != Rules)
+    Planned = Base.relinks() ? RewritePlan() : planRewrites(Steps, Rules);
+  return Planned;
 }
 
-bool Rewriter::add(Schedule &Base, RewritePlan Plan) {
+bool Rewriter::add(Schedule &Base, const RewritePlan &Plan) {
   const TimeTraceScope Scope("OptSched rewrite check");
   if (Plan.Rewrites.empty())
     return false;
-  Schedule Edits{Base.Reorders, std::move(Plan.Rewrites),
-                 Ordered->fingerprint()};
+  Schedule Edits{Base.Reorders, Plan.Rewrites, Ordered->fingerprint()};
   if (const Status Legal = checkRewrites(Code, Edits); !Legal) {
     Shared.warn(Session::Checker,
                 concat("no instruction of ", Code.Model.Name,
@@ -60,7 +60,7 @@ bool Rewriter::add(Schedule &Base, RewritePlan Plan) {
 
 bool Rewriter::promises(const Baseline &Stock) {
   const TargetModel &Target = *Code.Target;
-  const RewritePlan Plan =
+  const RewritePlan &Plan =
       plan({}, Target.rewriteRules(Code.Model, Stock, Stock, 0));
   return !Plan.Rewrites.empty() &&
          Target.deservesRewriting(Code.Model, Stock, Plan, /*IsHurried=*/false);
@@ -74,19 +74,12 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   const TargetModel &Target = *Code.Target;
   std::vector<Schedule> Candidates;
   for (unsigned I = 0; I < Variants[static_cast<int>(Level)]; ++I) {
-    RewritePlan Plan =
+    const RewritePlan &Plan =
         plan(Base, Target.rewriteRules(Code.Model, Stock, Now, I));
-    if (getenv("DBG"))
-      errs() << Code.Model.Name << " rw " << Plan.Rewrites.size() << " saved "
-             << Plan.SpillsSaved << " left " << Plan.SpillsLeft << " peak "
-             << Plan.Peak[0] << " " << Plan.Peak[1] << " was "
-             << Code.Model.Peak[0] << " room "
-             << Target.rewriteRules(Code.Model, Stock, Now, I).Room.Anywhere[0]
-             << "\n";
     if (Schedule Edits = Base;
         Target.deservesRewriting(Code.Model, Now, Plan,
                                  Level <= EffortLevel::Wide) &&
-        add(Edits, std::move(Plan)))
+        add(Edits, Plan))
       Candidates.push_back(std::move(Edits));
   }
   return Candidates;

@@ -32,15 +32,17 @@ public:
   bool wasRefused() const { return WasRefused; }
 
 private:
-  RewritePlan plan(const Schedule &Base, RewriteRules Rules);
-  bool add(Schedule &Base, RewritePlan Plan);
+  const RewritePlan &plan(const Schedule &Base, RewriteRules Rules);
+  bool add(Schedule &Base, const RewritePlan &Plan);
 
   const ExtractedFunction &Code;
   Session &Shared;
-  /// The last orders that were planned for.
+  /// The last plan, and what it was made from.
   std::vector<Reorder> Reorders;
   std::optional<Draft> Ordered;
   Flow Steps;
+  std::optional<RewriteRules> Followed;
+  RewritePlan Planned;
   bool WasRefused = false;
 };
 

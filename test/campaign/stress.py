@@ -12,7 +12,12 @@ from .modes import COLUMNS, MODES, cells, compile_in_mode
 TARGETS = {
     "x86, AVX-512": ["-mtriple=x86_64", "-mcpu=x86-64-v4"],
     "AArch64": ["-mtriple=aarch64", "-mcpu=cortex-a55"],
-    "RISC-V with vectors": ["-mtriple=riscv64", "-mcpu=sifive-x280"],
+    # LLVM drops the undef flags of a short forward branch, and then passes its verifier by luck.
+    "RISC-V with vectors": [
+        "-mtriple=riscv64",
+        "-mcpu=sifive-x280",
+        "-mattr=-short-forward-branch-opt",
+    ],
     "AMDGPU gfx90a": ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a"],
     "AMDGPU gfx1100": ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100"],
 }

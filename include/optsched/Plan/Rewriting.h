@@ -15,6 +15,8 @@ namespace optsched {
 struct Capacity {
   PerBank Anywhere{};
   PerBank AcrossCalls{};
+
+  bool operator==(const Capacity &) const = default;
 };
 
 struct RewriteRules {
@@ -24,10 +26,10 @@ struct RewriteRules {
   /// A store or a reload, in the units of Step::Price. Zero where the aim is
   /// occupancy, which spilling does not help.
   uint16_t SpillPrice = 0;
-  /// Blocks that get no new instruction. May be empty.
-  std::vector<bool> Barred;
   /// If set, any legal rewrite may be chosen, whatever it costs.
   std::optional<uint32_t> Seed;
+
+  bool operator==(const RewriteRules &) const = default;
 };
 
 struct RewritePlan {

@@ -55,7 +55,7 @@ public:
   virtual bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
                              const Schedule &Edits, bool IsHurried) const;
 
-  /// One of several aims for rewriting code that allocates as \p Now.
+  /// One of five aims for rewriting code that allocates as \p Now.
   virtual RewriteRules rewriteRules(const FunctionModel &F,
                                     const Baseline &Stock, const Baseline &Now,
                                     unsigned Variant) const;

@@ -92,9 +92,24 @@ static std::optional<Hoist> findHoist(Sketch &S, StepId Id) {
   std::map<VariableId, int64_t> Burdens;
   for (const StepId Mover : Movers)
     for (const Touch &T : S.step(Mover).Touches) {
-      const Sketch::Life &L = S.life(T.Of);
-      Burdens[T.Of] = tightRegisters(S, L.Info.Bank, L.Range);
+      // Most steps need a value from their own region.
+      const StepId Writer =
+          nearestAbove(S, T.Of, Id, Movers, /*OnlyWriters=*/true);
+      if (Writer != NoStep && S.sharesRegion(Writer, Id))
+        return std::nullopt;
+      Burdens[T.Of] = 0;
     }
+  // Only an operand that dies here can make room.
+  const StepId Next = S.openAfter(Id);
+  if (!S.Rules.Seed && Next != NoStep &&
+      std::ranges::none_of(Burdens, [&](const auto &Own) {
+        return S.isLiveBefore(Own.first, Movers.front()) &&
+               (Own.first == S.step(Id).Touches[0].Of ||
+                !S.isLiveBefore(Own.first, Next));
+      }))
+    return std::nullopt;
+  for (auto &[V, Burden] : Burdens)
+    Burden = tightRegisters(S, S.life(V).Info.Bank, S.life(V).Range);
   if (std::ranges::none_of(Burdens, [](const auto &Own) { return Own.second; }))
     return std::nullopt;
   for (const auto &[V, Burden] : Burdens) {

@@ -86,7 +86,7 @@ uint32_t LoopRelief::tightIn(VariableId V, const Stretch &Part) const {
 uint32_t LoopRelief::burdenOf(VariableId V) const {
   uint32_t Burden = 0;
   if (!S.life(V).isEvictedIn(Loop))
-    for (const Stretch &Part : S.life(V).Range)
+    for (const Stretch &Part : S.rangeAround(V, Loop))
       Burden += Part.Registers * tightIn(V, Part);
   return Burden;
 }
@@ -213,6 +213,11 @@ double LoopRelief::priceOperand(VariableId Operand, StepId Reader, Site &At,
                                 Choice &Way, bool MayNest) {
   const Sketch::Way Passed(S, Reader, At.Before);
   const Sketch::Life &L = S.life(Operand);
+  // A copy has values only for the lanes that its readers had.
+  if (Operand >= S.Code.Variables.size() &&
+      S.step(L.Touchers.front()).Needs & effect::Lanes &&
+      Passed.changes(effect::Lanes))
+    return Impossible;
   bool IsLive = S.isLiveBefore(Operand, At.Before);
   if (Passed.writes(Operand, {})) {
     const std::optional<Rewrite> Edit = untying(Operand);
@@ -231,9 +236,10 @@ double LoopRelief::priceOperand(VariableId Operand, StepId Reader, Site &At,
   const double Reload = S.Rules.SpillPrice * S.frequencyOf(At.Before);
   const VariableId Result = S.step(Way.Formula.front()).Touches[0].Of;
   double Price = IsLive && S.Rules.SpillPrice ? Reload : Impossible;
-  if (std::ranges::all_of(S.life(Result).Range, [&](const Stretch &Part) {
-        return !tightIn(Result, Part) || S.hasRoomFor(L.Info, Part);
-      }))
+  if (std::ranges::all_of(
+          S.rangeAround(Result, Loop), [&](const Stretch &Part) {
+            return !tightIn(Result, Part) || S.hasRoomFor(L.Info, Part);
+          }))
     Price = 0;
   // One register stands in for several.
   if (const uint32_t Count = Sharers[Operand]; Count > L.Info.Registers)
@@ -321,6 +327,18 @@ Choice LoopRelief::choose(VariableId V) {
   if (!Spill.Freed || (Formula.empty() && !S.Rules.SpillPrice))
     return Spill;
   const Sketch::Life &L = S.life(V);
+  const double Entries =
+      S.Code.Blocks[S.Code.Blocks[S.Code.Loops[Loop].Header].Dominator]
+          .Frequency;
+  // What only passes through a loop needs no search for sites.
+  if (S.Rules.SpillPrice && (Formula.empty() || !L.EvictedIn.empty()) &&
+      std::ranges::none_of(L.Touchers, [&](StepId At) {
+        return S.Code.isInLoop(S.step(At).Block, Loop);
+      })) {
+    Spill.Spills = Entries * (1 + L.EvictedIn.empty());
+    Spill.Price = Spill.Spills * S.Rules.SpillPrice;
+    return Spill;
+  }
   const std::vector<StepId> Writers = writersOf(V);
   Spill.Sites =
       sitesOf(V, Writers, std::ranges::any_of(Formula, [&](StepId Id) {
@@ -337,8 +355,7 @@ Choice LoopRelief::choose(VariableId V) {
   for (const StepId At : Writers)
     Stores = std::max(Stores, S.loopOf(At) == Loop ? S.frequencyOf(At) : 0);
   if (!Stores && L.EvictedIn.empty())
-    Stores = S.Code.Blocks[S.Code.Blocks[S.Code.Loops[Loop].Header].Dominator]
-                 .Frequency;
+    Stores = Entries;
   Spill.Spills += Stores;
   if (S.Rules.SpillPrice)
     Spill.Price = Spill.Spills * S.Rules.SpillPrice * L.Info.Registers;

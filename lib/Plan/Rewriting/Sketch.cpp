@@ -25,6 +25,7 @@ static uint32_t pointBelow(uint64_t Key) { return (Key + 1) >> 32; }
 
 Sketch::Sketch(const Flow &Code, const RewriteRules &Rules)
     : Code(Code), Rules(Rules), InFront(Code.Steps.size()),
+      LoopPoints(Code.Loops.size(), {UINT32_MAX, 0}),
       LiveOut(Code.Blocks.size()), Killed(Code.Blocks.size()),
       WorkLimit(WorkPerStep * (Code.Steps.size() + 1000)),
       Random(Rules.Seed.value_or(0)) {
@@ -34,6 +35,8 @@ Sketch::Sketch(const Flow &Code, const RewriteRules &Rules)
   for (const Step &Facts : Code.Steps) {
     const StepId S = Places.size();
     Places.push_back({&Facts, keyAt(S, AtHome), S});
+    auto &[First, Last] = LoopPoints[loopOf(S)];
+    First = std::min(First, Last = S);
     Regions.push_back(Boundaries);
     Boundaries += Facts.EndsRegion;
     for (const Touch &T : Facts.Touches)
@@ -71,10 +74,7 @@ bool Sketch::sharesRegion(StepId Above, StepId Below) const {
   return Regions[pointOf(Above)] == Regions[pointOf(Below)];
 }
 
-bool Sketch::isOpen(StepId S) const {
-  const Step &Home = Code.Steps[pointOf(S)];
-  return Home.IsOpen && (Rules.Barred.empty() || !Rules.Barred[Home.Block]);
-}
+bool Sketch::isOpen(StepId S) const { return Code.Steps[pointOf(S)].IsOpen; }
 
 bool Sketch::isAtHome(StepId S) const {
   return Places[S].IsPresent && Places[S].Key == keyAt(S, AtHome);
@@ -177,7 +177,8 @@ void Sketch::findLiveOuts(VariableId V, Steps Unread) {
 
 std::vector<Stretch> Sketch::rangeOf(VariableId V) {
   findLiveOuts(V, {});
-  std::ranges::sort(Reached);
+  std::ranges::sort(Reached, {},
+                    [&](uint32_t Block) { return Code.Blocks[Block].First; });
   Reached.erase(std::unique(Reached.begin(), Reached.end()), Reached.end());
   std::vector<Stretch> Range;
   auto Next = Lives[V].Touchers.rbegin();
@@ -202,6 +203,24 @@ std::vector<Stretch> Sketch::rangeOf(VariableId V) {
   }
   std::ranges::reverse(Range);
   return Range;
+}
+
+std::span<const Stretch> Sketch::rangeAround(VariableId V,
+                                             uint32_t Loop) const {
+  const std::vector<Stretch> &Range = Lives[V].Range;
+  return {std::ranges::lower_bound(Range, LoopPoints[Loop].first, {},
+                                   &Stretch::From),
+          std::ranges::upper_bound(Range, LoopPoints[Loop].second, {},
+                                   &Stretch::From)};
+}
+
+bool Sketch::isLiveBefore(VariableId V, StepId S) const {
+  const auto It = std::ranges::lower_bound(
+      Lives[V].Range, Places[S].Key, {}, [&](const Stretch &Part) {
+        return Places[Part.Toucher == NoStep ? Part.To - 1 : Part.Toucher].Key;
+      });
+  return It != Lives[V].Range.end() && It->Block == step(S).Block &&
+         It->Registers;
 }
 
 bool Sketch::isLiveBefore(VariableId V, StepId S, Steps Unread) {
@@ -301,25 +320,41 @@ bool Sketch::Way::changes(uint8_t Effects, StepId Load) const {
   return false;
 }
 
-void Sketch::press(VariableId V, int Sign) {
+void Sketch::press(VariableId V, const Stretch &Part, int Sign) {
   const Life &L = Lives[V];
-  for (const Stretch &Part : L.Range) {
-    if (!Part.Registers || L.isEvictedIn(Code.Blocks[Part.Block].Loop))
-      continue;
-    Work += (Part.To - Part.From) / 4;
-    for (uint32_t Point = Part.From; Point < Part.To; ++Point) {
-      Pressure[L.Info.Bank][Point] += Sign * Part.Registers;
-      updateTight(L.Info.Bank, Point);
-    }
+  if (!Part.Registers || L.isEvictedIn(Code.Blocks[Part.Block].Loop))
+    return;
+  Work += (Part.To - Part.From) / 4;
+  for (uint32_t Point = Part.From; Point < Part.To; ++Point) {
+    Pressure[L.Info.Bank][Point] += Sign * Part.Registers;
+    updateTight(L.Info.Bank, Point);
+  }
+}
+
+void Sketch::refresh(VariableId V) {
+  const std::vector<Stretch> Old = std::exchange(Lives[V].Range, rangeOf(V));
+  const std::vector<Stretch> &New = Lives[V].Range;
+  const auto Extent = [](const Stretch &Part) {
+    return std::tuple(Part.From, Part.To, Part.Registers);
+  };
+  for (auto Was = Old.begin(), Is = New.begin();
+       Was != Old.end() || Is != New.end();) {
+    if (Is == New.end() || (Was != Old.end() && Extent(*Was) < Extent(*Is)))
+      press(V, *Was++, -1);
+    else if (Was == Old.end() || Extent(*Is) < Extent(*Was))
+      press(V, *Is++, 1);
+    else
+      ++Was, ++Is;
   }
 }
 
 void Sketch::setEvicted(VariableId V, uint32_t Loop, bool IsEvicted) {
-  press(V, -1);
   std::erase(Lives[V].EvictedIn, Loop);
+  for (const Stretch &Part : rangeAround(V, Loop))
+    if (Code.Blocks[Part.Block].Loop == Loop)
+      press(V, Part, IsEvicted ? -1 : 1);
   if (IsEvicted)
     Lives[V].EvictedIn.push_back(Loop);
-  press(V, 1);
 }
 
 Step &Sketch::edit(StepId S) {
@@ -393,10 +428,8 @@ void Sketch::apply(Rewrite Edit) {
   std::vector<VariableId> Changed;
   for (const StepId S : Edit.Steps)
     for (const Touch &T : step(S).Touches)
-      if (!std::ranges::count(Changed, T.Of)) {
+      if (!std::ranges::count(Changed, T.Of))
         Changed.push_back(T.Of);
-        press(T.Of, -1);
-      }
   if (Edit.Readers.empty()) {
     for (const StepId S : Edit.Steps) {
       remove(S);
@@ -408,10 +441,8 @@ void Sketch::apply(Rewrite Edit) {
     Changed.push_back(Lives.size());
     copy(Edit);
   }
-  for (const VariableId V : Changed) {
-    Lives[V].Range = rangeOf(V);
-    press(V, 1);
-  }
+  for (const VariableId V : Changed)
+    refresh(V);
   Plan.Rewrites.push_back(std::move(Edit));
 }
 

@@ -81,8 +81,11 @@ public:
   /// True for a part of all calls, by the seed.
   bool happens(uint32_t Percent);
 
-  /// \p Unread counts as reading nothing.
-  bool isLiveBefore(VariableId V, StepId S, Steps Unread = {});
+  /// The part of a range from a loop's first own block to its last.
+  std::span<const Stretch> rangeAround(VariableId V, uint32_t Loop) const;
+  bool isLiveBefore(VariableId V, StepId S) const;
+  /// Likewise, if \p Unread read nothing.
+  bool isLiveBefore(VariableId V, StepId S, Steps Unread);
   std::vector<Stretch> rangeIfMoved(VariableId V, Steps Movers, StepId Before);
 
   /// The code that can run after \p From and before \p To, without \p From
@@ -129,7 +132,8 @@ private:
   void enroll(StepId S);
   void findLiveOuts(VariableId V, Steps Unread);
   std::vector<Stretch> rangeOf(VariableId V);
-  void press(VariableId V, int Sign);
+  void press(VariableId V, const Stretch &Part, int Sign);
+  void refresh(VariableId V);
   void updateTight(uint8_t Bank, uint32_t Point);
   uint32_t roomAt(uint8_t Bank, uint32_t Point) const;
   void copy(const Rewrite &Edit);
@@ -140,6 +144,8 @@ private:
   std::vector<std::vector<StepId>> InFront;
   /// How many region boundaries lie above each point.
   std::vector<uint32_t> Regions;
+  /// For each loop, its own first point and its last.
+  std::vector<std::pair<uint32_t, uint32_t>> LoopPoints;
   std::array<std::vector<StepId>, effect::Count> Changers;
   std::array<std::vector<int32_t>, MaxBanks> Pressure;
   std::array<std::vector<uint64_t>, MaxBanks> Tight;

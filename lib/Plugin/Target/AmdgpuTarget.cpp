@@ -184,7 +184,7 @@ public:
         F, Stock,
         std::max(wavesOf(F, Now) + 1, wavesOf(F, Stock)) - wavesOf(F, Stock));
     uint32_t &Vgprs = Rules.Room.Anywhere[VgprBank];
-    Vgprs -= std::min(Vgprs, Margins[Variant % Margins.size()]);
+    Vgprs -= std::min(Vgprs, Margins[Variant]);
     Rules.Room.AcrossCalls = Rules.Room.Anywhere;
     return Rules;
   }
