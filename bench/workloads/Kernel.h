@@ -27,6 +27,9 @@ using Wide = unsigned __int128;
 
 constexpr double Pi = 3.14159265358979323846;
 
+/// 0, -1, 1, -2, 2 and so on.
+INLINE int outwards(int Nth) { return Nth % 2 ? -(Nth + 1) / 2 : Nth / 2; }
+
 INLINE uint32_t rotl(uint32_t X, int N) { return X << N | X >> (-N & 31); }
 INLINE uint64_t rotl(uint64_t X, int N) { return X << N | X >> (-N & 63); }
 

@@ -98,7 +98,8 @@ static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
     return Best;
   std::vector<Schedule> Offers =
       Rewrites->propose(Best.Winner, Best.Before, Best.After, Level);
-  if (F.Core == CoreKind::Amdgpu && Leanest != Best.Winner)
+  if (Best.Winner.relinks() ||
+      (F.Core == CoreKind::Amdgpu && Leanest != Best.Winner))
     append_range(Offers,
                  Rewrites->propose(Leanest, Best.Before, Best.After, Level));
   if (Offers.empty())

@@ -11,26 +11,34 @@
 
 constexpr long Row = 80;
 
-using Loose8 = float __attribute__((vector_size(32), aligned(4)));
+INLINE Float8 load(const float *From) {
+  Float8 Lanes;
+  __builtin_memcpy(&Lanes, From, sizeof Lanes);
+  return Lanes;
+}
 
-/// Several rows at once, which share most of their inputs.
+/// Several rows at once, which share most of their inputs. Each takes them from
+/// its own centre outwards, so no two agree on the order.
 template <int Radius, int Rows>
 INLINE void blur(const float *__restrict In, float *__restrict Out,
                  long Count) {
   for (long Y = Radius; Y + Rows + Radius <= Count; Y += Rows)
     for (long X = 8; X < Row - 8; X += 8) {
+      const float *Centre = In + Y * Row + X;
+      Float8 Sums[Rows] = {};
 #pragma unroll
-      for (int R = 0; R < Rows; ++R) {
-        Float8 Sum = {};
+      for (int R = 0; R < Rows; ++R)
 #pragma unroll
-        for (int J = -Radius; J <= Radius; ++J)
+        for (int Nth = 0; Nth <= 2 * Radius; ++Nth) {
+          const int J = outwards(Nth);
 #pragma unroll
           for (int I = -Radius; I <= Radius; ++I)
-            Sum += (3 + 2 * ((I * I + J * J) % 7)) / 64.F *
-                   *reinterpret_cast<const Loose8 *>(In + (Y + R + J) * Row +
-                                                     X + I);
-        *reinterpret_cast<Loose8 *>(Out + (Y + R) * Row + X) = Sum;
-      }
+            Sums[R] += (3 + 2 * ((I * I + J * J) % 7)) / 64.F *
+                       load(&Centre[(R + J) * Row + I]);
+        }
+#pragma unroll
+      for (int R = 0; R < Rows; ++R)
+        __builtin_memcpy(Out + (Y + R) * Row + X, &Sums[R], sizeof(Float8));
     }
 }
 

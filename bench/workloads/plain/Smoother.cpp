@@ -19,20 +19,25 @@ INLINE void smooth(const float *__restrict In, float *__restrict Out,
     for (long Y = 2; Y + 4 <= Plane / Row; Y += 2)
 #pragma clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)
       for (long X = 4; X < Row - 4; ++X) {
+        const long First = Z * Plane + Y * Row + X;
+        const float *Centre = In + First;
+        constexpr long Corners[] = {0, Row, Plane, Plane + Row};
+        float Sums[4] = {};
 #pragma unroll
-        for (int Corner = 0; Corner < 4; ++Corner) {
-          const long At = (Z + Corner / 2) * Plane + (Y + Corner % 2) * Row + X;
-          float Sum = 0;
+        for (int C = 0; C < 4; ++C)
 #pragma unroll
-          for (int K = -Radius; K <= Radius; ++K)
+          for (int Nth = 0; Nth <= 2 * Radius; ++Nth) {
+            const int K = outwards(Nth);
 #pragma unroll
             for (int J = -Radius; J <= Radius; ++J)
 #pragma unroll
               for (int I = -Radius; I <= Radius; ++I)
-                Sum += (19 - 2 * (I * I + J * J + K * K)) / 256.F *
-                       In[At + K * Plane + J * Row + I];
-          Out[At] = Sum;
-        }
+                Sums[C] += (19 - 2 * (I * I + J * J + K * K)) / 256.F *
+                           Centre[Corners[C] + K * Plane + J * Row + I];
+          }
+#pragma unroll
+        for (int C = 0; C < 4; ++C)
+          Out[First + Corners[C]] = Sums[C];
       }
 }
 

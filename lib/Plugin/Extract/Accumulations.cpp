@@ -30,7 +30,7 @@ struct OpcodeRule {
 };
 } // namespace
 
-#define WIDTH "(Y|Z|Z128|Z256|)"
+#define WIDTH "(Y|Z|Z128|Z256)?"
 // clang-format off
 constexpr OpcodeRule OpcodeRules[] = {
     // x86
@@ -76,7 +76,8 @@ static Accumulator matchOpcode(StringRef Name) {
   static const std::vector<Regex> Patterns = [] {
     std::vector<Regex> Compiled;
     for (const OpcodeRule &Rule : OpcodeRules)
-      Compiled.emplace_back(concat("^", Rule.Pattern, "$"));
+      invariant(Compiled.emplace_back(concat("^", Rule.Pattern, "$")).isValid(),
+                "each pattern compiles");
     return Compiled;
   }();
   for (const auto [Rule, Pattern] : zip(OpcodeRules, Patterns)) {
