@@ -22,7 +22,8 @@ if(NOT OPTSCHED_PLUGIN)
 endif()
 
 # These call into the plugin, so they link LLVM and are built as its objects are.
-add_executable(plugin-tests unit/Plugin/MachineCodeTest.cpp $<TARGET_OBJECTS:OptSchedObjects>)
+file(GLOB plugin_test_sources CONFIGURE_DEPENDS unit/Plugin/*.cpp)
+add_executable(plugin-tests ${plugin_test_sources} $<TARGET_OBJECTS:OptSchedObjects>)
 target_include_directories(plugin-tests PRIVATE "${PROJECT_SOURCE_DIR}/lib/Plugin")
 target_include_directories(plugin-tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(plugin-tests PRIVATE $<TARGET_PROPERTY:OptSchedObjects,COMPILE_OPTIONS> -O0)

@@ -76,6 +76,18 @@ spills() { grep -cE '(Spill|Reload)$' "$1"; }
 # Links an object or assembly made from kernels.c and checks what it computes.
 computes_correctly() { clang "$1" "$INPUTS/run_kernels.c" -o kernels && ./kernels; }
 
+# The assembly $1 must print what stock makes of the other arguments.
+runs_like_stock() {
+  stock -mavx2 "${@:2}" -o expected && ./expected >expected.txt && test -s expected.txt &&
+    clang "$1" -o actual && ./actual | diff expected.txt -
+}
+
+# The arguments hold -S.
+ignores_debug_info() {
+  ours "$@" -o plain.s && ours -g "$@" -o debug.s &&
+    diff <(grep -P '^\t[a-z]' plain.s) <(grep -P '^\t[a-z]' debug.s)
+}
+
 # A program must print what it does without the plugin, under several random orders.
 survives_random_orders() {
   stock "$@" -o expected && ./expected >expected.txt && test -s expected.txt || return

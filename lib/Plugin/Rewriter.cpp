@@ -70,7 +70,9 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
                                         const Baseline &Stock,
                                         const Baseline &Now,
                                         EffortLevel Level) {
-  constexpr std::array Variants{1U, 1U, 3U, 5U};
+  const std::array Variants = Code.Model.Core == CoreKind::Amdgpu
+                                  ? std::array{2U, 2U, 4U, 5U}
+                                  : std::array{1U, 1U, 3U, 5U};
   const TargetModel &Target = *Code.Target;
   std::vector<Schedule> Candidates;
   for (unsigned I = 0; I < Variants[static_cast<int>(Level)]; ++I) {

@@ -27,6 +27,7 @@ struct Hoist {
 static StepId nearestAbove(const Sketch &S, VariableId V, StepId Below,
                            Steps Except, bool OnlyWriters) {
   StepId Nearest = NoStep;
+  S.spend(S.life(V).Touchers.size());
   for (const StepId At : S.life(V).Touchers)
     if (S.dominates(At, Below) && !std::ranges::count(Except, At) &&
         (!OnlyWriters || S.touch(At, V).Writes) &&
@@ -86,6 +87,24 @@ static int64_t tightRegisters(const Sketch &S, uint8_t Bank,
   return Sum;
 }
 
+/// The place for a step that must follow \p Stop. Where spilling is no option,
+/// waiting for operands is the cost, so it goes no higher than it must.
+static StepId placeAfter(const Sketch &S, StepId Stop, uint8_t Bank) {
+  const StepId Earliest = S.openAfter(Stop);
+  if (Earliest == NoStep || S.Rules.SpillPrice)
+    return Earliest;
+  const uint32_t From = S.pointOf(Earliest);
+  for (uint32_t Point = From; Point <= S.Code.Blocks[S.step(Stop).Block].Last;
+       ++Point) {
+    S.spend(1);
+    if (S.countTight(Bank, Point, Point + 1))
+      return Point > From && S.isAtHome(Point) && S.Code.Steps[Point].IsOpen
+                 ? Point
+                 : Earliest;
+  }
+  return Earliest;
+}
+
 static std::optional<Hoist> findHoist(Sketch &S, StepId Id) {
   Hoist Found{{RewriteKind::Hoist, withPreparations(S, Id)}};
   const std::vector<StepId> &Movers = Found.Edit.Steps;
@@ -123,7 +142,8 @@ static std::optional<Hoist> findHoist(Sketch &S, StepId Id) {
   if (Found.Stop == NoStep || S.sharesRegion(Found.Stop, Id) ||
       S.loopOf(Found.Stop) != S.loopOf(Id))
     return std::nullopt;
-  const StepId Before = Found.Edit.Before = S.openAfter(Found.Stop);
+  const StepId Before = Found.Edit.Before =
+      placeAfter(S, Found.Stop, S.life(S.step(Id).Touches[0].Of).Info.Bank);
   if (Before == NoStep || S.sharesRegion(Before, Id) || !isLegal(S, Found.Edit))
     return std::nullopt;
 

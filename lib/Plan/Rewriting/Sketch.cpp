@@ -125,6 +125,7 @@ uint32_t Sketch::countTight(uint8_t Bank, uint32_t From, uint32_t To) const {
 }
 
 bool Sketch::hasRoomFor(const Variable &Info, const Stretch &Where) const {
+  spend((Where.To - Where.From) / 4);
   for (uint32_t Point = Where.From; Point < Where.To; ++Point)
     if (std::cmp_greater(Pressure[Info.Bank][Point] + Info.Registers,
                          roomAt(Info.Bank, Point)))

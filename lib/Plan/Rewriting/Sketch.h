@@ -67,6 +67,7 @@ public:
   /// Whether every path to \p Below passes \p Above first.
   bool dominates(StepId Above, StepId Below) const;
   bool sharesRegion(StepId Above, StepId Below) const;
+  bool isAtHome(StepId S) const;
   /// The nearest step of the same block that others may be put before.
   StepId openAfter(StepId S) const;
   StepId openAtOrBefore(StepId S) const;
@@ -78,6 +79,7 @@ public:
   PerBank peak() const;
   /// Planning takes at most linear time, and stops when that is spent.
   bool isSpent() const { return Work > WorkLimit; }
+  void spend(uint64_t Visits) const { Work += Visits; }
   /// True for a part of all calls, by the seed.
   bool happens(uint32_t Percent);
 
@@ -125,7 +127,6 @@ private:
   };
 
   bool isOpen(StepId S) const;
-  bool isAtHome(StepId S) const;
   Step &edit(StepId S);
   void insert(StepId S, StepId Before);
   void remove(StepId S);
@@ -156,7 +157,7 @@ private:
   std::vector<uint32_t> Reached;
   std::map<std::pair<uint32_t, uint32_t>, std::vector<bool>> BlocksBetween;
   std::unordered_map<uint64_t, bool> Overwrites;
-  uint64_t Work = 0;
+  mutable uint64_t Work = 0;
   uint64_t WorkLimit;
   uint32_t Random;
 };

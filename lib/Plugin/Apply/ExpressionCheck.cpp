@@ -38,6 +38,17 @@ struct Writes {
   std::optional<SmallPtrSet<const MachineBasicBlock *, 4>> Merges;
 };
 
+struct BlockFacts {
+  SmallVector<const MachineBasicBlock *, 2> Frontier;
+  /// Those that change memory, modes or lanes, by rising place.
+  std::vector<const DraftItem *> Changers;
+  /// New instructions belong between these places.
+  uint32_t Top = 0;
+  uint32_t Bottom = UINT32_MAX;
+  /// Below this place, an exception may have left the block.
+  uint32_t Throws = UINT32_MAX;
+};
+
 class ExpressionChecker {
 public:
   explicit ExpressionChecker(const Draft &Code);
@@ -46,6 +57,7 @@ public:
 private:
   SmallVector<Location, 4> locations(const DraftItem &Item, unsigned Operand,
                                      bool IsNew) const;
+  void noteEffects(const DraftItem &Item);
   void noteWrites(const DraftItem &Item, bool IsNew);
   Source sourceOf(Location Where, const DraftItem &Reader, bool IsNew);
   bool areSame(const Source &Old, const Source &New);
@@ -59,7 +71,7 @@ private:
   const MachineSchedContext &Context;
   const MachineRegisterInfo &MRI;
   /// By block number.
-  std::vector<SmallVector<const MachineBasicBlock *, 2>> Frontiers;
+  std::vector<BlockFacts> Blocks;
   /// For the old code and the new, each location that a rewrite touches.
   std::array<DenseMap<Location, Writes>, 2> Versions;
   std::set<std::tuple<const MachineBasicBlock *, Location, Location>>
@@ -104,6 +116,19 @@ SmallVector<Location, 4> ExpressionChecker::locations(const DraftItem &Item,
                               : LaneBitmask::getAll());
 }
 
+void ExpressionChecker::noteEffects(const DraftItem &Item) {
+  BlockFacts &Own = Blocks[Item.Block->getNumber()];
+  const MachineInstr &MI = *Item.MI;
+  if (mayChangeMemory(MI) || changesEnvironment(MI) || changesLanes(MI))
+    Own.Changers.push_back(&Item);
+  if (Item.Block->isEHPad() && &MI == &Item.Block->front())
+    Own.Top = Item.Place;
+  if (MI.isTerminator())
+    Own.Bottom = std::min(Own.Bottom, Item.Place);
+  if (MI.isCall() && Item.Block->hasEHPadSuccessor())
+    Own.Throws = Item.Place;
+}
+
 void ExpressionChecker::noteWrites(const DraftItem &Item, bool IsNew) {
   for (const unsigned I : registerOperands(Item))
     if (Item.MI ? Item.MI->getOperand(I).isDef() : I == 0)
@@ -115,12 +140,12 @@ void ExpressionChecker::noteWrites(const DraftItem &Item, bool IsNew) {
 
 ExpressionChecker::ExpressionChecker(const Draft &Code)
     : Code(Code), Context(Code.Code.Context), MRI(Context.MF->getRegInfo()),
-      Frontiers(Code.Blocks.size()) {
+      Blocks(Code.Blocks.size()) {
   for (const MachineBasicBlock &Block : *Context.MF)
     for (const MachineBasicBlock *Pred : Block.predecessors())
       for (; Pred != dominatorOf(&Block, Context);
            Pred = dominatorOf(Pred, Context))
-        Frontiers[Pred->getNumber()].push_back(&Block);
+        Blocks[Pred->getNumber()].Frontier.push_back(&Block);
   for (const Draft::Items &List : Code.Blocks)
     for (const DraftItem &Item : List)
       if (Item.IsInOld != Item.IsInNew || !Item.Renamed.empty())
@@ -130,10 +155,13 @@ ExpressionChecker::ExpressionChecker(const Draft &Code)
               for (auto &Version : Versions)
                 Version.try_emplace(Where);
   for (const Draft::Items &List : Code.Blocks)
-    for (const DraftItem &Item : List)
+    for (const DraftItem &Item : List) {
+      if (Item.IsInOld && Item.MI)
+        noteEffects(Item);
       for (const bool IsNew : {false, true})
         if (IsNew ? Item.IsInNew : Item.IsInOld)
           noteWrites(Item, IsNew);
+    }
 }
 
 Source ExpressionChecker::sourceOf(Location Where, const DraftItem &Reader,
@@ -146,7 +174,7 @@ Source ExpressionChecker::sourceOf(Location Where, const DraftItem &Reader,
       Open.push_back(Write.Writer->Block);
     while (!Open.empty())
       for (const MachineBasicBlock *Join :
-           Frontiers[Open.pop_back_val()->getNumber()])
+           Blocks[Open.pop_back_val()->getNumber()].Frontier)
         if (All.Merges->insert(Join).second)
           Open.push_back(Join);
   }
@@ -195,7 +223,7 @@ bool ExpressionChecker::isAbove(const DraftItem &Above,
              : Context.MDT->dominates(Above.Block, Below.Block);
 }
 
-/// Whether something that meets \p Test can run between the last \p From and \p
+/// Whether a changer that meets \p Test can run between the last \p From and \p
 /// To.
 bool ExpressionChecker::passes(
     const DraftItem &From, const DraftItem &To,
@@ -204,9 +232,11 @@ bool ExpressionChecker::passes(
   for (SmallVector<const DraftItem *> Open{&To}; !Open.empty();) {
     const DraftItem &Below = *Open.pop_back_val();
     const bool Stops = From.Block == Below.Block && From.Place < Below.Place;
-    for (const DraftItem &Item : Code.Blocks[Below.Block->getNumber()])
-      if (Item.Place < Below.Place && (!Stops || Item.Place > From.Place) &&
-          Item.MI && Test(*Item.MI))
+    const auto &Changers = Blocks[Below.Block->getNumber()].Changers;
+    for (auto It = std::ranges::lower_bound(
+             Changers, Stops ? From.Place + 1 : 0, {}, &DraftItem::Place);
+         It != Changers.end() && (*It)->Place < Below.Place; ++It)
+      if (Test(*(*It)->MI))
         return true;
     for (const MachineBasicBlock *Pred : Below.Block->predecessors())
       if (!Stops && Seen.insert(Pred).second)
@@ -217,18 +247,10 @@ bool ExpressionChecker::passes(
 
 /// For an item that only the new code has.
 Status ExpressionChecker::checkPlace(const DraftItem &Item) const {
-  bool MayBeSkipped = false;
-  for (const DraftItem &Other : Code.Blocks[Item.Block->getNumber()]) {
-    const bool IsEarlier = Other.Place < Item.Place;
-    if (!Other.MI)
-      continue;
-    if (IsEarlier ? Other.MI->isTerminator()
-                  : Item.Block->isEHPad() && Other.MI == &Item.Block->front())
-      return fail("an instruction would be outside the body of its block");
-    if (Other.MI->isCall())
-      MayBeSkipped = IsEarlier && Item.Block->hasEHPadSuccessor();
-  }
-  if (MayBeSkipped)
+  const BlockFacts &Around = Blocks[Item.Block->getNumber()];
+  if (Item.Place < Around.Top || Item.Place > Around.Bottom)
+    return fail("an instruction would be outside the body of its block");
+  if (Item.Place > Around.Throws)
     return fail("an exception could skip an instruction");
   if (Item.isAddedCopy())
     return {};
@@ -276,7 +298,7 @@ Status ExpressionChecker::checkReads(const DraftItem &Item) {
       const DraftItem *Writer = New.Writer;
       if (Writer && std::exchange(Served, Writer) != Writer &&
           isAbove(*Writer->Origin, *Writer) && actsByLane(*Writer->MI) &&
-          (Item.MI->isConvergent() || passes(*Writer, Item, mayAddLanes)))
+          (seesOtherLanes(*Item.MI) || passes(*Writer, Item, mayAddLanes)))
         return fail("an instruction would read lanes that were not computed");
     }
   }

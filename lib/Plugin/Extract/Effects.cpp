@@ -58,16 +58,19 @@ bool hasHiddenFlow(const MachineSchedContext &Context) {
                                      {CallingConv::C, CallingConv::Fast,
                                       CallingConv::AMDGPU_KERNEL},
                                      F.getCallingConv());
-  if (IsShader || MF.exposesReturnsTwice() || MF.hasEHFunclets() || F.hasGC() ||
+  // The end of a variable-length array's scope is only a copy to a register.
+  if (IsShader || MF.getFrameInfo().hasVarSizedObjects() ||
+      MF.exposesReturnsTwice() || MF.hasEHFunclets() || F.hasGC() ||
       F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
     return true;
+  // The second reads its shapes from variables that no operand names.
+  const StringRef ModeSwitch = IsGpu ? "ENTER_STRICT" : "PLDTILECFG";
   return any_of(MF, [&](const MachineBasicBlock &Block) {
     return !Context.MDT->getNode(const_cast<MachineBasicBlock *>(&Block)) ||
            Block.isInlineAsmBrIndirectTarget() ||
            Block.isMachineBlockAddressTaken() ||
            any_of(Block, [&](const MachineInstr &MI) {
-             return MI.isBundled() ||
-                    (IsGpu && opcodeName(MI).starts_with("ENTER_STRICT")) ||
+             return MI.isBundled() || opcodeName(MI).starts_with(ModeSwitch) ||
                     (!MI.isCall() &&
                      any_of(MI.operands(),
                             std::mem_fn(&MachineOperand::isRegMask)));
@@ -80,12 +83,25 @@ static bool holdsLanes(Register Virtual, const MachineRegisterInfo &MRI) {
       MRI.getRegClass(Virtual));
 }
 
+bool seesOtherLanes(const MachineInstr &MI) {
+  if (MI.isConvergent() || MI.isInlineAsm())
+    return true;
+  // LLVM marks only some of these as convergent.
+  constexpr std::array Families{"WMMA", "MFMA", "PERMLANE", "_dpp",
+                                "_DPP", "_TR_", "LOAD_TR",  "SWIZZLE"};
+  return MI.getMF()->getTarget().getTargetTriple().isAMDGCN() &&
+         any_of(Families, [Name = opcodeName(MI)](StringRef Family) {
+           return Name.contains(Family);
+         });
+}
+
 bool isFreeStanding(const MachineInstr &MI) {
   const MachineFunction &MF = *MI.getMF();
   if (!MI.getNumOperands() || !MI.getOperand(0).isReg() ||
       !MI.getOperand(0).isDef() || !MI.getOperand(0).getReg().isVirtual() ||
-      MI.isMetaInstruction() || MI.isInlineAsm() || MI.isTerminator() ||
-      MI.isConvergent() || MI.isNotDuplicable() || MI.mayRaiseFPException() ||
+      MI.isMetaInstruction() || MI.isTerminator() || seesOtherLanes(MI) ||
+      MI.isNotDuplicable() || MI.mayRaiseFPException() ||
+      any_of(MI.memoperands(), std::mem_fn(&MachineMemOperand::isAtomic)) ||
       mayChangeMemory(MI) || MI.getPreInstrSymbol() ||
       MI.getPostInstrSymbol() || MI.getPCSections() ||
       instrInfoOf(MI).isSchedulingBoundary(MI, MI.getParent(), MF))
@@ -124,17 +140,20 @@ bool readsEnvironment(const MachineInstr &MI) {
 }
 
 /// Outside strict floating point, LLVM takes calls to leave the modes alone.
-/// Programs do call fesetround() there, so that much is respected.
+/// Programs do call fesetround() there, so that much is respected, and any call
+/// through a register may be that one.
 bool changesEnvironment(const MachineInstr &MI) {
   if (!MI.isCall())
     return hasUnknownEffects(MI) ||
            names(MI, FixedRole::Environment, /*AsDef=*/true);
-  return any_of(MI.operands(), [](const MachineOperand &Operand) {
-    const StringRef Name =
-        Operand.isGlobal() ? Operand.getGlobal()->getName() : "";
-    return Name.starts_with("feset") || Name == "feupdateenv" ||
-           Name == "feholdexcept";
-  });
+  for (const MachineOperand &Operand : MI.operands())
+    if (Operand.isGlobal() || Operand.isSymbol()) {
+      const StringRef Name = Operand.isGlobal() ? Operand.getGlobal()->getName()
+                                                : Operand.getSymbolName();
+      return Name.starts_with("feset") || Name == "feupdateenv" ||
+             Name == "feholdexcept";
+    }
+  return true;
 }
 
 bool actsByLane(const MachineInstr &MI) {

@@ -16,8 +16,8 @@ enum class FixedRole : uint8_t { Other, Constant, Flags, Environment, Lanes };
 
 FixedRole roleOf(llvm::Register Physical, const llvm::MachineRegisterInfo &MRI);
 
-/// Whether control can enter, leave or change mode in ways that blocks and
-/// operands do not show.
+/// Whether control can enter, leave or change mode, or memory be given up, in
+/// ways that blocks and operands do not show.
 bool hasHiddenFlow(const llvm::MachineSchedContext &Context);
 
 /// Whether running it elsewhere, or again, has no effect but on operand zero
@@ -31,6 +31,8 @@ bool changesEnvironment(const llvm::MachineInstr &MI);
 
 /// On AMDGPU, whether it writes only the lanes that run.
 bool actsByLane(const llvm::MachineInstr &MI);
+/// Whether a lane's result may depend on the operands of other lanes.
+bool seesOtherLanes(const llvm::MachineInstr &MI);
 bool changesLanes(const llvm::MachineInstr &MI);
 bool mayAddLanes(const llvm::MachineInstr &MI);
 

@@ -71,7 +71,7 @@ Step FlowBuilder::describe(const MachineInstr &MI) {
              .IsCopy = MI.isCopy(),
              .IsCall = MI.isCall() && !MI.isReturn(),
              .EndsRegion = endsRegion(MI),
-             .SeesOtherLanes = MI.isConvergent() || MI.isInlineAsm()};
+             .SeesOtherLanes = seesOtherLanes(MI)};
   for (const MachineOperand &Operand : MI.operands())
     if (Operand.isReg() && Operand.getReg().isVirtual() &&
         (Operand.isDef() || Operand.readsReg()))

@@ -18,8 +18,12 @@ constexpr size_t ManyAccesses = 1000;
 constexpr size_t MaxBases = 256;
 constexpr size_t MaxMeanRivals = 32;
 
+/// Two bases stand for no pointer: all that is not understood, and the
+/// floating-point flags, which only that may look at.
+constexpr uint32_t UnknownBase = 0;
+constexpr uint32_t FlagsBase = 1;
+
 namespace {
-/// Base zero is for all that is not understood.
 struct Base {
   const Value *Pointer = nullptr;
   AAMDNodes Tags;
@@ -47,7 +51,7 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
     return std::nullopt;
   const DataLayout &Layout = CR.Block->getParent()->getDataLayout();
   MemoryMap Map;
-  std::vector<Base> Bases(1);
+  std::vector<Base> Bases(2);
   std::vector<Bytes> Ranges;
   DenseMap<const Value *, uint32_t> Numbers;
   const auto Add = [&](NodeId N, uint32_t Number, Bytes Range, bool IsStore) {
@@ -61,9 +65,10 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
     const bool IsBarrier = MI->hasUnmodeledSideEffects() ||
                            (MI->hasOrderedMemoryRef() && !IsInvariant);
     const bool Accesses = MI->mayLoadOrStore() && !IsInvariant;
-    if (IsBarrier || MI->mayRaiseFPException() ||
-        (Accesses && !all_of(MI->memoperands(), isPlain))) {
-      Add(N, 0, {0, 1}, IsBarrier || MI->mayStore());
+    if (MI->mayRaiseFPException())
+      Add(N, FlagsBase, {0, 1}, /*IsStore=*/false);
+    if (IsBarrier || (Accesses && !all_of(MI->memoperands(), isPlain))) {
+      Add(N, UnknownBase, {0, 1}, IsBarrier || MI->mayStore());
       continue;
     }
     for (const MachineMemOperand *Access :
@@ -98,7 +103,8 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
     for (uint32_t B = 0; B < A; ++B) {
       const Base &Other = Bases[B];
       if (Other.Bounds.empty() || !(Own.IsWritten || Other.IsWritten) ||
-          (B &&
+          B == FlagsBase ||
+          (B != UnknownBase &&
            Aliases->isNoAlias(
                MemoryLocation::getBeforeOrAfter(Own.Pointer, Own.Tags),
                MemoryLocation::getBeforeOrAfter(Other.Pointer, Other.Tags))))

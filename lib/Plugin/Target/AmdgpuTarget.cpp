@@ -178,11 +178,13 @@ public:
   RewriteRules rewriteRules(const FunctionModel &F, const Baseline &Stock,
                             const Baseline &Now,
                             unsigned Variant) const override {
-    constexpr std::array Margins{2U, 6U, 0U, 12U, 4U};
+    constexpr std::array Margins{2U, 2U, 6U, 0U, 12U};
+    constexpr std::array Leaps{1U, 6U, 1U, 1U, 1U};
     RewriteRules Rules;
-    Rules.Room.Anywhere = budget(
-        F, Stock,
-        std::max(wavesOf(F, Now) + 1, wavesOf(F, Stock)) - wavesOf(F, Stock));
+    Rules.Room.Anywhere =
+        budget(F, Stock,
+               std::max(wavesOf(F, Now) + Leaps[Variant], wavesOf(F, Stock)) -
+                   wavesOf(F, Stock));
     uint32_t &Vgprs = Rules.Room.Anywhere[VgprBank];
     Vgprs -= std::min(Vgprs, Margins[Variant]);
     Rules.Room.AcrossCalls = Rules.Room.Anywhere;

@@ -4,107 +4,19 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MachineCode.h"
 #include "Apply/Apply.h"
 #include "Apply/CopyCheck.h"
 #include "Trial/CodeMeter.h"
 #include "optsched/Support/Archive.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/CodeGen/LiveIntervals.h"
-#include "llvm/CodeGen/MIRParser/MIRParser.h"
-#include "llvm/CodeGen/MachineLoopInfo.h"
-#include "llvm/CodeGen/MachineModuleInfo.h"
-#include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/Module.h"
-#include "llvm/InitializePasses.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
 
 #include <gtest/gtest.h>
 
 using namespace llvm;
 using namespace optsched;
-
-using Visitor = function_ref<void(const MachineSchedContext &)>;
-
-namespace {
-struct VisitingPass : MachineFunctionPass {
-  explicit VisitingPass(Visitor Visit)
-      : MachineFunctionPass(Id), Visit(Visit) {}
-
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.addRequired<LiveIntervalsWrapperPass>();
-    Usage.addRequired<MachineLoopInfoWrapperPass>();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
-  bool runOnMachineFunction(MachineFunction &MF) override {
-    MachineSchedContext Context;
-    Context.MF = &MF;
-    Context.LIS = &getAnalysis<LiveIntervalsWrapperPass>().getLIS();
-    Context.MLI = &getAnalysis<MachineLoopInfoWrapperPass>().getLI();
-    Context.RegClassInfo->runOnMachineFunction(MF);
-    Visit(Context);
-    ++Visits;
-    return false;
-  }
-
-  static inline char Id = 0;
-  Visitor Visit;
-  int Visits = 0;
-};
-} // namespace
-
-/// \p Body is MIR for AArch64 on a Cortex and else for x86-64, with each line
-/// starting in the first column.
-static void withCode(StringRef Cpu, StringRef Body, Visitor Visit) {
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  const char *Arch = Cpu.starts_with("cortex") ? "aarch64" : "x86_64";
-  initializeCodeGen(*PassRegistry::getPassRegistry());
-  std::string Error;
-#if LLVM_VERSION_MAJOR >= 22
-  using Machine = TargetMachine;
-  const Triple Name(Arch);
-#else
-  using Machine = LLVMTargetMachine;
-  const std::string Name = Arch;
-#endif
-  const std::unique_ptr<Machine> TM(
-      static_cast<Machine *>(TargetRegistry::lookupTarget(Name, Error)
-                                 ->createTargetMachine(Name, Cpu, "", {}, {})));
-
-  std::string Text = "---\nname: f\ntracksRegLiveness: true\nbody: |\n";
-  for (const StringRef Line : split(Body.trim(), '\n'))
-    Text += ("  " + Line + "\n").str();
-  LLVMContext Context;
-  const std::unique_ptr<MIRParser> Parser =
-      createMIRParser(MemoryBuffer::getMemBuffer(Text), Context);
-  const std::unique_ptr<Module> M = Parser->parseIRModule();
-  M->setDataLayout(TM->createDataLayout());
-  legacy::PassManager Passes;
-  auto *Functions = new MachineModuleInfoWrapperPass(TM.get());
-  auto *Visiting = new VisitingPass(Visit);
-  Passes.add(Functions);
-  Passes.add(Visiting);
-  ASSERT_FALSE(Parser->parseMachineFunctions(*M, Functions->getMMI()));
-  Passes.run(*M);
-  EXPECT_EQ(Visiting->Visits, 1);
-}
-
-static void withModel(StringRef Body,
-                      function_ref<void(ExtractedFunction &)> Visit) {
-  withCode("skylake", Body, [&](const MachineSchedContext &Context) {
-    ExtractedFunction Code = extractFunction(
-        Context, CodeTarget::create(Context, {}), /*WithRegions=*/true);
-    for (RegionId Id = 0; Id < Code.Regions.size(); ++Id)
-      extractGraph(Code, Id, StockNotes(), {});
-    Visit(Code);
-  });
-}
 
 /// The cycles of a block that runs \p Instructions, over and over if it \p
 /// Loops.
