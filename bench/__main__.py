@@ -19,6 +19,7 @@ from . import (
     scaling,
     spills,
     throughput,
+    tune,
 )
 from .toolchain import Toolchain, add_toolchain_options, describe_failure
 
@@ -26,6 +27,7 @@ COMMANDS = (
     corpus,
     spills,
     runtime,
+    tune,
     calibrate,
     refit,
     cycles,

@@ -1,10 +1,11 @@
 # find_package(OptSched) defines
 #
-#   optsched_enable(<target> [CONFIG <folder>] [SET <KEY=VALUE>...])
+#   optsched_enable(<target> [CONFIG <folder>] [TUNED_FILE <file>] [SET <KEY=VALUE>...])
 #
 # which compiles the target's C, C++, HIP and Fortran sources with the plugin. Editing the
-# folder's files rebuilds them. A compiler that cannot load the plugin is left alone, with a
-# warning. OPTSCHED_SET, a list of KEY=VALUE, overrides the settings of every target.
+# folder's files, or the tuned file, rebuilds them. The tuned file need not exist yet. A compiler
+# that cannot load the plugin is left alone, with a warning.
+# OPTSCHED_SET, a list of KEY=VALUE, overrides the settings of every target.
 
 get_filename_component(OptSched_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." REALPATH)
 set(OptSched_EXECUTABLE "${OptSched_PREFIX}/bin/optsched" CACHE INTERNAL "")
@@ -31,6 +32,10 @@ function(_optsched_enable_language target language)
   if(failed)
     return()
   endif()
+  # The flags hold the tuned file's digest, whichever setting named it.
+  if(flags MATCHES "-optsched-frozen=TUNED_FILE=([^\n]+)")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_MATCH_1}")
+  endif()
   # As one SHELL: option, or CMake would merge the repeated -mllvm.
   string(REPLACE "\n" "\" \"" flags "${flags}")
   string(REPLACE ">" "$<ANGLE-R>" flags "${flags}")
@@ -38,9 +43,19 @@ function(_optsched_enable_language target language)
 endfunction()
 
 function(optsched_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" CONFIG SET)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CONFIG;TUNED_FILE" SET)
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "optsched_enable: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(arg_TUNED_FILE)
+    get_filename_component(tuned "${arg_TUNED_FILE}" ABSOLUTE)
+    string(REGEX REPLACE "[[*?]" "[\\0]" pattern "${tuned}")
+    file(GLOB found CONFIGURE_DEPENDS "${pattern}")
+    if(found)
+      list(APPEND arg_SET "TUNED_FILE=${tuned}")
+    else()
+      message(WARNING "${tuned} does not exist yet, so ${target} is built without it")
+    endif()
   endif()
   list(APPEND arg_SET ${OPTSCHED_SET})
   list(TRANSFORM arg_SET PREPEND "--set=" OUTPUT_VARIABLE options)

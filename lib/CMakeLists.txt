@@ -7,8 +7,9 @@ optsched_add_library(Config OptSchedLegacy)
 optsched_add_library(Plan OptSchedSearch)
 optsched_add_library(Select OptSchedModel)
 optsched_add_library(Service OptSchedSearch)
+optsched_add_library(Tune OptSchedConfig OptSchedPlan)
 add_library(OptSchedCore INTERFACE)
-target_link_libraries(OptSchedCore INTERFACE OptSchedConfig OptSchedPlan OptSchedSelect OptSchedService)
+target_link_libraries(OptSchedCore INTERFACE OptSchedTune OptSchedSelect OptSchedService)
 target_include_directories(OptSchedSupport PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 # The colony's loops make two or three turns. GCC moves them into vector

@@ -207,6 +207,20 @@ static Status readOverrides(const ConfigSources &Sources, Config &Into) {
   return {};
 }
 
+static Status readTunedFile(Config &Into) {
+  TunedOptions &Tuned = Into.Parsed.Tuned;
+  if (Tuned.Path.empty())
+    return {};
+  Result<std::string> Bytes = readFile(Tuned.Path, MaxConfigBytes);
+  if (!Bytes)
+    return fail("TUNED_FILE: ", Bytes.message());
+  Tuned.Text = std::move(*Bytes);
+  Into.TunedFile = {Tuned.Path, digest(Tuned.Text)};
+  Into.Files.push_back(Tuned.Path);
+  Into.Fingerprint += Into.TunedFile.Digest;
+  return {};
+}
+
 Result<Config> loadConfig(const ConfigSources &Sources) {
   Config Loaded;
   for (const auto Read : {readFiles, readOverrides, restoreFrozenKeys})
@@ -216,6 +230,8 @@ Result<Config> loadConfig(const ConfigSources &Sources) {
   if (!Parsed)
     return Parsed.failure();
   Loaded.Parsed = std::move(*Parsed);
+  if (const Status Read = readTunedFile(Loaded); !Read)
+    return Read.failure();
   if (const Status Same = checkFrozenFiles(Sources, Loaded); !Same)
     Loaded.Warnings.push_back(
         {Finding::Problem, "config-frozen", Same.message(), ""});

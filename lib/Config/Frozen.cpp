@@ -41,6 +41,7 @@ namespace {
 struct FrozenFile {
   const char *Name;
   const ListFile &File;
+  /// Null where a key names the file.
   std::string ConfigSources::*Option;
   bool IsInUse;
 
@@ -48,15 +49,17 @@ struct FrozenFile {
 };
 } // namespace
 
-static std::array<FrozenFile, 3> filesOf(const Config &C) {
-  return {{{"hotfuncs.ini", C.HotFile, &ConfigSources::HotFunctionsFile,
-            C.Values.is(Key::UseOptSched, "HOT_ONLY")},
-           {"occupancy_limits.ini", C.OccupancyFile,
-            &ConfigSources::OccupancyLimitsFile,
-            C.Values.flag(Key::LimitOccupancy) &&
-                C.Values.is(Key::OccupancySource, "FILE")},
-           {"machine_model.cfg", C.ModelFile, &ConfigSources::MachineModelFile,
-            C.Parsed.Search.Core.has_value()}}};
+static std::array<FrozenFile, 4> filesOf(const Config &C) {
+  return {
+      {{"hotfuncs.ini", C.HotFile, &ConfigSources::HotFunctionsFile,
+        C.Values.is(Key::UseOptSched, "HOT_ONLY")},
+       {"occupancy_limits.ini", C.OccupancyFile,
+        &ConfigSources::OccupancyLimitsFile,
+        C.Values.flag(Key::LimitOccupancy) &&
+            C.Values.is(Key::OccupancySource, "FILE")},
+       {"machine_model.cfg", C.ModelFile, &ConfigSources::MachineModelFile,
+        C.Parsed.Search.Core.has_value()},
+       {"optsched.tuned", C.TunedFile, nullptr, !C.TunedFile.Path.empty()}}};
 }
 
 ConfigSources freeze(const Config &C, ConfigSources Sources) {
@@ -69,7 +72,7 @@ ConfigSources freeze(const Config &C, ConfigSources Sources) {
   for (const FrozenFile &F : filesOf(C)) {
     if (!F.File.Path.empty())
       Sources.Frozen.push_back(F.entry());
-    if (F.IsInUse)
+    if (F.IsInUse && F.Option)
       Sources.*F.Option = F.File.Path;
   }
   return Sources;

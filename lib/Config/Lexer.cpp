@@ -53,11 +53,16 @@ static std::string normalize(std::string_view Bytes) {
       {"\u2018", "'"}, {"\u2019", "'"}};
   std::string Text;
   while (!Bytes.empty()) {
+    const size_t Plain =
+        std::ranges::find_if(Bytes, [](char C) { return C < ' ' || C > '~'; }) -
+        Bytes.begin();
+    Text += Bytes.substr(0, Plain);
+    Bytes.remove_prefix(Plain);
     const auto *Swap = std::ranges::find_if(
         Swaps, [&](const auto &S) { return Bytes.starts_with(S.first); });
     const bool Found = Swap != std::end(Swaps);
     Text += Found ? Swap->second : Bytes.substr(0, 1);
-    Bytes.remove_prefix(Found ? Swap->first.size() : 1);
+    Bytes.remove_prefix(Found ? Swap->first.size() : !Bytes.empty());
   }
   return Text;
 }

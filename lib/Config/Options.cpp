@@ -85,6 +85,11 @@ Result<Options> optionsOf(const Config &C) {
   }
   if (const Status Translated = translateLegacyKeys(C, O); !Translated)
     return Translated.failure();
+  if (!S.is(Key::UseOptSched, "NO"))
+    O.Tuned = {expandHome(S.text(Key::TunedFile)), "",
+               S.is(Key::TunedStale, "ERROR")};
+  if (S.is(Key::Effort, "REPLAY"))
+    O.Functions = {false};
   return O;
 }
 

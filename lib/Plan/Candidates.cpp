@@ -14,8 +14,8 @@
 
 namespace optsched {
 
-static FusedRegion graphOf(const RegionModel &R, GraphKind Kind,
-                           const SearchOptions &Search) {
+FusedRegion searchGraphOf(const RegionModel &R, GraphKind Kind,
+                          const SearchOptions &Search) {
   return buildSearchGraph(
       R, Kind != GraphKind::Strict && Search.FreesFixedRegisters,
       Kind != GraphKind::Unclustered && Search.KeepsClusters);
@@ -51,8 +51,8 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
       const Recipe &How = Recipes[Number];
       std::shared_ptr<const FusedRegion> &Fused = Graphs[How.Graph];
       if (!Fused)
-        Fused =
-            std::make_shared<FusedRegion>(graphOf(R, How.Graph, Opts.Search));
+        Fused = std::make_shared<FusedRegion>(
+            searchGraphOf(R, How.Graph, Opts.Search));
       if (Searches.size() == Before && !validate(Fused->Graph)) {
         Open.end(Id, Outcome::TooLarge);
         break;
@@ -68,7 +68,7 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
         !Opts.Search.isCustom(F.Core) && !Open.outcomeOf(Id)) {
       const Recipe &How = Recipes.front();
       const auto Fused = std::make_shared<FusedRegion>(
-          graphOf(*R.Unchained, How.Graph, Opts.Search));
+          searchGraphOf(*R.Unchained, How.Graph, Opts.Search));
       if (validate(Fused->Graph)) {
         Searches.push_back(Plan(Recipes.size(), How, Fused));
         Searches.back().Relinks = true;
@@ -92,9 +92,8 @@ static bool isWorthTaking(const Job &J, const Solution &S,
 static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
                     const Order &Sequence, uint8_t GuidedBanks = 0,
                     const std::vector<Chain> &Chains = {}) {
-  if (GuidedBanks || Sequence != F.Regions[Id].Code.incumbent())
-    Into.Reorders.push_back(
-        {Id, F.Regions[Id].Fingerprint, Sequence, GuidedBanks, Chains});
+  const RegionModel &R = F.Regions[Id];
+  Into.replace(R, {Id, R.Fingerprint, Sequence, GuidedBanks, Chains});
 }
 
 /// \p Best, but with free chains wherever that should spill clearly less.
@@ -114,10 +113,7 @@ static Schedule proposeRelinking(const std::vector<RegionSearch> &Searches,
     if (Burden(*R.Unchained, S.Proposed) * 20 >=
         Burden(R, Plain ? Plain->Sequence : R.Code.incumbent()) * 19)
       continue;
-    std::erase_if(Best.Reorders,
-                  [&](const Reorder &Edit) { return Edit.Where == S.Where; });
     propose(Best, F, S.Where, S.Proposed, 0, R.Chains);
-    std::ranges::sort(Best.Reorders, {}, &Reorder::Where);
   }
   return Best;
 }
@@ -215,8 +211,8 @@ Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
         hash64(concat(F.regionName(Id), " ", Opts.Search.Seed)));
     const bool Relinks = MayRelink && R.Unchained;
     const FusedRegion Fused =
-        graphOf(Relinks ? *R.Unchained : R, static_cast<GraphKind>(Seed % 3),
-                Opts.Search);
+        searchGraphOf(Relinks ? *R.Unchained : R,
+                      static_cast<GraphKind>(Seed % 3), Opts.Search);
     const bool IsGuided =
         Opts.GuidesAllocator && F.Core != CoreKind::Amdgpu && Seed / 3 % 2;
     propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)),

@@ -8,7 +8,7 @@
 #include "Report/Reports.h"
 #include "Rewriter.h"
 #include "optsched/Cost/Forecast.h"
-#include "optsched/Support/Result.h"
+#include "optsched/Support/Text.h"
 
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
@@ -110,9 +110,9 @@ static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
 
 /// Everything that a scout can do on the compiler's behalf.
 static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
-                       const TargetModel &Target, TrialEvaluator &Trials,
-                       Session &Shared, ResultStore &Results,
-                       const ScoutControl &Scouts) {
+                       TrialEvaluator &Trials, Session &Shared,
+                       ResultStore &Results, const ScoutControl &Scouts) {
+  const TargetModel &Target = *Code.Target;
   const Options &Opts = Shared.options();
   const FunctionModel &F = Code.Model;
   Decision D{Shortlist(F, Opts)};
@@ -188,16 +188,33 @@ static Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
   return D;
 }
 
+/// A tuned entry comes before any search.
+static Decision replayOr(function_ref<Decision()> Search, bool IsSearched,
+                         ExtractedFunction &Code, const StockNotes &Notes,
+                         const Session &Shared) {
+  Precedent Tuned = findPrecedent(Code, Notes, Shared);
+  Decision D = IsSearched && !Tuned.Entry
+                   ? Search()
+                   : Decision{Shortlist(Code.Model, Shared.options())};
+  if (Tuned.Entry)
+    D.Chosen = {Judge::Clock, Tuned.Entry->Edits};
+  else if (!IsSearched)
+    D.Regions.endAll(Outcome::NotSelected);
+  D.Tuned = std::move(Tuned);
+  return D;
+}
+
 /// Drops what is unsafe without a trial or past BISECT_LIMIT, and gives every
 /// region its outcome.
 static Decision settle(Decision D, const ExtractedFunction &Code,
                        const CodeTarget &Target, const TrialCounts &Trials,
                        Session &Shared) {
   Verdict &Chosen = D.Chosen;
-  const Outcome Lost = Chosen.DecidedBy != Judge::Trial ? Outcome::ModelDeclined
-                       : Trials.Failed && Chosen.Winner.empty()
-                           ? Outcome::TrialFailed
-                           : Outcome::LostTrial;
+  const Outcome Lost =
+      Chosen.DecidedBy == Judge::Clock         ? Outcome::TunedStock
+      : Chosen.DecidedBy != Judge::Trial       ? Outcome::ModelDeclined
+      : Trials.Failed && Chosen.Winner.empty() ? Outcome::TrialFailed
+                                               : Outcome::LostTrial;
   if (Chosen.DecidedBy == Judge::Model)
     std::erase_if(Chosen.Winner.Reorders, [&](const Reorder &Edit) {
       return !staysAllocatable(Code, Edit) || Target.affectsCallers();
@@ -248,7 +265,9 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
   const Stopwatch Watch;
   const Options &Opts = Shared.options();
   const StringRef Name = Context.MF->getName();
-  const bool IsSelected = Opts.Functions.takes(Name);
+  const bool IsSearched = Opts.Functions.takes(Name);
+  const bool IsSelected =
+      IsSearched || !entriesNamed(Shared.tuned(), Name).empty();
   if (Context.MF->getTarget().Options.EnableIPRA)
     restoreStockClobbers(Context);
   const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
@@ -261,7 +280,11 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     Code.emplace(extractFunction(Context, Target, /*WithRegions=*/IsSelected));
     Trials.emplace(Shared, *Code, Results, Scouts);
     if (IsSelected)
-      D = decide(*Code, Notes, *Target, *Trials, Shared, Results, Scouts);
+      D = replayOr(
+          [&] {
+            return decide(*Code, Notes, *Trials, Shared, Results, Scouts);
+          },
+          IsSearched, *Code, Notes, Shared);
   });
   if (!Target) {
     reportUntouched(*Context.MF,
@@ -270,6 +293,11 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     return {};
   }
 
+  if (Opts.Tuned.FailsIfStale && !D.Tuned.Staleness.empty())
+    Context.MF->getFunction().getContext().emitError(
+        concat("optsched: ", Opts.Tuned.Path, ": the entry of ",
+               demangle(Name.str()), " is stale: ", D.Tuned.Staleness,
+               "; run `optsched tune` again (TUNED_STALE is ERROR)"));
   D = settle(std::move(D), *Code, *Target, Trials->counts(), Shared);
   Verdict &Chosen = D.Chosen;
   const bool CallersAsk =
@@ -290,6 +318,60 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
   return std::move(D.Chosen.Winner);
 }
 
+/// Does a task of `optsched tune`. Returns its edits if they may be made.
+static Schedule perform(const Task &Given, SiteReply &Answer,
+                        ExtractedFunction &Code, const StockNotes &Notes,
+                        Session &Shared) {
+  if (Given.Wanted.Count) {
+    ResultStore Results(Shared.search().cache());
+    const ScoutControl Alone{[] {}, [] { return false; }};
+    TrialEvaluator Trials(Shared, Code, Results, Alone);
+    std::optional<Schedule> Ordinary;
+    if (Given.Wanted.HasOrdinary)
+      Ordinary =
+          decide(Code, Notes, Trials, Shared, Results, Alone).Chosen.Winner;
+    Result<std::vector<Specimen>> Offspring = proposeOffspring(
+        Code, Notes, Given.Wanted, Ordinary, Trials, Shared, Results);
+    if (Offspring)
+      Answer.Offspring = std::move(*Offspring);
+    else
+      reportError(Code.Context.MF->getFunction().getContext(),
+                  Offspring.message());
+  }
+  const Status Legal = checkReplay(Code, Notes, Given.Edits, Shared.options());
+  Answer.Refusal = Legal.message();
+  return Legal ? Given.Edits : Schedule();
+}
+
+static Schedule followRequest(std::optional<ExtractedFunction> &Code,
+                              Session &Shared,
+                              const MachineSchedContext &Context,
+                              const StockNotes &Notes) {
+  const Request &Asked = *Shared.request();
+  Schedule Edits;
+  if (Asked.FollowsSettings)
+    Edits = decideAndReport(Code, Shared, Context, Notes);
+  if (!CodeTarget::supports(*Context.MF))
+    return Edits;
+  SiteReply Answer{siteOf(*Context.MF)};
+  const auto Own = std::ranges::find(Asked.Tasks, Answer.Where, &Task::Where);
+  if (Own != Asked.Tasks.end()) {
+    Code.emplace(extractFunction(Context,
+                                 CodeTarget::create(Context, Shared.options()),
+                                 /*WithRegions=*/true));
+    Edits = perform(*Own, Answer, *Code, Notes, Shared);
+  } else if (!Asked.Tasks.empty()) {
+    return Edits;
+  }
+  if (Asked.FollowsSettings || !Asked.Tasks.empty())
+    shiftFunction(*Context.MF, Asked.Layout);
+  if (const Status Sent =
+          appendReply(environmentVariable(RequestVariable), Answer);
+      !Sent)
+    reportError(Context.MF->getFunction().getContext(), Sent.message());
+  return Edits;
+}
+
 void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
                       const StockNotes &Notes) {
   const TimeTraceScope Scope("OptSched", Context.MF->getName());
@@ -297,7 +379,8 @@ void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
     std::optional<ExtractedFunction> Code;
     Schedule Winner;
     try {
-      Winner = decideAndReport(Code, Shared, Context, Notes);
+      Winner = (Shared.request() ? followRequest : decideAndReport)(
+          Code, Shared, Context, Notes);
     } catch (const std::exception &Fault) {
       Shared.warn(
           Session::Checker,

@@ -87,6 +87,13 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   return Candidates;
 }
 
+Schedule Rewriter::aimedAt(Schedule Base, const Baseline &Stock,
+                           unsigned Variant) {
+  add(Base,
+      plan(Base, Code.Target->rewriteRules(Code.Model, Stock, Stock, Variant)));
+  return Base;
+}
+
 Schedule Rewriter::proposeAtRandom(Schedule Base) {
   const auto Seed = static_cast<uint32_t>(
       hash64(concat(Shared.options().Search.Seed, " ", Code.Model.Name)));

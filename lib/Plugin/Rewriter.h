@@ -26,6 +26,8 @@ public:
                                 const Baseline &Now, EffortLevel Level);
   /// Whether any level would propose something for LLVM's own orders.
   bool promises(const Baseline &Stock);
+  /// \p Base with the rewrites for one aim, whether or not they seem to pay.
+  Schedule aimedAt(Schedule Base, const Baseline &Stock, unsigned Variant);
   /// What TEST_RANDOM_ORDERS asks for.
   Schedule proposeAtRandom(Schedule Base);
 

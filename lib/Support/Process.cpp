@@ -39,6 +39,14 @@ bool ChildProcess::isBusy() const {
   return State == " R" || State == " D";
 }
 
+bool ChildProcess::hasEnded() const {
+  siginfo_t State{};
+  return waitid(P_PID, Id, &State, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         State.si_pid != 0;
+}
+
+void ChildProcess::signalGroup(int Signal) const { kill(-Id, Signal); }
+
 ChildEnding ChildProcess::stop(const Deadline &Limit) {
   if (Id < 0 || Parent != getpid())
     return {std::nullopt, "ended"};
@@ -199,38 +207,6 @@ Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
     return fail("a message of ", Length, " bytes is over the limit of ",
                 MaxBytes);
   return receiveBytes(Socket, Length, Limit);
-}
-
-Result<std::string> runProgram(const std::vector<std::string> &Command,
-                               const Deadline &Limit) {
-  constexpr size_t MaxOutputBytes = 1 << 20;
-  std::vector<char *> Arguments(Command.size() + 1);
-  std::ranges::transform(
-      Command, Arguments.begin(),
-      [](const std::string &Word) { return const_cast<char *>(Word.c_str()); });
-  Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
-  if (!Process)
-    return Process.failure();
-  if (Process->IsChild) {
-    dup2(ChildChannel, STDOUT_FILENO);
-    dup2(ChildChannel, STDERR_FILENO);
-    close(ChildChannel);
-    execvp(Arguments[0], Arguments.data());
-    std::ignore = writeAll(STDERR_FILENO, systemError());
-    _exit(127);
-  }
-  std::string Output;
-  while (Output.size() < MaxOutputBytes) {
-    const Result<std::string> Byte =
-        receiveBytes(Process->Channel.get(), 1, Limit);
-    if (!Byte)
-      break;
-    Output += *Byte;
-  }
-  if (const ChildEnding Ending = Process->Child.stop(Limit);
-      Ending.ExitStatus != 0)
-    return fail(Command[0], " ", Ending.Text, ": ", Output);
-  return Output;
 }
 
 std::string ownModulePath() {

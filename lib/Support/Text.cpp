@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
 #include <numeric>
 
 namespace optsched {
@@ -87,6 +89,47 @@ std::string quote(std::string_view Text) {
   std::ranges::replace_if(
       Shown, [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');
   return "'" + Shown + (Text.size() > MaxShown ? "...'" : "'");
+}
+
+std::string percentEncode(std::string_view Bytes) {
+  constexpr std::string_view Digits = "0123456789ABCDEF";
+  std::string Text;
+  for (const unsigned char C : Bytes)
+    if (C < ' ' || C > '~' || C == '%' || C == '"')
+      Text += {'%', Digits[C >> 4], Digits[C & 15]};
+    else
+      Text += static_cast<char>(C);
+  return Text;
+}
+
+std::string percentDecode(std::string_view Text) {
+  std::string Bytes;
+  for (size_t At = 0; At < Text.size(); ++At) {
+    uint8_t Byte = Text[At];
+    if (Byte == '%' && At + 2 < Text.size()) {
+      std::from_chars(&Text[At + 1], &Text[At + 1] + 2, Byte, 16);
+      At += 2;
+    }
+    Bytes += static_cast<char>(Byte);
+  }
+  return Bytes;
+}
+
+std::string shellQuoted(const std::string &Word) {
+  if (!Word.empty() && std::ranges::all_of(Word, [](unsigned char C) {
+        return std::isalnum(C) ||
+               std::string_view("-_=/.,+:@").find(C) != std::string_view::npos;
+      }))
+    return Word;
+  return "'" + join(split(Word, '\''), "'\\''") + "'";
+}
+
+std::string demangle(const std::string &Name) {
+  if (!Name.starts_with("_Z"))
+    return Name;
+  const std::unique_ptr<char, void (*)(void *)> Plain(
+      abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return Plain ? Plain.get() : Name;
 }
 
 std::string environmentVariable(const char *Name) {

@@ -6,6 +6,7 @@
 
 #include "Helpers.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Command.h"
 #include "optsched/Support/Cores.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"

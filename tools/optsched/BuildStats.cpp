@@ -6,9 +6,9 @@
 
 #include "BuildStats.h"
 #include "optsched/Support/Files.h"
+#include "optsched/Support/Text.h"
 
 #include <cmath>
-#include <cxxabi.h>
 #include <fstream>
 #include <iostream>
 
@@ -19,14 +19,6 @@ using Json = nlohmann::json;
 constexpr int StatsVersion = 1;
 constexpr size_t MaxLineBytes = 1 << 20;
 constexpr int MaxDepth = 4;
-
-static std::string demangle(const std::string &Name) {
-  if (!Name.starts_with("_Z"))
-    return Name;
-  const std::unique_ptr<char, void (*)(void *)> Plain(
-      abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return Plain ? Plain.get() : Name;
-}
 
 static bool isWellTyped(const Json &Record) {
   const auto IsText = [&](const char *Name) {
@@ -44,13 +36,24 @@ static bool isWellTyped(const Json &Record) {
         Refused.value("reason", Json()).is_string() &&
         Refused.value("setting", Json("")).is_string()))
     return false;
+  const auto AreNumbers = [](const Json &Items) {
+    return Items.is_array() && std::ranges::all_of(Items, &Json::is_number);
+  };
+  if (const Json Time = Record.value("time", Json());
+      Time.is_null() ? Record["type"] == "timing"
+                     : !AreNumbers(Time) || Time.size() != 3)
+    return false;
+  if (const Json Steps = Record.value("progress", Json::array());
+      !Steps.is_array() || !std::ranges::all_of(Steps, AreNumbers))
+    return false;
   for (const auto &[Name, Item] : Record.items()) {
     const bool IsNumber =
         Name.ends_with("seconds") || Name.ends_with("trials") ||
         Name.starts_with("spills_") || Name.starts_with("cycles_") ||
         Name.starts_with("occupancy_");
     if ((IsNumber && !Item.is_number()) ||
-        ((Name == "device" || Name == "target" || Name == "decided_by") &&
+        ((Name == "device" || Name == "target" || Name == "decided_by" ||
+          Name == "stale") &&
          !Item.is_string()))
       return false;
   }
@@ -71,6 +74,7 @@ private:
   std::map<std::string, int> Outcomes;
   std::map<std::string, Json> Functions;
   NameSet RegionNames;
+  Json Timings = Json::array();
 };
 } // namespace
 
@@ -81,6 +85,8 @@ void StatsReader::add(Json Record) {
                               Record.value("region", Json())));
     if (Record.contains("device"))
       Regions.push_back(std::move(Record));
+  } else if (Record["type"] == "timing") {
+    Timings.push_back(std::move(Record));
   } else if (Record["type"] == "function") {
     Record["name"] = demangle(Record["function"]);
     Record["regions"] = std::exchange(Regions, Json::array());
@@ -132,6 +138,7 @@ Status StatsReader::read(const std::string &Path) {
 BuildStats StatsReader::finish() {
   BuildStats Stats;
   Stats.RegionNames = std::move(RegionNames);
+  Stats.Timings = std::move(Timings);
   std::map<std::string, int64_t> Counts;
   std::map<std::string, int64_t> Endings;
   std::map<std::string, int64_t> Devices;
@@ -142,8 +149,11 @@ BuildStats StatsReader::finish() {
     Counts["trials"] += F.value("trials", 0);
     Counts["changed"] += F["outcome"] == "applied";
     Counts["internal_errors"] += F["outcome"] == "internal-error";
+    const std::string Judge = F.value("decided_by", "");
     Counts["unverified"] +=
-        F["outcome"] == "applied" && F.value("decided_by", "") != "trial";
+        F["outcome"] == "applied" && Judge != "trial" && Judge != "clock";
+    Counts["replayed"] += Judge == "clock";
+    Counts["stale"] += F.contains("stale");
     if (F.contains("spills_before") && F.contains("spills_after")) {
       Counts["spills_before"] += F.value("spills_before", 0);
       Counts["spills_after"] += F.value("spills_after", 0);
@@ -170,7 +180,7 @@ BuildStats StatsReader::finish() {
       {"devices", Devices}};
   for (const char *Name :
        {"trials", "changed", "unverified", "spills_before", "spills_after",
-        "occupancy_raised", "regions", "internal_errors"})
+        "occupancy_raised", "regions", "internal_errors", "replayed", "stale"})
     Stats.Totals[Name] = Counts[Name];
   return Stats;
 }

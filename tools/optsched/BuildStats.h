@@ -18,6 +18,8 @@ struct BuildStats {
   /// Every field that the summaries use has the type that the format gives it.
   nlohmann::json Functions = nlohmann::json::array();
   nlohmann::json Totals;
+  /// The records of `tune` and `compare`, oldest first.
+  nlohmann::json Timings;
   /// Every region, searched or not, as function:number.
   NameSet RegionNames;
 };

@@ -1,5 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(optsched ${sources})
+target_include_directories(optsched PRIVATE .)
 target_link_libraries(optsched PRIVATE OptSchedCore OptSchedCuda OptSchedOpenCl CLI11::CLI11)
 optsched_embed(optsched ReportPage "${CMAKE_CURRENT_SOURCE_DIR}/report.html")
 install(TARGETS optsched DESTINATION bin)
+
+add_library(OptSchedSampler MODULE Timing/Sampler.c)
+target_compile_definitions(OptSchedSampler PRIVATE _GNU_SOURCE)
+set_target_properties(OptSchedSampler PROPERTIES PREFIX "" UNITY_BUILD OFF)
+add_dependencies(optsched OptSchedSampler)
+install(TARGETS OptSchedSampler DESTINATION lib)

@@ -81,6 +81,35 @@ struct StatsOptions {
 Status runStats(const StatsOptions &Options);
 Status runReport(const StatsOptions &Options);
 
+struct TimingOptions {
+  ConfigSources Sources;
+  std::string Entry;
+  std::vector<std::string> Command;
+  std::string Build;
+  std::string Run;
+  std::string Metric;
+  bool HigherIsBetter = false;
+  std::string Checksum;
+  unsigned LlvmVersion = 0;
+  std::string Processor;
+  double Budget = 0;
+  bool Json = false;
+  std::string StatsFile;
+
+  // Only for tuning.
+  std::string Output = "optsched.tuned";
+  std::vector<std::string> Functions;
+  std::string Profile;
+  bool IsPlacebo = false;
+};
+Status runTune(const TimingOptions &Options);
+Status runCompare(const TimingOptions &Options);
+
+struct RaceOptions {
+  std::string Path;
+};
+Status runRace(const RaceOptions &Options);
+
 /// loadConfig(), printing the warnings.
 Result<Config> loadAndWarn(const ConfigSources &Sources);
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "optsched/Support/Process.h"
+#include "optsched/Support/Command.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 

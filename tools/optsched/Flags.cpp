@@ -24,15 +24,6 @@ Result<std::string> findPlugin(unsigned LlvmVersion) {
   return Path;
 }
 
-static std::string shellQuoted(const std::string &Word) {
-  if (std::ranges::all_of(Word, [](unsigned char C) {
-        return std::isalnum(C) ||
-               std::string_view("-_=/.,+:@").find(C) != std::string_view::npos;
-      }))
-    return Word;
-  return "'" + join(split(Word, '\''), "'\\''") + "'";
-}
-
 static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
                                               const Config &C) {
   std::vector<std::string> Options;
@@ -59,11 +50,18 @@ Status runFlags(const FlagsOptions &Options) {
   const Result<std::string> Plugin = findPlugin(Options.LlvmVersion);
   if (!Plugin)
     return Plugin.failure();
-  const Result<Config> C = loadAndWarn(Options.Sources);
+  ConfigSources Sources = Options.Sources;
+  Result<Config> C = loadAndWarn(Sources);
+  // Each compiler has a working directory of its own.
+  if (C && !C->TunedFile.Path.empty() && !Options.ForLinker) {
+    Sources.Assignments.push_back(
+        "TUNED_FILE=" + std::filesystem::absolute(C->TunedFile.Path).string());
+    C = loadConfig(Sources);
+  }
   if (!C)
     return C.failure();
   const std::vector<std::string> Passed =
-      pluginOptions(freeze(*C, Options.Sources), *C);
+      pluginOptions(freeze(*C, Sources), *C);
   std::vector<std::string> Flags;
   if (Options.ForLinker) {
     if (pluginOptions(Options.Sources, *C).size() > 1)
@@ -80,6 +78,9 @@ Status runFlags(const FlagsOptions &Options) {
     Flags = {"-fplugin=" + *Plugin, "--start-no-unused-arguments"};
     for (const std::string &Option : Passed)
       Flags.insert(Flags.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
+    if (!C->TunedFile.Path.empty())
+      Flags.insert(Flags.end(),
+                   {"-Xclang", "-fdepfile-entry=" + C->TunedFile.Path});
     Flags.emplace_back("--end-no-unused-arguments");
   }
   if (!Options.OnePerLine)

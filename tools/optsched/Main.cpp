@@ -12,16 +12,9 @@
 
 using namespace optsched;
 
-static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
+static void addFolderAndKeys(CLI::App &Command, ConfigSources &Sources) {
   Command.add_option("--cfg", Sources.Folder,
                      "The folder that holds sched.ini");
-  Command.add_option("--cfg-sched", Sources.SchedFile, "Replaces sched.ini");
-  Command.add_option("--cfg-hotfuncs", Sources.HotFunctionsFile,
-                     "Replaces hotfuncs.ini");
-  Command.add_option("--cfg-machine-model", Sources.MachineModelFile,
-                     "Replaces machine_model.cfg");
-  Command.add_option("--cfg-occupancy-limits", Sources.OccupancyLimitsFile,
-                     "Replaces occupancy_limits.ini");
   Command
       .add_option_function<std::vector<std::string>>(
           "--set",
@@ -30,6 +23,17 @@ static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
           },
           "Set a key, as KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+static void addConfigOptions(CLI::App &Command, ConfigSources &Sources) {
+  addFolderAndKeys(Command, Sources);
+  Command.add_option("--cfg-sched", Sources.SchedFile, "Replaces sched.ini");
+  Command.add_option("--cfg-hotfuncs", Sources.HotFunctionsFile,
+                     "Replaces hotfuncs.ini");
+  Command.add_option("--cfg-machine-model", Sources.MachineModelFile,
+                     "Replaces machine_model.cfg");
+  Command.add_option("--cfg-occupancy-limits", Sources.OccupancyLimitsFile,
+                     "Replaces occupancy_limits.ini");
 }
 
 /// Adds an option that is short for --set.
@@ -130,6 +134,72 @@ static void describe(CLI::App &Command, StatsOptions &Options) {
   addConfigOptions(Command, Options.Sources);
 }
 
+static void describe(CLI::App &Command, TimingOptions &Options) {
+  const bool Tunes = Command.get_name() == "tune";
+  CLI::Option *Entry = Command.add_option(
+      "--entry", Options.Entry,
+      "A `uint64_t NAME(void)` that runs the hot code and returns a checksum");
+  Command
+      .add_option("command", Options.Command,
+                  "After --, a compiler with its flags and sources")
+      ->needs(Entry);
+  CLI::Option *Build = Command.add_option(
+      "--build", Options.Build, "A shell command that builds a project");
+  Build->needs(
+      Command.add_option("--run", Options.Run, "One that runs its benchmark")
+          ->needs(Build));
+  CLI::Option *Metric =
+      Command
+          .add_option("--metric", Options.Metric,
+                      "A regular expression whose group picks the measure from "
+                      "the output, instead of the run's time")
+          ->needs(Build);
+  Command
+      .add_flag("--higher-is-better", Options.HigherIsBetter,
+                "The metric is a rate")
+      ->needs(Metric);
+  Command
+      .add_option("--checksum", Options.Checksum,
+                  "A regular expression for the output that must not change")
+      ->needs(Build);
+  Command
+      .add_option("--llvm", Options.LlvmVersion,
+                  "The compiler's major version, if the build loads no plugin")
+      ->needs(Build);
+  Command.add_option(
+      "--processor", Options.Processor,
+      "What to record as the processor, if the run is elsewhere");
+  Command.add_option("--budget", Options.Budget, "Seconds to spend")
+      ->default_val(Tunes ? 60 : 5)
+      ->check(CLI::Range(0.1, 1e7));
+  if (Tunes) {
+    Command.add_option("-o,--output", Options.Output, "The tuned file")
+        ->capture_default_str();
+    CLI::Option *Named =
+        Command
+            .add_option("--function", Options.Functions,
+                        "Tune this function, whatever is hot; may be repeated")
+            ->allow_extra_args(false);
+    Command
+        .add_option("--profile", Options.Profile,
+                    "Take the hot functions from a profile instead of sampling")
+        ->excludes(Named);
+    Command.add_flag("--placebo", Options.IsPlacebo,
+                     "Build every candidate as stock and write nothing, to see "
+                     "whether this machine's noise passes for a gain");
+  }
+  Command.add_flag("--json", Options.Json, "Print JSON");
+  Command.add_option(
+      "--stats", Options.StatsFile,
+      "Append the result to a stats file, for `optsched report`");
+  addFolderAndKeys(Command, Options.Sources);
+}
+
+static void describe(CLI::App &Command, RaceOptions &Options) {
+  Command.group("");
+  Command.add_option("card", Options.Path)->required();
+}
+
 template <typename Options>
 static void addCommand(CLI::App &App, Status &Outcome, const char *Name,
                        const char *Help, Status (*Run)(const Options &)) {
@@ -146,6 +216,12 @@ static int run(int Count, char **Arguments) {
   Status Outcome;
   addCommand(App, Outcome, "flags",
              "Print the compiler flags that turn OptSched on", runFlags);
+  addCommand(App, Outcome, "compare",
+             "Time a program with and without OptSched", runCompare);
+  addCommand(App, Outcome, "tune",
+             "Let the clock choose schedules, and store them in a file",
+             runTune);
+  addCommand(App, Outcome, "race", "", runRace);
   addCommand(App, Outcome, "doctor", "Check devices, toolchain and config",
              runDoctor);
   addCommand(App, Outcome, "config",

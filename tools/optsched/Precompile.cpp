@@ -6,7 +6,7 @@
 
 #include "ClProgram.h"
 #include "Commands.h"
-#include "optsched/Support/Process.h"
+#include "optsched/Support/Command.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 

@@ -93,6 +93,9 @@ Status runStats(const StatsOptions &Options) {
   if (Totals["unverified"] != 0)
     std::cout << "Without a trial     " << Totals["unverified"]
               << " changed functions\n";
+  if (Totals["replayed"] != 0 || Totals["stale"] != 0)
+    std::cout << "Tuned functions     " << Totals["replayed"] << " replayed, "
+              << Totals["stale"] << " stale\n";
   if (Totals["internal_errors"] != 0)
     std::cout << "Internal errors     " << Totals["internal_errors"]
               << " functions, which kept LLVM's code\n";
@@ -108,6 +111,12 @@ Status runStats(const StatsOptions &Options) {
     std::cout << std::setw(7) << Count.get<int>() << "  " << Name << "\n";
   printBiggestGains(Stats->Functions);
   printRefusals(Stats->Functions);
+  if (Totals["stale"] != 0)
+    std::cout << "\nStale entries\n";
+  for (const Json &F : Stats->Functions)
+    if (F.contains("stale"))
+      std::cout << "  " << quote(F.value("name", "")) << ": "
+                << percentEncode(F.value("stale", "")) << "\n";
   return {};
 }
 
@@ -115,7 +124,9 @@ Status runReport(const StatsOptions &Options) {
   const Result<BuildStats> Stats = readStats(Options.Paths);
   if (!Stats)
     return Stats.failure();
-  Json Data{{"totals", Stats->Totals}, {"functions", Stats->Functions}};
+  Json Data{{"totals", Stats->Totals},
+            {"functions", Stats->Functions},
+            {"timings", Stats->Timings}};
   for (const OutcomeInfo &Info : Outcomes)
     Data["reasons"][std::string(Info.Name)] = Info.Reason;
   // Without a '<', no name can end the script element that holds the data.

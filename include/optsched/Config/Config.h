@@ -40,6 +40,7 @@ struct Config {
   std::optional<MachineModel> Model;
   /// Where those three came from.
   ListFile HotFile, OccupancyFile, ModelFile;
+  ListFile TunedFile;
   Findings Warnings;
   /// The files that were read, and a digest of all that the config says.
   std::vector<std::string> Files;

@@ -158,8 +158,17 @@ struct ReportOptions {
   std::string DrawingFolder;
 };
 
+struct TunedOptions {
+  /// Empty for none.
+  std::string Path;
+  std::string Text;
+  bool FailsIfStale = false;
+};
+
 struct Options {
+  /// Those that are searched. A tuned file has its own.
   NameFilter Functions;
+  TunedOptions Tuned;
   NameFilter Regions;
   uint32_t MaxRegionSize = 0;
   /// Negative for none.

@@ -29,6 +29,7 @@ namespace optsched {
   X(TrialFailed, "trial-failed", "its trial crashed or timed out")             \
   X(ModelDeclined, "model-declined",                                           \
     "without a trial, the gain was not clear enough")                          \
+  X(TunedStock, "tuned-stock", "the tuned file keeps LLVM's order")            \
   X(CheckFailed, "check-failed", "the checker refused the new order")          \
   X(BisectedOut, "bisected-out", "it is past BISECT_LIMIT")                    \
   X(InternalError, "internal-error", "OptSched found a fault in itself")       \

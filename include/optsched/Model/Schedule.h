@@ -88,6 +88,15 @@ struct Schedule {
     const auto It = std::ranges::lower_bound(Reorders, Id, {}, &Reorder::Where);
     return It == Reorders.end() || It->Where != Id ? nullptr : &*It;
   }
+  /// Replaces the edit of the region \p R. One that changes nothing is no edit.
+  void replace(const RegionModel &R, Reorder Edit) {
+    auto It =
+        std::ranges::lower_bound(Reorders, Edit.Where, {}, &Reorder::Where);
+    if (find(Edit.Where))
+      It = Reorders.erase(It);
+    if (Edit.GuidedBanks || Edit.Sequence != R.Code.incumbent())
+      Reorders.insert(It, std::move(Edit));
+  }
   void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint); }
   bool operator==(const Schedule &) const = default;
 };

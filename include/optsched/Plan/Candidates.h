@@ -30,6 +30,9 @@ struct RegionSearch {
   Order Proposed;
 };
 
+FusedRegion searchGraphOf(const RegionModel &R, GraphKind Kind,
+                          const SearchOptions &Search);
+
 /// Plans a job for each open region and recipe, by rising region. Ends the
 /// regions that are too large for that, or leave nothing to find.
 std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,

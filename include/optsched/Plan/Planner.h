@@ -43,6 +43,11 @@ struct Recipe {
   GraphKind Graph = GraphKind::Freed;
   /// On AMDGPU: the waves to aim for above what LLVM's schedule reaches.
   uint8_t ExtraWaves = 0;
+
+  void fields(auto &Visit) {
+    Visit(Margin, Spill, Gap, Pressure, Lookahead, PressureFirst, Graph,
+          ExtraWaves);
+  }
 };
 
 /// The recipes to try. The first is the most dependable.

@@ -20,8 +20,8 @@
 
 namespace optsched {
 
-enum class Judge : uint8_t { None, Trial, Model, Random };
-inline constexpr std::array JudgeNames{"", "trial", "model", "random"};
+enum class Judge : uint8_t { None, Trial, Model, Random, Clock };
+inline constexpr std::array JudgeNames{"", "trial", "model", "random", "clock"};
 
 struct Verdict {
   Judge DecidedBy = Judge::None;

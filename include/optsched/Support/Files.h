@@ -47,6 +47,8 @@ public:
   ~TemporaryFolder();
 
   const std::string &path() const { return Path; }
+  /// Returns the path of the folder, which then stays.
+  std::string keep() { return std::exchange(Path, ""); }
 
 private:
   explicit TemporaryFolder(std::string Path) : Path(std::move(Path)) {}

@@ -43,6 +43,10 @@ public:
   /// Whether it wants a core or waits for a disk.
   bool isBusy() const;
 
+  bool hasEnded() const;
+  /// For a child that leads a process group.
+  void signalGroup(int Signal) const;
+
   /// Gives the child until \p Limit to end, then kills it.
   ChildEnding stop(const Deadline &Limit = Deadline(0));
 
@@ -98,11 +102,6 @@ Status sendBytes(int Socket, std::string_view Bytes, const Deadline &Limit);
 Status sendFrame(int Socket, std::string_view Bytes, const Deadline &Limit);
 Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
                                  const Deadline &Limit);
-
-/// Runs a program from PATH and returns all that it printed. If it fails, so
-/// does this, and the message holds that text.
-Result<std::string> runProgram(const std::vector<std::string> &Command,
-                               const Deadline &Limit);
 
 /// The path of the executable or shared library that holds this code.
 std::string ownModulePath();

@@ -9,8 +9,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Apply/Apply.h"
+#include "Apply/Draft.h"
 #include "Host/Compat.h"
 
+#include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 
@@ -78,6 +80,28 @@ bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit) {
     return BitVector(After[N]).reset(Before[N]).none() ||
            hasRoom(*CR.Code[N], After[N], *Code.Context.RegClassInfo);
   });
+}
+
+bool rewritesStayAllocatable(const ExtractedFunction &Code,
+                             const Schedule &Edits) {
+  Draft Rewritten(Code, Edits.Reorders);
+  if (!Rewritten.rewrite(Edits))
+    return false;
+  for (const MachineBasicBlock &Block : *Code.Context.MF) {
+    LiveRegUnits Live(*Code.Context.MF->getSubtarget().getRegisterInfo());
+    for (const MachineBasicBlock *Next : Block.successors())
+      for (const auto &In : Next->liveins())
+        Live.addReg(In.PhysReg);
+    for (const DraftItem &Item : reverse(Rewritten.Blocks[Block.getNumber()])) {
+      if (!Item.MI || !Item.IsInNew)
+        continue;
+      if (!Item.IsInOld &&
+          !hasRoom(*Item.MI, Live.getBitVector(), *Code.Context.RegClassInfo))
+        return false;
+      Live.stepBackward(*Item.MI);
+    }
+  }
+  return true;
 }
 
 } // namespace optsched

@@ -30,6 +30,10 @@ Status checkRewrites(const ExtractedFunction &Code, const Schedule &Edits);
 /// or all that they could have had. Only a trial can vouch for any other.
 bool staysAllocatable(const ExtractedFunction &Code, const Reorder &Edit);
 
+/// The same for the instructions that legal rewrites add.
+bool rewritesStayAllocatable(const ExtractedFunction &Code,
+                             const Schedule &Edits);
+
 struct PlannedVariable;
 
 /// Adds the hints and copies for a plan. Returns the variables whose live

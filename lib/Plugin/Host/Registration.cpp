@@ -12,6 +12,7 @@
 #include "Host/Compat.h"
 #include "Host/Host.h"
 #include "optsched/Config/Config.h"
+#include "optsched/Support/Text.h"
 
 using namespace llvm;
 
@@ -83,19 +84,35 @@ static const Registration *const Flags =
     hostMatches() ? new Registration : nullptr;
 
 static Result<Session *> startSession() {
-  Result<Config> Loaded =
-      loadConfig({Flags->Folder,
-                  Flags->SchedFile,
-                  Flags->HotFile,
-                  Flags->ModelFile,
-                  Flags->OccupancyFile,
-                  {Flags->Assignments.begin(), Flags->Assignments.end()},
-                  {Flags->Frozen.begin(), Flags->Frozen.end()}});
+  ConfigSources Sources{Flags->Folder,
+                        Flags->SchedFile,
+                        Flags->HotFile,
+                        Flags->ModelFile,
+                        Flags->OccupancyFile,
+                        {Flags->Assignments.begin(), Flags->Assignments.end()},
+                        {Flags->Frozen.begin(), Flags->Frozen.end()}};
+  std::optional<Request> Asked;
+  if (const std::string Path = environmentVariable(RequestVariable);
+      !Path.empty()) {
+    Result<Request> Read = readRequest(Path);
+    if (!Read)
+      return Read.failure();
+    if (!Read->ConfigFolder.empty())
+      Sources = {Read->ConfigFolder};
+    append_range(Sources.Assignments, Read->Assignments);
+    Asked = std::move(*Read);
+  }
+  Result<Config> Loaded = loadConfig(Sources);
   if (!Loaded)
     return Loaded.failure();
   for (const Finding &Warning : Loaded->Warnings)
     errs() << "optsched: warning: " + Warning.Text + "\n";
-  return new Session(std::move(Loaded->Parsed));
+  const TunedOptions &Stored = Loaded->Parsed.Tuned;
+  Result<TunedFile> Tuned = parseTunedFile(Stored.Text, Stored.Path);
+  if (!Tuned)
+    return Tuned.failure();
+  return new Session(std::move(Loaded->Parsed), std::move(*Tuned),
+                     std::move(Asked));
 }
 
 static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {

@@ -13,8 +13,8 @@ using namespace llvm;
 
 namespace optsched {
 
-Session::Session(Options Given)
-    : Opts(std::move(Given)),
+Session::Session(Options Given, TunedFile Tuned, std::optional<Request> Asked)
+    : Opts(std::move(Given)), Tuned(std::move(Tuned)), Asked(std::move(Asked)),
       Service(
           Opts, [this](const std::string &Message) { warn(Search, Message); },
           [this](const Finding &Cause) {

@@ -8,6 +8,7 @@
 #define OPTSCHED_PLUGIN_SESSION_H
 
 #include "Prefetch/Scouts.h"
+#include "optsched/Tune/Request.h"
 
 #include "llvm/IR/LLVMContext.h"
 
@@ -19,9 +20,12 @@ namespace optsched {
 /// One for the process. ThinLTO uses it from several threads.
 class Session {
 public:
-  explicit Session(Options Opts);
+  Session(Options Opts, TunedFile Tuned, std::optional<Request> Asked);
 
   const Options &options() const { return Opts; }
+  const TunedFile &tuned() const { return Tuned; }
+  /// Set while `optsched tune` or `compare` runs the compiler.
+  const std::optional<Request> &request() const { return Asked; }
   SearchService &search() { return Service; }
   Scouts &scouts() { return Prefetcher; }
 
@@ -48,6 +52,8 @@ public:
 
 private:
   const Options Opts;
+  const TunedFile Tuned;
+  const std::optional<Request> Asked;
   SearchService Service;
   Scouts Prefetcher{Opts, Service};
   std::array<std::atomic<bool>, TopicCount> Warned{};

@@ -6,6 +6,7 @@
 
 #include "Report/Reports.h"
 #include "optsched/Cost/Forecast.h"
+#include "optsched/Tune/Statistics.h"
 
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/Target/TargetMachine.h"
@@ -93,6 +94,20 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
     MachineOptimizationRemark Remark(PassName, "allocated", Where, &MF.front());
     addChange(Remark, *Chosen.Before, *Chosen.After);
     Emitter.emit(Remark << "; in function " << Name);
+  }
+  if (const TunedEntry *Entry = Function.Decided.Tuned.Entry) {
+    MachineOptimizationRemark Remark(PassName, "replayed", Where, &MF.front());
+    Emitter.emit(
+        Remark << "replayed the tuned entry of function " << Name
+               << "; measured time "
+               << NV("Time", percentChange(Entry->Result.Time / Measured::Unit))
+               << " on " << NV("Processor", Entry->Result.Processor));
+  }
+  if (const std::string &Why = Function.Decided.Tuned.Staleness; !Why.empty()) {
+    MachineOptimizationRemarkMissed Remark(PassName, "stale", Where,
+                                           &MF.front());
+    Emitter.emit(Remark << "the tuned entry of function " << Name
+                        << " is stale: " << NV("Reason", Why));
   }
   if (Chosen.Refused) {
     const auto &[Code, Why] = *Chosen.Refused;

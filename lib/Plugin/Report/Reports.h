@@ -9,7 +9,7 @@
 #ifndef OPTSCHED_PLUGIN_REPORT_REPORTS_H
 #define OPTSCHED_PLUGIN_REPORT_REPORTS_H
 
-#include "Trial/TrialEvaluator.h"
+#include "Tuned/Tuned.h"
 #include "optsched/Plan/Candidates.h"
 #include "optsched/Select/Selector.h"
 
@@ -21,6 +21,7 @@ struct Decision {
   std::optional<EffortLevel> Level;
   std::vector<RegionSearch> Searches;
   Verdict Chosen;
+  Precedent Tuned;
   bool RewritesWereRefused = false;
   /// The function's own outcome.
   Outcome Ending = Outcome::Applied;

@@ -129,6 +129,15 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
     Out.attribute("effort", EffortNames[static_cast<int>(*Level)]);
   if (Chosen.DecidedBy != Judge::None)
     Out.attribute("decided_by", JudgeNames[static_cast<int>(Chosen.DecidedBy)]);
+  if (const TunedEntry *Entry = Function.Decided.Tuned.Entry) {
+    const auto &[Processor, Time, Low, High] = Entry->Result;
+    Out.attribute("time",
+                  json::Array{Time / Measured::Unit, Low / Measured::Unit,
+                              High / Measured::Unit});
+    Out.attribute("processor", text(Processor));
+  }
+  if (!Function.Decided.Tuned.Staleness.empty())
+    Out.attribute("stale", text(Function.Decided.Tuned.Staleness));
   for (const auto [Kind, Name] : enumerate(RewriteNames))
     Out.attribute(Name, Chosen.Winner.count(static_cast<RewriteKind>(Kind)));
   Out.attribute("trials", Function.Trials.Run);

@@ -1,0 +1,41 @@
+//===- Command.h - Running other programs ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_SUPPORT_COMMAND_H
+#define OPTSCHED_SUPPORT_COMMAND_H
+
+#include "optsched/Support/Process.h"
+
+namespace optsched {
+
+struct CommandRun {
+  ChildEnding Ending;
+  /// Both streams, up to 16 MiB.
+  std::string Output;
+  double Seconds = 0;
+};
+
+/// Runs a program from PATH. At \p Limit, or after an interruption, it is ended
+/// with all that it started.
+Result<CommandRun> runCommand(const std::vector<std::string> &Command,
+                              const Deadline &Limit = Deadline::never());
+
+/// Returns all that the program printed. If it fails, so does this, and the
+/// message holds the end of that text.
+Result<std::string> runProgram(const std::vector<std::string> &Command,
+                               const Deadline &Limit = Deadline::never());
+
+/// As \p Name, how it ended, and the end of its output.
+Failure describeFailure(const std::string &Name, const CommandRun &Run);
+
+/// From now on, Ctrl-C and the like end only commands, until this is called
+/// again.
+void catchInterruptions();
+bool wasInterrupted();
+
+} // namespace optsched
+
+#endif // OPTSCHED_SUPPORT_COMMAND_H

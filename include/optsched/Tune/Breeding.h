@@ -1,0 +1,37 @@
+//===- Breeding.h - Varied candidates for the clock -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The model only keeps candidates sensible here. Its prices are drawn at
+// random, and nothing is refused for what it costs.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_TUNE_BREEDING_H
+#define OPTSCHED_TUNE_BREEDING_H
+
+#include "optsched/Plan/Shortlist.h"
+#include "optsched/Tune/Request.h"
+
+namespace optsched {
+
+struct Nursery {
+  const FunctionModel &F;
+  /// The regions that may change. They have their graphs.
+  std::vector<RegionId> Regions;
+  const TargetModel &Target;
+  const Baseline &Stock;
+  const Options &Opts;
+  EffortLevel Level;
+  unsigned Threads;
+  std::function<Result<std::vector<Answer>>(const std::vector<const Job *> &)>
+      Solve;
+};
+
+/// The offspring have orders only: their rewrites are for the caller to plan.
+/// The parents' orders must be legal.
+Result<std::vector<Specimen>> breed(const Nursery &Where, const Brood &Wanted);
+
+} // namespace optsched
+
+#endif // OPTSCHED_TUNE_BREEDING_H

@@ -1,0 +1,65 @@
+//===- Offspring.cpp - Candidates for the tuner ---------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rewriter.h"
+#include "Tuned/Tuned.h"
+#include "optsched/Tune/Breeding.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+Result<std::vector<Specimen>>
+proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
+                 const std::optional<Schedule> &Ordinary,
+                 TrialEvaluator &Trials, Session &Shared,
+                 ResultStore &Results) {
+  const Options &Opts = Shared.options();
+  const FunctionModel &F = Code.Model;
+  const auto IsRefused = [&](const Specimen &Child) {
+    return (Child.Edits.relinks() && !Wanted.MayReassociate) ||
+           !checkReplay(Code, Notes, Child.Edits, Opts);
+  };
+  std::vector<Specimen> Offspring;
+  if (Ordinary) {
+    Offspring.push_back({*Ordinary});
+    --Wanted.Count;
+  }
+  std::erase_if(Wanted.Parents, IsRefused);
+  if (Wanted.Parents.empty())
+    Wanted.Parents.emplace_back();
+
+  Baseline Stock;
+  if (Wanted.Count && Opts.RunsTrials && Code.Target->needsBaseline(F))
+    Stock = Trials.evaluate({{Schedule()}})[0];
+  const std::vector<RegionId> Regions =
+      keepPromising(Shortlist(F, Opts), F, *Code.Target, Stock, Opts,
+                    EffortLevel::Max)
+          .regions();
+  for (const RegionId Id : Regions)
+    extractGraph(Code, Id, Notes, Opts.Search);
+  SearchService &Search = Shared.search();
+  Result<std::vector<Specimen>> Bred = breed(
+      {F, Regions, *Code.Target, Stock, Opts, Search.effort(), Search.threads(),
+       [&](const std::vector<const Job *> &Tasks) {
+         JobList Jobs(Tasks, Opts.Search.MinDeviceSize, Results);
+         return Search.solve(Jobs);
+       }},
+      Wanted);
+  if (!Bred)
+    return Bred;
+
+  Rewriter Rewrites(Code, Shared);
+  for (Specimen &Child : *Bred) {
+    if (Child.Rewriting && allowsRewrites(Code, Opts) && !IsRefused(Child))
+      Child.Edits = Rewrites.aimedAt(Child.Edits, Stock, Child.Rewriting - 1);
+    Offspring.push_back(std::move(Child));
+  }
+  std::erase_if(Offspring, IsRefused);
+  return Offspring;
+}
+
+} // namespace optsched

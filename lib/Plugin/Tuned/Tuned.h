@@ -1,0 +1,45 @@
+//===- Tuned.h - Schedules from outside the compile -----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_TUNED_TUNED_H
+#define OPTSCHED_PLUGIN_TUNED_TUNED_H
+
+#include "Trial/TrialEvaluator.h"
+#include "optsched/Tune/Request.h"
+
+namespace optsched {
+
+/// The same on every machine, with and without -g, and whatever else its file
+/// holds.
+Site siteOf(llvm::MachineFunction &MF);
+
+/// Succeeds if the settings allow \p Edits, they are right for this code, and
+/// the allocator cannot fail on them. Needs no trial.
+Status checkReplay(ExtractedFunction &Code, const StockNotes &Notes,
+                   const Schedule &Edits, const Options &Opts);
+
+/// What the tuned file says of a function. At most one of the two is set.
+struct Precedent {
+  const TunedEntry *Entry = nullptr;
+  /// Why its entry no longer applies.
+  std::string Staleness;
+};
+
+Precedent findPrecedent(ExtractedFunction &Code, const StockNotes &Notes,
+                        const Session &Shared);
+
+/// Makes the function start at the layout's place in a cache line.
+void shiftFunction(llvm::MachineFunction &MF, uint32_t Layout);
+
+/// Each passes checkReplay(). \p Ordinary is what a compile would choose.
+Result<std::vector<Specimen>>
+proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
+                 const std::optional<Schedule> &Ordinary,
+                 TrialEvaluator &Trials, Session &Shared, ResultStore &Results);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_TUNED_TUNED_H

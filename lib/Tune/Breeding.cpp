@@ -1,0 +1,268 @@
+//===- Breeding.cpp - Varied candidates for the clock ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Tune/Breeding.h"
+#include "optsched/Cost/Forecast.h"
+#include "optsched/Plan/Candidates.h"
+#include "optsched/Search/Annealer.h"
+#include "optsched/Search/ListScheduler.h"
+#include "optsched/Support/Cores.h"
+
+#include <random>
+
+namespace optsched {
+
+namespace {
+/// A new order for one region of one child. Orders are those of Graph.
+struct Change {
+  size_t Child = 0;
+  RegionId Where = 0;
+  const FusedRegion *Graph = nullptr;
+  bool Relinks = false;
+  uint8_t GuidedBanks = 0;
+  Job Task;
+  /// The parent's. Empty for a search from nothing.
+  Order Start;
+  uint32_t Sweeps = 0;
+  uint32_t Temperature = 0;
+  /// The places of Start that take their order from Found.
+  uint32_t First = 0;
+  uint32_t End = 0;
+  Order Found;
+};
+
+class Breeder {
+public:
+  Breeder(const Nursery &Where, const Brood &Wanted)
+      : N(Where), Wanted(Wanted), Random(Wanted.Seed) {}
+
+  Result<std::vector<Specimen>> run();
+
+private:
+  uint32_t below(size_t Count) { return Random() % Count; }
+  bool chance(uint32_t Percent) { return below(100) < Percent; }
+  /// Spread evenly over the powers of two.
+  uint32_t between(double Least, double Most) {
+    return std::lround(Least * std::pow(Most / Least, below(1001) / 1000.0));
+  }
+  const Specimen &pickParent();
+  RegionId pickRegion();
+  void mutate(Recipe &How, uint32_t Percent);
+  const FusedRegion &graphOf(RegionId Id, bool Relinks, GraphKind Kind);
+  Change inherit(RegionId Id, bool IsFresh);
+  void plan(Change &C);
+  void pickWindow(Change &C);
+  void search();
+  void vary();
+  void take(const Change &C);
+
+  const Nursery &N;
+  const Brood &Wanted;
+  std::mt19937 Random;
+  std::map<std::tuple<RegionId, bool, GraphKind>, FusedRegion> Graphs;
+  std::vector<Specimen> Children;
+  std::vector<Change> Changes;
+};
+} // namespace
+
+/// Empty if \p Sequence is not legal in the graph.
+static Order project(const FusedRegion &Fused, const Order &Sequence) {
+  const std::vector<uint32_t> Positions = positionsIn(Sequence);
+  Order Groups = Fused.Graph.incumbent();
+  std::ranges::sort(Groups, {}, [&](NodeId Group) {
+    return Positions[Fused.Members[Group].front()];
+  });
+  return checkOrder(Fused.Graph, Groups) ? Groups : Order();
+}
+
+const Specimen &Breeder::pickParent() {
+  const size_t Count = Wanted.Parents.size();
+  return Wanted.Parents[std::min(below(Count), below(Count))];
+}
+
+RegionId Breeder::pickRegion() {
+  std::vector<double> Weights;
+  Weights.reserve(N.Regions.size());
+  // Frequencies are mostly guesses.
+  for (const RegionId Id : N.Regions)
+    Weights.push_back(
+        std::sqrt(N.F.Regions[Id].Share) * N.F.Regions[Id].Code.size() + 1e-9);
+  return N.Regions[std::discrete_distribution<size_t>(Weights.begin(),
+                                                      Weights.end())(Random)];
+}
+
+void Breeder::mutate(Recipe &How, uint32_t Percent) {
+  const std::vector<Recipe> Known =
+      recipesFor(N.Opts, EffortLevel::Max, N.F.Core);
+  if (N.F.Core == CoreKind::Amdgpu) {
+    if (!How.Spill || chance(Percent))
+      How = Known[below(Known.size())];
+    return;
+  }
+  if (!How.Spill)
+    How = Known.front();
+  const auto Draw = [&](auto &Gene, uint32_t Value) {
+    if (chance(Percent))
+      Gene = Value;
+  };
+  Draw(How.Margin, between(1, 4) - 1);
+  Draw(How.Spill, between(2, 300));
+  Draw(How.Gap, between(1, 9) - 1);
+  Draw(How.Pressure, between(1, 20));
+  if (N.F.Core == CoreKind::OutOfOrder)
+    Draw(How.Lookahead, between(6, 200));
+}
+
+const FusedRegion &Breeder::graphOf(RegionId Id, bool Relinks, GraphKind Kind) {
+  const auto [It, IsNew] = Graphs.try_emplace({Id, Relinks, Kind});
+  const RegionModel &R = N.F.Regions[Id];
+  if (IsNew)
+    It->second = searchGraphOf(Relinks ? *R.Unchained : R, Kind, N.Opts.Search);
+  return It->second;
+}
+
+/// Starts a change of the newest child from what that has in the region.
+Change Breeder::inherit(RegionId Id, bool IsFresh) {
+  const RegionModel &R = N.F.Regions[Id];
+  const Reorder *Old = Children.back().Edits.find(Id);
+  Change C{Children.size() - 1, Id};
+  C.Relinks = Old && !Old->Chains.empty();
+  if (IsFresh && (!Wanted.MayReassociate || chance(30)))
+    C.Relinks = !C.Relinks && R.Unchained && Wanted.MayReassociate;
+  const bool IsGuided = (Old && Old->GuidedBanks) != chance(IsFresh ? 35 : 10);
+  if (IsGuided && N.Opts.GuidesAllocator && N.F.Core != CoreKind::Amdgpu)
+    C.GuidedBanks = crowdedBanks(R);
+  for (const GraphKind Kind :
+       {Children.back().How.Graph, GraphKind::Freed, GraphKind::Unclustered}) {
+    C.Graph = &graphOf(Id, C.Relinks, Kind);
+    if (!IsFresh)
+      C.Start = project(*C.Graph, Old ? Old->Sequence : R.Code.incumbent());
+    if (IsFresh || !C.Start.empty())
+      break;
+  }
+  return C;
+}
+
+void Breeder::plan(Change &C) {
+  const Recipe &How = Children.back().How;
+  const RegionModel &R = N.F.Regions[C.Where];
+  C.Task = planJob(N.Opts.Search, N.Level, How, C.Graph->Graph,
+                   {N.F.Core, N.Target.budget(N.F, N.Stock, How.ExtraWaves),
+                    N.F.Blocks[R.Block].LoopDepth});
+  C.Task.Seed = Random();
+}
+
+void Breeder::pickWindow(Change &C) {
+  const uint32_t Size = C.Start.size();
+  const uint32_t Length = std::min(between(Size / 12.0 + 2, 1.5 * Size), Size);
+  C.First = below(Size - Length + 1);
+  C.End = C.First + Length;
+}
+
+/// A search from nothing, of one region or of all.
+void Breeder::search() {
+  mutate(Children.back().How, 60);
+  const uint32_t Longer = N.Level == EffortLevel::Fast ? between(1, 5) : 1;
+  for (const RegionId Id : chance(40) ? N.Regions : std::vector{pickRegion()}) {
+    Change &C = Changes.emplace_back(inherit(Id, /*IsFresh=*/true));
+    plan(C);
+    for (SearchPass &P : C.Task.Passes)
+      for (Stage &S : P.Stages)
+        S.Rounds *= S.Window ? 1 : Longer;
+    if (!validate(C.Task))
+      Changes.pop_back();
+  }
+}
+
+/// Changes a stretch of the parent's order: to what annealing makes of it, or
+/// to how another order has it.
+void Breeder::vary() {
+  const RegionId Id = pickRegion();
+  const bool Anneals = chance(70);
+  if (Anneals)
+    mutate(Children.back().How, 25);
+  Change C = inherit(Id, /*IsFresh=*/false);
+  if (C.Start.empty() || !validate(C.Graph->Graph))
+    return;
+  pickWindow(C);
+  if (Anneals) {
+    plan(C);
+    const Objective &Goal = C.Task.goal();
+    C.Sweeps = Goal.pricesPeaks() ? 0 : between(2, 16);
+    C.Temperature = between(2, 30) *
+                    (Goal.simulatesSpills() ? Goal.MissPrices[0] : CyclePrice) /
+                    200;
+  } else if (const Reorder *Other = pickParent().Edits.find(Id);
+             Other && Other->Chains.empty() != C.Relinks) {
+    C.Found = project(*C.Graph, Other->Sequence);
+  }
+  if (C.Found.empty() || C.Found == C.Start)
+    C.Found =
+        chance(50) ? sourceOrder(C.Graph->Graph) : C.Graph->Graph.incumbent();
+  Changes.push_back(std::move(C));
+}
+
+static void anneal(Change &C) {
+  Annealer Chain(C.Task.Graph, C.Task.goal(), C.Start, C.Task.Seed);
+  for (uint32_t Left = C.Sweeps; Left--;)
+    Chain.sweep(C.Temperature * Left / C.Sweeps);
+  C.Found = Chain.order();
+}
+
+void Breeder::take(const Change &C) {
+  // A stretch of one legal order stays legal when it is sorted by another.
+  Order Groups = C.Start.empty() ? C.Found : C.Start;
+  const std::vector<uint32_t> Positions = positionsIn(C.Found);
+  std::ranges::sort(Groups.begin() + C.First, Groups.begin() + C.End, {},
+                    [&](NodeId Group) { return Positions[Group]; });
+  const RegionModel &R = N.F.Regions[C.Where];
+  Children[C.Child].Edits.replace(
+      R, {C.Where, R.Fingerprint, C.Graph->expand(Groups), C.GuidedBanks,
+          C.Relinks ? R.Chains : std::vector<Chain>()});
+}
+
+Result<std::vector<Specimen>> Breeder::run() {
+  constexpr uint32_t RewriteAims = 5;
+  while (Children.size() < Wanted.Count) {
+    Specimen &Child = Children.emplace_back(pickParent());
+    if (!Child.Rewriting && !Child.Edits.Rewrites.empty())
+      Child.Rewriting = 1;
+    Child.Edits = {Child.Edits.Reorders};
+    if (N.Regions.empty() || chance(15))
+      Child.Rewriting = chance(30) ? 0 : 1 + below(RewriteAims);
+    if (N.Regions.empty())
+      continue;
+    if (chance(Child.Edits.empty() ? 70 : 30))
+      search();
+    else
+      vary();
+  }
+
+  std::vector<const Job *> Jobs;
+  for (const Change &C : Changes)
+    if (C.Start.empty())
+      Jobs.push_back(&C.Task);
+  const Result<std::vector<Answer>> Answers = N.Solve(Jobs);
+  if (!Answers)
+    return Answers.failure();
+  parallelFor(Changes.size(), N.Threads, [&](size_t I) {
+    if (Changes[I].Sweeps)
+      anneal(Changes[I]);
+  });
+  auto Next = Answers->begin();
+  for (Change &C : Changes) {
+    if (C.Start.empty())
+      C.Found = Next++->Found.Sequence;
+    take(C);
+  }
+  return std::move(Children);
+}
+
+Result<std::vector<Specimen>> breed(const Nursery &Where, const Brood &Wanted) {
+  return Breeder(Where, Wanted).run();
+}
+
+} // namespace optsched

@@ -1,0 +1,45 @@
+//===- Subject.cpp - What is built and timed ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Tune/Subject.h"
+
+namespace optsched {
+
+Result<Meeting> compareFreshly(Subject &On,
+                               std::span<const std::vector<ProgramRef>> Layouts,
+                               double Until, size_t MostRuns) {
+  const size_t Others = Layouts.front().size() - 1;
+  Meeting Held{.Faults = std::vector<std::string>(Others)};
+  // Stock's second run comes last.
+  std::vector<std::vector<double>> Changes(Others + 1);
+  std::vector<double> StockTimes;
+  while (StockTimes.size() < LeastRuns ||
+         (StockTimes.size() < MostRuns && On.seconds() < Until))
+    for (std::vector<ProgramRef> Field : Layouts) {
+      Field.push_back(Field.front());
+      const Result<std::vector<Lap>> Laps = On.race(Field);
+      if (!Laps)
+        return Laps.failure();
+      if (!Laps->back().Fault.empty())
+        return fail("two runs of stock's code disagree: ", Laps->back().Fault);
+      for (size_t I = 0; I < Others; ++I)
+        if (!(*Laps)[I + 1].Fault.empty()) {
+          Held.Faults[I] = (*Laps)[I + 1].Fault;
+          return Held;
+        }
+      StockTimes.push_back((Laps->front().LogTime + Laps->back().LogTime) / 2);
+      for (size_t I = 0; I < Others; ++I)
+        Changes[I].push_back((*Laps)[I + 1].LogTime - StockTimes.back());
+      Changes.back().push_back(Laps->back().LogTime - Laps->front().LogTime);
+    }
+  for (size_t I = 0; I < Others; ++I)
+    Held.Results.push_back({estimate(Changes[I]), estimate(Changes.back()),
+                            StockTimes.size(), Layouts.size()});
+  Held.StockLogTime = trimmedMean(StockTimes);
+  return Held;
+}
+
+} // namespace optsched

@@ -1,0 +1,295 @@
+//===- TunedFile.cpp - Schedules that the clock chose ---------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Tune/TunedFile.h"
+#include "optsched/Config/Lexer.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Text.h"
+
+#include <charconv>
+#include <iomanip>
+#include <span>
+
+namespace optsched {
+
+constexpr std::string_view Magic = "optsched-tuned";
+constexpr uint32_t TunedVersion = 1;
+constexpr std::array RewriteWords{"hoist", "sink", "recompute"};
+
+static std::string hex(uint64_t Number) {
+  return concat(std::hex, std::setfill('0'), std::setw(16), Number);
+}
+
+static std::string quotedName(std::string_view Name) {
+  return concat('"', percentEncode(Name), '"');
+}
+
+/// A line's check covers the lines of its entry so far, so it also shows one
+/// that is lost or out of place.
+static std::string nextCheck(const std::string &Previous,
+                             std::span<const std::string> Words) {
+  std::string Text = Words.front() == "function" ? "" : Previous;
+  for (const std::string &Word : Words)
+    Text.append("\n").append(Word);
+  return "~" + digest(Text).substr(0, 6);
+}
+
+std::string sealEntries(std::string_view Lines) {
+  std::string Text;
+  std::string Check;
+  for (const std::string &Line : split(Lines, '\n'))
+    if (const auto Words = lexLine(Line); Words && !Words->empty()) {
+      Check = nextCheck(Check, *Words);
+      Text += concat(Line, " ", Check, "\n");
+    }
+  return Text;
+}
+
+static void writeNumbers(std::ostream &Out, std::span<const uint32_t> Numbers) {
+  for (const uint32_t Number : Numbers)
+    Out << " " << Number;
+}
+
+static void writeEdits(std::ostream &Out, const Schedule &Edits) {
+  for (const Reorder &Edit : Edits.Reorders) {
+    Out << "  region " << Edit.Where << " code " << hex(Edit.Fingerprint)
+        << " guided " << int{Edit.GuidedBanks} << " order";
+    writeNumbers(Out, Edit.Sequence);
+    for (const Chain &Links : Edit.Chains) {
+      Out << "\n  chain";
+      for (const Link &L : Links)
+        Out << " " << L.Node << " " << L.Operand;
+    }
+    Out << "\n";
+  }
+  if (!Edits.Rewrites.empty())
+    Out << "  rewrites " << hex(Edits.Fingerprint) << "\n";
+  for (const Rewrite &Edit : Edits.Rewrites) {
+    Out << "  " << RewriteWords[static_cast<int>(Edit.Kind)];
+    writeNumbers(Out, Edit.Steps);
+    Out << " before " << Edit.Before << " readers";
+    writeNumbers(Out, Edit.Readers);
+    Out << (Edit.DropsOriginals ? " drop\n" : " keep\n");
+  }
+}
+
+std::string formatTunedFile(const TunedFile &Entries) {
+  std::string Text = concat(Magic, " ", TunedVersion,
+                            "\n# Written by `optsched tune`. An entry may be "
+                            "deleted whole, but not edited.\n");
+  for (const auto &[Where, Entry] : Entries) {
+    const Measured &Found = Entry.Result;
+    std::ostringstream Out;
+    Out << "function " << quotedName(Where.Function) << " file "
+        << quotedName(Where.File) << "\n  target "
+        << quotedName(Where.Architecture) << " cpu " << quotedName(Where.Cpu)
+        << " features " << hex(Where.Features) << " llvm " << Where.Llvm
+        << " code " << hex(Where.Code) << "\n  processor "
+        << quotedName(Found.Processor) << std::fixed << std::setprecision(4)
+        << " time " << Found.Time / Measured::Unit << " from "
+        << Found.Low / Measured::Unit << " to " << Found.High / Measured::Unit
+        << "\n";
+    writeEdits(Out, Entry.Edits);
+    Out << "end";
+    Text += "\n" + sealEntries(Out.str());
+  }
+  return Text;
+}
+
+namespace {
+/// The words of one line. After a mismatch it yields zeros, and is never done.
+class Fields {
+public:
+  explicit Fields(std::span<const std::string> Words) : Rest(Words) {}
+
+  bool accept(std::string_view Keyword) {
+    const bool Matches = !Rest.empty() && Rest.front() == Keyword;
+    Rest = Rest.subspan(Matches);
+    return Matches;
+  }
+  Fields &after(std::string_view Keyword) {
+    IsIntact &= accept(Keyword);
+    return *this;
+  }
+  std::string name() { return percentDecode(word()); }
+  template <typename T = uint32_t> T number(int Base = 10) {
+    return parse<T>(Base);
+  }
+  uint64_t digest() { return number<uint64_t>(16); }
+  uint32_t ratio() {
+    const auto Ratio = parse<double>();
+    IsIntact &= Ratio >= 0 && Ratio < 1e5;
+    return IsIntact ? std::lround(Ratio * Measured::Unit) : 0;
+  }
+  bool hasNumber() const {
+    return !Rest.empty() && Rest.front()[0] >= '0' && Rest.front()[0] <= '9';
+  }
+  std::vector<uint32_t> numbers() {
+    std::vector<uint32_t> Numbers;
+    while (hasNumber())
+      Numbers.push_back(number());
+    return Numbers;
+  }
+  bool isDone() const { return IsIntact && Rest.empty(); }
+
+private:
+  std::string_view word() {
+    IsIntact &= !Rest.empty();
+    return Rest.empty() ? std::string_view()
+                        : std::exchange(Rest, Rest.subspan(1)).front();
+  }
+  template <typename T> T parse(auto... Base) {
+    const std::string_view Word = word();
+    const char *End = Word.data() + Word.size();
+    T Number{};
+    const auto [Stop, Error] =
+        std::from_chars(Word.data(), End, Number, Base...);
+    IsIntact &= Error == std::errc() && Stop == End;
+    return Number;
+  }
+
+  std::span<const std::string> Rest;
+  bool IsIntact = true;
+};
+} // namespace
+
+/// Returns whether the line is an edit that may follow those so far.
+static bool readEdit(Fields &Line, Schedule &Edits) {
+  if (Line.accept("region")) {
+    const Reorder Edit{Line.number(),
+                       Line.after("code").digest(),
+                       {},
+                       Line.after("guided").number<uint8_t>()};
+    const bool Rises =
+        Edits.Reorders.empty() || Edits.Reorders.back().Where < Edit.Where;
+    Edits.Reorders.push_back(Edit);
+    Edits.Reorders.back().Sequence = Line.after("order").numbers();
+    return Rises;
+  }
+  if (!Edits.Reorders.empty() && Line.accept("chain")) {
+    Chain &Links = Edits.Reorders.back().Chains.emplace_back();
+    while (Line.hasNumber())
+      Links.push_back({Line.number(), Line.number()});
+    return true;
+  }
+  if (Line.accept("rewrites")) {
+    Edits.Fingerprint = Line.digest();
+    return true;
+  }
+  for (size_t Kind = 0; Kind < RewriteWords.size(); ++Kind)
+    if (Line.accept(RewriteWords[Kind])) {
+      Edits.Rewrites.push_back({static_cast<RewriteKind>(Kind), Line.numbers(),
+                                Line.after("before").number(),
+                                Line.after("readers").numbers(),
+                                Line.accept("drop")});
+      return Edits.Rewrites.back().DropsOriginals || Line.accept("keep");
+    }
+  return false;
+}
+
+/// \p Number counts from the entry's first line.
+static bool readEntryLine(Fields &Line, size_t Number, Site &Where,
+                          TunedEntry &Entry) {
+  if (Number == 0)
+    Where = {Line.after("function").name(), Line.after("file").name()};
+  else if (Number == 1)
+    Where = {Where.Function,
+             Where.File,
+             Line.after("target").name(),
+             Line.after("cpu").name(),
+             Line.after("features").digest(),
+             Line.after("llvm").number(),
+             Line.after("code").digest()};
+  else if (Number == 2)
+    Entry.Result = {Line.after("processor").name(), Line.after("time").ratio(),
+                    Line.after("from").ratio(), Line.after("to").ratio()};
+  else if (!Line.accept("end") && !readEdit(Line, Entry.Edits))
+    return false;
+  return Line.isDone();
+}
+
+static Status checkHeader(const ConfigLine &Line) {
+  if (Line.Words.size() != 2 || Line.Words[0] != Magic)
+    return fail(Line.Place, ": a tuned file starts with \"", Magic, " ",
+                TunedVersion, "\"");
+  if (parseInteger(Line.Words[1]) != TunedVersion)
+    return fail(Line.Place, ": tuned file version ", quote(Line.Words[1]),
+                " is unknown; this release reads version ", TunedVersion);
+  return {};
+}
+
+Result<TunedFile> parseTunedFile(std::string_view Bytes,
+                                 const std::string &FileName) {
+  constexpr const char *Remedy =
+      "; restore the file, or delete the whole entry and tune again";
+  for (const char *Marker : {"\n<<<<<<< ", "\n=======", "\n>>>>>>> "})
+    if (const size_t At = Bytes.find(Marker); At != std::string_view::npos)
+      return fail(FileName, ":",
+                  std::ranges::count(Bytes.substr(0, At), '\n') + 2,
+                  ": this is a merge conflict; keep whole entries of either "
+                  "side");
+  std::vector<ConfigLine> Sections;
+  const auto Lines = lexConfig(Bytes, FileName, &Sections);
+  if (!Lines)
+    return Lines.failure();
+  if (!Sections.empty())
+    return fail(Sections[0].Place, ": a tuned file has no sections");
+
+  TunedFile Entries;
+  std::pair<Site, TunedEntry> Open;
+  size_t Number = 0;
+  std::string Check;
+  for (const ConfigLine &Line : *Lines) {
+    // Files may be joined end to end.
+    if (&Line == Lines->data() || (!Number && Line.Words[0] == Magic)) {
+      if (const Status Known = checkHeader(Line); !Known)
+        return Known.failure();
+      continue;
+    }
+    const auto Words = std::span(Line.Words).first(Line.Words.size() - 1);
+    if (Words.empty() || (Check = nextCheck(Check, Words)) != Line.Words.back())
+      return fail(Line.Place,
+                  ": this line was changed, or one before it was removed",
+                  Remedy);
+    if (Fields Own(Words);
+        !readEntryLine(Own, Number++, Open.first, Open.second))
+      return fail(Line.Place, ": ", quote(Words[0]),
+                  " is malformed or out of place", Remedy);
+    if (Words[0] != "end")
+      continue;
+    Number = 0;
+    if (Open.second.Edits.Rewrites.empty())
+      Open.second.Edits.Fingerprint = 0;
+    // After a merge that kept both sides, the greater gain stands.
+    if (const auto [It, IsNew] = Entries.insert(Open);
+        !IsNew && Open.second.Result.Time < It->second.Result.Time)
+      It->second = Open.second;
+    Open = {};
+  }
+  if (Number)
+    return fail(Lines->back().Place, ": the file ends inside an entry", Remedy);
+  return Entries;
+}
+
+std::vector<const TunedFile::value_type *>
+entriesNamed(const TunedFile &Entries, std::string_view Function) {
+  std::vector<const TunedFile::value_type *> Named;
+  for (auto It = Entries.lower_bound({std::string(Function)});
+       It != Entries.end() && It->first.Function == Function; ++It)
+    Named.push_back(&*It);
+  return Named;
+}
+
+void mergeEntries(TunedFile &Into, const TunedFile &New) {
+  for (const auto &Entry : New)
+    std::erase_if(Into, [&Where = Entry.first](const auto &Old) {
+      return Old.first.isSameFunction(Where) &&
+             Old.first.hasSameTarget(Where) && Old.first.Llvm == Where.Llvm;
+    });
+  Into.insert(New.begin(), New.end());
+}
+
+} // namespace optsched

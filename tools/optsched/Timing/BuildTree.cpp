@@ -1,0 +1,98 @@
+//===- BuildTree.cpp - The outputs of a user's build ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Timing/BuildTree.h"
+#include "optsched/Support/Files.h"
+
+#include <fstream>
+#include <iomanip>
+
+namespace fs = std::filesystem;
+
+namespace optsched {
+
+std::vector<std::string> foldersOf(const std::string &Command) {
+  std::vector<std::string> Folders{fs::current_path()};
+  std::istringstream Words(Command);
+  for (std::string Word; Words >> std::quoted(Word);) {
+    Word = expandHome(Word.substr(Word.starts_with("-C") ? 2 : 0));
+    if (isFolder(Word))
+      Folders.push_back(fs::canonical(Word));
+  }
+  return Folders;
+}
+
+Result<FileTimes> scanFolders(const std::vector<std::string> &Folders) {
+  constexpr size_t MaxFiles = 500000;
+  FileTimes Files;
+  std::error_code Error;
+  for (const std::string &Folder : Folders)
+    for (fs::recursive_directory_iterator
+             It(Folder, fs::directory_options::skip_permission_denied, Error),
+         End;
+         It != End; It.increment(Error)) {
+      // libtool keeps its outputs in a hidden folder.
+      if (const std::string Name = It->path().filename();
+          Name.starts_with('.') && Name != ".libs")
+        It.disable_recursion_pending();
+      else if (It->symlink_status(Error).type() == fs::file_type::regular)
+        Files[It->path()] = It->last_write_time(Error);
+      if (Files.size() > MaxFiles)
+        return fail(Folder, " holds over ", MaxFiles,
+                    " files; run this from the project's own folder");
+    }
+  return Files;
+}
+
+static std::string firstBytes(const std::string &Path) {
+  std::string Bytes(512, ' ');
+  std::ifstream(Path).read(Bytes.data(), std::ssize(Bytes));
+  return Bytes;
+}
+
+bool isElf(const std::string &Path) {
+  return firstBytes(Path).starts_with("\177ELF");
+}
+
+bool isRunnable(const std::string &Path) {
+  const std::string Kind = fs::path(Path).extension();
+  return Kind != ".o" && Kind != ".a" && Kind != ".rlib" &&
+         firstBytes(Path).find('\0') != std::string::npos;
+}
+
+/// Ninja takes the epoch itself for a missing file.
+static fs::file_time_type longAgo() {
+  return std::chrono::file_clock::from_sys(std::chrono::sys_seconds() +
+                                           std::chrono::days(4000));
+}
+
+void makeOld(const std::string &Path) {
+  std::error_code Ignored;
+  fs::last_write_time(Path, longAgo(), Ignored);
+}
+
+bool looksOld(const std::string &Path) {
+  std::error_code Ignored;
+  return fs::last_write_time(Path, Ignored) == longAgo();
+}
+
+Status replaceFile(const std::string &From, const std::string &To,
+                   fs::file_time_type Stamp) {
+  const std::string Draft = To + ".optsched";
+  std::error_code Error;
+  if (fs::copy_file(From, Draft, fs::copy_options::overwrite_existing, Error))
+    fs::last_write_time(Draft, Stamp, Error);
+  if (!Error)
+    fs::rename(Draft, To, Error);
+  if (!Error)
+    return {};
+  const Failure Cause =
+      fail("cannot copy ", From, " to ", To, ": ", Error.message());
+  fs::remove(Draft, Error);
+  return Cause;
+}
+
+} // namespace optsched

@@ -1,0 +1,109 @@
+//===- CompilerJobs.cpp - The steps of a compiler's command ---------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Timing/CompilerJobs.h"
+#include "Commands.h"
+#include "optsched/Support/Command.h"
+#include "optsched/Support/Text.h"
+
+#include <iomanip>
+#include <regex>
+
+namespace optsched {
+
+std::string CompilerJob::output() const {
+  const auto Flag = std::ranges::find(Words, "-o");
+  return Words.end() - Flag > 1 ? Flag[1] : "";
+}
+
+bool CompilerJob::generatesCode() const {
+  return std::ranges::count(Words, "-emit-obj") != 0;
+}
+
+CompilerJob CompilerJob::with(const std::string &From,
+                              const std::string &To) const {
+  CompilerJob Changed = *this;
+  std::ranges::replace(Changed.Words, From, To);
+  return Changed;
+}
+
+CompilerJob CompilerJob::frontEnd(const std::string &Bitcode) const {
+  CompilerJob Half = with(output(), Bitcode).with("-emit-obj", "-emit-llvm-bc");
+  // The order of uses can change the generated code.
+  Half.Words.emplace_back("-emit-llvm-uselists");
+  return Half;
+}
+
+CompilerJob CompilerJob::backEnd(const std::string &Bitcode) const {
+  // A job ends with -x, a language and its source.
+  CompilerJob Half = *this;
+  Half.Words.resize(Words.size() - 2);
+  Half.Words.insert(Half.Words.end(), {"ir", Bitcode, "-disable-llvm-passes"});
+  return Half;
+}
+
+static Status checkFlags(const std::vector<std::string> &Command) {
+  for (const std::string &Word : Command) {
+    if (Word == "-o" || Word == "-c" || Word == "-S" || Word == "-E" ||
+        Word == "-static" || Word.ends_with("OptSched.so") ||
+        Word.starts_with("-optsched"))
+      return fail("leave ", quote(Word),
+                  " out of the command: OptSched names the output and loads "
+                  "the plugin, and takes settings by --set");
+    if (Word.starts_with("-flto"))
+      return fail("--entry cannot time code that the linker generates; leave "
+                  "out ",
+                  quote(Word), ", or use --build and --run");
+  }
+  return {};
+}
+
+Result<std::vector<CompilerJob>>
+listJobs(const std::vector<std::string> &Command,
+         const std::string &VersionScript,
+         const std::function<std::string()> &NewPath) {
+  if (const Status Plain = checkFlags(Command); !Plain)
+    return Plain.failure();
+  std::vector<std::string> Line = Command;
+  Line.insert(Line.end(), {"-shared", "-Wl,--version-script=" + VersionScript,
+                           "-o", "workload.so", "-###"});
+  const Result<std::string> Listing = runProgram(Line);
+  if (!Listing)
+    return Listing.failure();
+  std::smatch Match;
+  const std::string Banner = Listing->substr(0, 1000);
+  if (!std::regex_search(Banner, Match,
+                         std::regex("[cf]lang(?:-new)? version ([0-9]{1,3})")))
+    return fail(Command[0], " is neither clang nor flang");
+  const Result<std::string> Plugin = findPlugin(std::stoi(Match[1]));
+  if (!Plugin)
+    return Plugin.failure();
+
+  std::vector<CompilerJob> Jobs;
+  for (const std::string &Text : split(*Listing, '\n')) {
+    if (Text.find(": error: ") != std::string::npos)
+      return fail(Text);
+    if (!Text.starts_with(" \""))
+      continue;
+    CompilerJob &Job = Jobs.emplace_back();
+    std::istringstream Words(Text);
+    for (std::string Word; Words >> std::quoted(Word);)
+      Job.Words.push_back(Word);
+    if (Job.generatesCode())
+      Job.Words.insert(Job.Words.begin() + 2, {"-load", *Plugin});
+  }
+  if (std::ranges::none_of(Jobs, &CompilerJob::generatesCode))
+    return fail("the command compiles no source");
+  for (size_t I = 0; I < Jobs.size(); ++I)
+    if (const std::string Old = Jobs[I].output(); !Old.empty()) {
+      const std::string New = NewPath() + ".o";
+      for (CompilerJob &Job : Jobs)
+        Job = Job.with(Old, New);
+    }
+  return Jobs;
+}
+
+} // namespace optsched

@@ -1,0 +1,307 @@
+//===- EntryBench.cpp - Timing one function in libraries ------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Timing/CompilerJobs.h"
+#include "Timing/Race.h"
+#include "Timing/Workbench.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Cores.h"
+#include "optsched/Support/Hash.h"
+#include "optsched/Support/Text.h"
+
+#include <mutex>
+
+namespace optsched {
+
+namespace {
+struct Library : ScratchFile {
+  using ScratchFile::ScratchFile;
+  /// Other libraries may share them.
+  std::vector<std::shared_ptr<ScratchFile>> Objects;
+};
+
+/// A source whose object the linker takes.
+struct Unit {
+  CompilerJob Job;
+  std::vector<Site> Sites;
+};
+
+class EntryBench : public Workbench {
+public:
+  explicit EntryBench(const TimingOptions &Options) : Workbench(Options) {}
+
+  Result<Shares> sample() override;
+  Result<std::vector<Site>> survey(const NameTest &IsWanted) override;
+  bool isApart() const override { return true; }
+  Result<std::vector<SiteReply>> ask(const Request &Wanted) override;
+  std::vector<Result<ProgramRef>>
+  build(std::span<const Request> Wanted) override;
+  Result<std::vector<Lap>> race(std::span<const ProgramRef> Field) override;
+
+private:
+  Status prepare() override;
+  Result<std::vector<Site>> sitesOf(const CompilerJob &Job);
+  Status calibrate();
+  Result<ProgramRef> link(const Request &Wanted);
+  Result<RaceResult> hold(const RaceCard &Wanted,
+                          std::vector<std::string> Prefix = {});
+
+  std::vector<Unit> Units;
+  CompilerJob Linking;
+  RaceCard Card;
+  /// Zero until it is known.
+  double CallSeconds = 0;
+  std::mutex Mutex;
+  std::map<std::string, std::weak_ptr<ScratchFile>> Objects;
+};
+} // namespace
+
+Result<std::vector<Site>> EntryBench::sitesOf(const CompilerJob &Job) {
+  const auto Replies = runRequest({}, "the compiler", Job.Words);
+  if (!Replies)
+    return Replies.failure();
+  std::vector<Site> Sites;
+  for (const SiteReply &Answer : *Replies)
+    Sites.push_back(Answer.Where);
+  return Sites;
+}
+
+static Status linkLibrary(const CompilerJob &Job) {
+  const Result<std::string> Linked = runProgram(Job.Words);
+  if (Linked)
+    return {};
+  return fail(Linked.message(), "\nThe code is linked as a shared library, for "
+                                "which it may need -fPIC.");
+}
+
+Status EntryBench::prepare() {
+  if (Options.Command.empty())
+    return fail("--entry needs a compiler's command after --");
+  const std::string Script = newPath();
+  if (Status Written = writeFileAtomically(
+          Script, concat("{ global: \"", percentEncode(Options.Entry),
+                         "\"; local: *; };\n"));
+      !Written)
+    return Written;
+  Result<std::vector<CompilerJob>> Jobs =
+      listJobs(Options.Command, Script, [this] { return newPath(); });
+  if (!Jobs)
+    return Jobs.failure();
+  Linking = Jobs->back();
+  Jobs->pop_back();
+  // lld would otherwise take a missing entry for an error of ours.
+  Linking.Words.emplace_back("--undefined-version");
+  for (const CompilerJob &Job : *Jobs)
+    if (Job.generatesCode() && std::ranges::count(Linking.Words, Job.output()))
+      Units.push_back({Job});
+    else if (const auto Ran = runRequest({}, "the compiler", Job.Words); !Ran)
+      return Ran.failure();
+  std::vector<Status> Outcomes(Units.size());
+  parallelFor(Units.size(), usableCores(), [&](size_t I) {
+    if (Result<std::vector<Site>> Sites = sitesOf(Units[I].Job))
+      Units[I].Sites = std::move(*Sites);
+    else
+      Outcomes[I] = Sites.failure();
+  });
+  for (const Status &Compiled : Outcomes)
+    if (!Compiled)
+      return Compiled;
+  if (std::ranges::all_of(Units, [](const Unit &U) { return U.Sites.empty(); }))
+    return fail("the compiler scheduled no function; does the command hold "
+                "-O2 or -O3?");
+  if (Status Linked = linkLibrary(Linking); !Linked)
+    return Linked;
+  return calibrate();
+}
+
+Result<RaceResult> EntryBench::hold(const RaceCard &Wanted,
+                                    std::vector<std::string> Prefix) {
+  const ScratchFile File(newPath());
+  if (const Status Written = writeFileAtomically(File.Path, serialize(Wanted));
+      !Written)
+    return Written.failure();
+  const double Expected =
+      CallSeconds * static_cast<double>(Wanted.Libraries.size() *
+                                        (1 + Wanted.Repeats * Wanted.Rounds));
+  Prefix.insert(Prefix.end(), {ownModulePath(), "race", File.Path});
+  const Result<CommandRun> Run = runCommand(
+      Prefix, CallSeconds > 0 ? Deadline(std::llround(10000 + 20000 * Expected))
+                              : Deadline::never());
+  if (!Run)
+    return Run.failure();
+  const Result<std::string> Bytes = readFile(File.Path, MaxRaceBytes);
+  std::optional<RaceResult> Found =
+      deserialize<RaceResult>(Bytes ? *Bytes : "");
+  if (Run->Ending.ExitStatus != 0 || !Found)
+    return describeFailure("the workload", *Run);
+  return std::move(*Found);
+}
+
+/// A sample is long beside the clock's tick and the caches' warming, and short
+/// beside a time slice.
+Status EntryBench::calibrate() {
+  constexpr double SampleSeconds = 0.0007;
+  constexpr uint32_t MostRounds = 7;
+  Card = {Options.Entry, {Linking.output(), Linking.output()}};
+  for (double Sample = 0; Sample < SampleSeconds / 2;) {
+    const Result<RaceResult> Found = hold(Card);
+    if (!Found)
+      return Found.failure();
+    if (Found->Checksums[0] != Found->Checksums[1] ||
+        Found->Digests[0] != Found->Digests[1])
+      return fail("two copies of ", Options.Entry,
+                  " returned different checksums; it must not depend on the "
+                  "time, on addresses or on other libraries' state");
+    CallSeconds = std::exp(std::ranges::min(Found->Rounds[0]));
+    Sample = CallSeconds * static_cast<double>(Card.Repeats);
+    Card.Repeats = std::llround(std::ceil(SampleSeconds / CallSeconds));
+  }
+  Card.Rounds = std::clamp<double>(0.02 / CallSeconds, 1, MostRounds);
+  return {};
+}
+
+Result<Shares> EntryBench::sample() {
+  const std::string Samples = newPath();
+  RaceCard Long = Card;
+  Long.Libraries.resize(1);
+  Long.Rounds = 1;
+  Long.Repeats = std::llround(
+      std::ceil(std::clamp(Options.Budget / 80, 0.4, 3.0) / CallSeconds));
+  if (const auto Held = hold(Long, samplingPrefix(Samples)); !Held)
+    return Held.failure();
+  return readSamples(Samples, Linking.output());
+}
+
+/// Also cuts the front end off each unit that will be compiled again, where its
+/// bitcode gives the very code that its source does.
+Result<std::vector<Site>> EntryBench::survey(const NameTest &IsWanted) {
+  std::vector<Site> Found;
+  std::erase_if(Units, [&](const Unit &U) {
+    const size_t Before = Found.size();
+    std::ranges::copy_if(U.Sites, std::back_inserter(Found),
+                         [&](const Site &S) { return IsWanted(S.Function); });
+    return Found.size() == Before;
+  });
+  parallelFor(Units.size(), usableCores(), [&](size_t I) {
+    Unit &Own = Units[I];
+    const std::string Bitcode = newPath();
+    const CompilerJob Rest = Own.Job.backEnd(Bitcode);
+    if (!runProgram(Own.Job.frontEnd(Bitcode).Words))
+      return;
+    if (const auto Sites = sitesOf(Rest.with(Rest.output(), newPath()));
+        Sites && *Sites == Own.Sites)
+      Own.Job = Rest;
+  });
+  return Found;
+}
+
+static Request partFor(const Unit &U, Request Wanted) {
+  std::erase_if(Wanted.Tasks, [&](const Task &T) {
+    return !std::ranges::count(U.Sites, T.Where);
+  });
+  return Wanted;
+}
+
+Result<std::vector<SiteReply>> EntryBench::ask(const Request &Wanted) {
+  std::vector<SiteReply> All;
+  for (const Unit &U : Units) {
+    const Request Part = partFor(U, Wanted);
+    if (std::ranges::none_of(Part.Tasks,
+                             [](const Task &T) { return T.Wanted.Count; }))
+      continue;
+    const ScratchFile Unused(newPath());
+    const auto Replies = runRequest(
+        Part, "the compiler", U.Job.with(U.Job.output(), Unused.Path).Words);
+    if (!Replies)
+      return Replies;
+    All.insert(All.end(), Replies->begin(), Replies->end());
+  }
+  return All;
+}
+
+Result<ProgramRef> EntryBench::link(const Request &Wanted) {
+  const auto Made = std::make_shared<Library>(newPath());
+  CompilerJob Job = Linking.with(Linking.output(), Made->Path);
+  for (const Unit &U : Units) {
+    const Request Part = partFor(U, Wanted);
+    const std::string Key = digest(serialize(U.Job.output(), Part));
+    std::unique_lock Lock(Mutex);
+    std::shared_ptr<ScratchFile> Object = Objects[Key].lock();
+    Lock.unlock();
+    if (!Object) {
+      Object = std::make_shared<ScratchFile>(newPath() + ".o");
+      const auto Replies = runRequest(
+          Part, "the compiler", U.Job.with(U.Job.output(), Object->Path).Words);
+      if (!Replies)
+        return Replies.failure();
+      if (Replies->size() < Part.Tasks.size())
+        return fail("the sources changed while they were being tuned");
+      Lock.lock();
+      Objects[Key] = Object;
+    }
+    Job = Job.with(U.Job.output(), Object->Path);
+    Made->Objects.push_back(std::move(Object));
+  }
+  if (const Status Linked = linkLibrary(Job); !Linked)
+    return Linked.failure();
+  return ProgramRef(Made);
+}
+
+std::vector<Result<ProgramRef>>
+EntryBench::build(std::span<const Request> Wanted) {
+  std::vector<Result<ProgramRef>> Built(Wanted.size(), ProgramRef());
+  parallelFor(Wanted.size(), usableCores(),
+              [&](size_t I) { Built[I] = link(Wanted[I]); });
+  return Built;
+}
+
+Result<std::vector<Lap>> EntryBench::race(std::span<const ProgramRef> Field) {
+  Card.Libraries.clear();
+  for (const ProgramRef &Runner : Field)
+    Card.Libraries.push_back(static_cast<const Library &>(*Runner).Path);
+  const Result<RaceResult> Found = hold(Card);
+  std::vector<Lap> Laps(Field.size());
+  if (Found) {
+    const std::vector<double> Times = typicalTimes(Found->Rounds);
+    for (size_t I = 0; I < Field.size(); ++I) {
+      Laps[I].LogTime = Times[I];
+      if (Found->Checksums[I] != Found->Checksums[0])
+        Laps[I].Fault = concat("its checksum is ", Found->Checksums[I],
+                               ", and stock's is ", Found->Checksums[0]);
+      else if (Found->Digests[I] != Found->Digests[0])
+        Laps[I].Fault = "its checksum differs from stock's in a later call";
+    }
+    return Laps;
+  }
+
+  // One of them ended the race, so each runs alone, and then the rest again.
+  std::vector<ProgramRef> Sound;
+  for (size_t I = 0; I < Field.size() && Field.size() > 1; ++I) {
+    const Result<std::vector<Lap>> Alone = race(Field.subspan(I, 1));
+    if (Alone)
+      Sound.push_back(Field[I]);
+    else if (I == 0 || isInterrupted())
+      return Alone;
+    else
+      Laps[I].Fault = Alone.message();
+  }
+  if (Sound.empty() || Sound.size() == Field.size())
+    return Found.failure();
+  const Result<std::vector<Lap>> Rest = race(Sound);
+  if (!Rest)
+    return Rest;
+  auto Next = Rest->begin();
+  for (Lap &Own : Laps)
+    if (Own.Fault.empty())
+      Own = *Next++;
+  return Laps;
+}
+
+std::unique_ptr<Workbench> makeEntryBench(const TimingOptions &Options) {
+  return std::make_unique<EntryBench>(Options);
+}
+
+} // namespace optsched

@@ -1,0 +1,150 @@
+//===- Workbench.cpp - The user's program, to be timed --------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Timing/Workbench.h"
+#include "optsched/Support/Text.h"
+
+#include <filesystem>
+#include <iostream>
+
+namespace optsched {
+
+ScratchFile::~ScratchFile() {
+  std::error_code Ignored;
+  std::filesystem::remove_all(Path, Ignored);
+}
+
+Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
+                                                   ConfigSources Sources) {
+  if (Options.Entry.empty() == Options.Build.empty())
+    return fail("give either --entry and a compiler's command after --, or "
+                "--build and --run");
+  const Result<Config> Loaded = loadAndWarn(Sources);
+  if (!Loaded)
+    return Loaded.failure();
+  if (const TunedOptions &Stored = Loaded->Parsed.Tuned; !Stored.Path.empty()) {
+    if (const auto Parsed = parseTunedFile(Stored.Text, Stored.Path); !Parsed)
+      return Parsed.failure();
+    Sources.Assignments.push_back(
+        "TUNED_FILE=" + std::filesystem::absolute(Stored.Path).string());
+  }
+  if (!Sources.Folder.empty())
+    Sources.Folder = std::filesystem::absolute(expandHome(Sources.Folder));
+  // Every compiler would repeat the warnings, and candidates are no build.
+  Sources.Assignments.emplace_back("STATS_FILE=");
+  Result<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.failure();
+
+  std::unique_ptr<Workbench> Bench =
+      (Options.Entry.empty() ? makeProjectBench : makeEntryBench)(Options);
+  Bench->Scratch.emplace(std::move(*Folder));
+  Bench->Settings = std::move(Sources);
+  Bench->NamesEffort = Loaded->Parsed.Effort.has_value();
+  catchInterruptions();
+  if (const Status Prepared = Bench->prepare(); !Prepared)
+    return Prepared.failure();
+  return Bench;
+}
+
+std::string Workbench::newPath() {
+  return concat(Scratch->path(), "/", ++Paths);
+}
+
+Result<std::vector<SiteReply>>
+Workbench::runRequest(Request Wanted, const std::string &Name,
+                      const std::vector<std::string> &Command) {
+  Wanted.ConfigFolder = Settings.Folder;
+  Wanted.Assignments.insert(Wanted.Assignments.begin(),
+                            Settings.Assignments.begin(),
+                            Settings.Assignments.end());
+  if (!Wanted.FollowsSettings && !NamesEffort)
+    Wanted.Assignments.emplace_back(
+        std::ranges::any_of(Wanted.Tasks,
+                            [](const Task &T) { return T.Wanted.HasOrdinary; })
+            ? "EFFORT=DEEP"
+            : "EFFORT=AUTO");
+  const ScratchFile File(newPath());
+  const ScratchFile Answers(File.Path + ".replies");
+  if (const Status Written = writeRequest(File.Path, Wanted); !Written)
+    return Written.failure();
+  // A compiler cache cannot see the request.
+  std::vector<std::string> Line{"env", concat(RequestVariable, "=", File.Path),
+                                "CCACHE_DISABLE=1"};
+  Line.insert(Line.end(), Command.begin(), Command.end());
+  const Result<CommandRun> Run = runCommand(Line);
+  if (!Run)
+    return Run.failure();
+  if (Run->Ending.ExitStatus != 0)
+    return describeFailure(Name, *Run);
+  Result<std::vector<SiteReply>> Replies = readReplies(File.Path);
+  for (const SiteReply &Answer : Replies ? *Replies : std::vector<SiteReply>())
+    if (!Answer.Refusal.empty())
+      return fail("the checker refused the edits of ",
+                  demangle(Answer.Where.Function), ": ", Answer.Refusal);
+  return Replies;
+}
+
+std::string programArguments(const TimingOptions &Options) {
+  std::vector<std::string> Words;
+  for (const auto &[Name, Value] : {std::pair("--entry", &Options.Entry),
+                                    {"--build", &Options.Build},
+                                    {"--run", &Options.Run},
+                                    {"--metric", &Options.Metric},
+                                    {"--checksum", &Options.Checksum}})
+    if (!Value->empty())
+      Words.insert(Words.end(), {Name, *Value});
+  if (!Options.Command.empty())
+    Words.emplace_back("--");
+  Words.insert(Words.end(), Options.Command.begin(), Options.Command.end());
+  std::ranges::transform(Words, Words.begin(), shellQuoted);
+  return join(Words, " ");
+}
+
+std::string processorName() {
+  const Result<std::string> Info = readFile("/proc/cpuinfo", 64 << 20);
+  for (const std::string &Line : split(Info ? *Info : "", '\n'))
+    for (const char *Label : {"model name", "uarch", "CPU part"})
+      if (Line.starts_with(Label))
+        return std::string(trim(Line.substr(Line.find(':') + 1)));
+  return "an unknown processor";
+}
+
+nlohmann::json timingRecord(const TimingOptions &Options, const char *Command,
+                            const std::optional<Comparison> &Found) {
+  const Comparison Own = Found.value_or(Comparison());
+  const auto Triple = [](const Estimate &E) {
+    return nlohmann::json{E.ratio(), E.lowRatio(), E.highRatio()};
+  };
+  return {{"version", 1},
+          {"type", "timing"},
+          {"command", Command},
+          {"module", Options.Entry.empty() ? Options.Run : Options.Entry},
+          {"function", Options.Entry},
+          {"outcome", Own.isFaster()   ? "faster"
+                      : Own.isSlower() ? "slower"
+                                       : "no-difference"},
+          {"time", Triple(Own.AgainstStock)},
+          {"noise", Triple(Own.Noise)},
+          {"runs", Own.Runs},
+          {"layouts", Own.Layouts},
+          {"processor",
+           Options.Processor.empty() ? processorName() : Options.Processor}};
+}
+
+Status publish(const TimingOptions &Options, const nlohmann::json &Record,
+               const std::string &Text) {
+  const auto Dump = [&](int Indent) {
+    return Record.dump(Indent, ' ', true,
+                       nlohmann::json::error_handler_t::replace) +
+           "\n";
+  };
+  std::cout << (Options.Json ? Dump(2) : Text);
+  return Options.StatsFile.empty() ? Status()
+                                   : appendLines(Options.StatsFile, Dump(-1));
+}
+
+} // namespace optsched

@@ -1,0 +1,86 @@
+//===- Workbench.h - The user's program, to be timed ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_TOOL_TIMING_WORKBENCH_H
+#define OPTSCHED_TOOL_TIMING_WORKBENCH_H
+
+#include "Commands.h"
+#include "Timing/HotFunctions.h"
+#include "optsched/Support/Command.h"
+#include "optsched/Tune/Subject.h"
+
+#include <nlohmann/json.hpp>
+
+namespace optsched {
+
+using NameTest = std::function<bool(const std::string &Mangled)>;
+
+class Workbench : public Subject {
+public:
+  /// Builds the program once. From then on Ctrl-C only ends commands.
+  static Result<std::unique_ptr<Workbench>> open(const TimingOptions &Options,
+                                                 ConfigSources Sources);
+
+  virtual Result<Shares> sample() = 0;
+  /// The functions that later requests can change. Comes before any of them.
+  virtual Result<std::vector<Site>> survey(const NameTest &IsWanted) = 0;
+  /// Whether nothing that it builds depends on the tuned file.
+  virtual bool isApart() const = 0;
+  /// Leaves the user's files as an ordinary build would.
+  virtual Status restore() { return {}; }
+
+  double seconds() const override { return Watch.seconds(); }
+  bool isInterrupted() const override { return wasInterrupted(); }
+
+protected:
+  explicit Workbench(TimingOptions Options) : Options(std::move(Options)) {}
+  virtual Status prepare() = 0;
+
+  /// A path that nothing has used.
+  std::string newPath();
+  /// Runs \p Command under the request, and returns the replies.
+  Result<std::vector<SiteReply>>
+  runRequest(Request Wanted, const std::string &Name,
+             const std::vector<std::string> &Command);
+
+  const TimingOptions Options;
+
+private:
+  Stopwatch Watch;
+  std::optional<TemporaryFolder> Scratch;
+  std::atomic<unsigned> Paths = 0;
+  ConfigSources Settings;
+  bool NamesEffort = false;
+};
+
+/// A file or folder that goes with this object.
+class ScratchFile : public Program {
+public:
+  explicit ScratchFile(std::string Path) : Path(std::move(Path)) {}
+  ScratchFile(const ScratchFile &) = delete;
+  ~ScratchFile() override;
+
+  const std::string Path;
+};
+
+std::unique_ptr<Workbench> makeEntryBench(const TimingOptions &Options);
+std::unique_ptr<Workbench> makeProjectBench(const TimingOptions &Options);
+
+/// The arguments that name the same program for another command.
+std::string programArguments(const TimingOptions &Options);
+std::string processorName();
+
+/// The fields that `tune` and `compare` share. Without \p Found, the program is
+/// stock's.
+nlohmann::json timingRecord(const TimingOptions &Options, const char *Command,
+                            const std::optional<Comparison> &Found);
+/// Prints the record or \p Text, and appends the record to the stats.
+Status publish(const TimingOptions &Options, const nlohmann::json &Record,
+               const std::string &Text);
+
+} // namespace optsched
+
+#endif // OPTSCHED_TOOL_TIMING_WORKBENCH_H
