@@ -84,7 +84,7 @@ runs_like_stock() {
 
 # The arguments hold -S.
 ignores_debug_info() {
-  ours "$@" -o plain.s && ours -g "$@" -o debug.s &&
+  ours "$@" -o plain.s && ours "$@" -g -o debug.s &&
     diff <(grep -P '^\t[a-z]' plain.s) <(grep -P '^\t[a-z]' debug.s)
 }
 
@@ -133,4 +133,22 @@ doctor_finds() {
   jq -e --arg id "$1" --arg text "$2" \
     'any(.findings[]; .id == $id and (.text | contains($text)) and
                       (.severity == "ok" or .remedy != ""))' doctor.json || ! cat doctor.json
+}
+
+# Runs `optsched tune` or `compare` on planted.c. The options follow the command's name.
+on_planted() {
+  stock -c "$INPUTS/planted.c" -o planted.o
+  optsched "$@" --set DEVICE=CPU --set EFFORT=FAST --entry workload -- clang -O3 \
+    "-DSTOCK_SIZE=$(llvm-size -A planted.o | awk '/^measured/ { print $2 }')" "$INPUTS/planted.c"
+}
+
+# Fills the folder with a project whose "time" is the number of stack accesses in its program.
+make_project() {
+  cp "$KERNELS" "$INPUTS/run_kernels.c" "$INPUTS"/project/* .
+}
+
+# Makes optsched.tuned for kernels.c, at once: the measure is a count, and the budget is one round.
+tune_kernels() {
+  optsched tune --set DEVICE=CPU --set EFFORT=FAST --llvm "$LLVM" --budget 0.1 \
+    --function multiply --function transform --run 'sh measure.sh program' --metric 'cost (\d+)' "$@"
 }

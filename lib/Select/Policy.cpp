@@ -96,6 +96,12 @@ bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
          !refusalOf(M, Stock, Trade);
 }
 
+bool keepsPace(const CodeMetrics &M, const CodeMetrics &Rival,
+               const Tolerance &Trade) {
+  return M.Occupancy > Rival.Occupancy ||
+         timeOf(M) <= timeOf(Rival) * (1 + CycleResolution + Trade.Cycles);
+}
+
 /// Occupancy comes first. The offsets keep a function with a handful of spills
 /// from paying much for each.
 double score(const CodeMetrics &M, const CodeMetrics &Stock,

@@ -44,6 +44,8 @@ void Selector::record(std::vector<std::optional<CodeMetrics>> Measured) {
 
 void Selector::offer(std::vector<Schedule> More) {
   Round = Setup.MixingRounds;
+  FirstOffered = Entries.size();
+  Rival = bestEntry(/*MustBeatStock=*/true);
   for (Schedule &Edits : More)
     enter(std::move(Edits));
 }
@@ -51,9 +53,11 @@ void Selector::offer(std::vector<Schedule> More) {
 size_t Selector::bestEntry(bool MustBeatStock) const {
   size_t Best = 0;
   double Lowest = MustBeatStock ? std::numeric_limits<double>::max() : 0;
-  for (size_t I = 1; Metrics[0] && I < Metrics.size(); ++I) {
+  for (size_t I = 1; I < Metrics.size() && Metrics[0]; ++I) {
     if (!Metrics[I] ||
-        (MustBeatStock && !beats(*Metrics[I], *Metrics[0], Setup.Trade)))
+        (MustBeatStock && !beats(*Metrics[I], *Metrics[0], Setup.Trade)) ||
+        (I >= FirstOffered &&
+         !keepsPace(*Metrics[I], *Metrics[Rival], Setup.Trade)))
       continue;
     if (const double Own = score(*Metrics[I], *Metrics[0], Setup.Trade);
         Own < Lowest) {

@@ -20,6 +20,7 @@
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Tune/TunedFile.h"
 
 #include <cstdlib>
 #include <map>
@@ -102,6 +103,21 @@ static void fuzzCacheEntry(std::string_view Bytes) {
         costOf(smallJob().Graph, Hit->Found.Sequence, smallJob().goal());
 }
 
+static void fuzzTunedFile(std::string_view Bytes) {
+  // No fuzzer guesses a line's check, so the text is also read with right ones.
+  std::string Lines;
+  for (const std::string &Line : split(Bytes, '\n'))
+    if (!Line.starts_with("optsched-tuned"))
+      Lines += Line.substr(0, Line.find('~')) + "\n";
+  for (const std::string &Text :
+       {std::string(Bytes), "optsched-tuned 1\n" + sealEntries(Lines)})
+    if (const Result<TunedFile> File = parseTunedFile(Text, "fuzz")) {
+      const Result<TunedFile> Again =
+          parseTunedFile(formatTunedFile(*File), "fuzz");
+      require(Again && *Again == *File);
+    }
+}
+
 /// Binary formats get valid samples to start from, in $FUZZ_SEEDS.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int *, char ***) {
@@ -119,11 +135,9 @@ extern "C" int LLVMFuzzerInitialize(int *, char ***) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   static const std::map<std::string, void (*)(std::string_view)> Parsers{
-      {"config", fuzzConfig},
-      {"machine-model", fuzzMachineModel},
-      {"region-file", fuzzRegionFile},
-      {"protocol", fuzzProtocol},
-      {"cache-entry", fuzzCacheEntry}};
+      {"config", fuzzConfig},          {"machine-model", fuzzMachineModel},
+      {"region-file", fuzzRegionFile}, {"protocol", fuzzProtocol},
+      {"cache-entry", fuzzCacheEntry}, {"tuned-file", fuzzTunedFile}};
   Parsers.at(environmentVariable("FUZZ_PARSER"))(
       {reinterpret_cast<const char *>(Data), Size});
   return 0;

@@ -143,6 +143,28 @@ TEST(Selector, EndsEarlyWhereNothingIsPromising) {
   }
 }
 
+TEST(Selector, AnOfferMustKeepPaceWithTheWinner) {
+  const auto Measured = [](uint32_t Spills, double Cycles) {
+    CodeMetrics Own = code(Spills, Spills, Cycles);
+    Own.Blocks.resize(2);
+    return Own;
+  };
+  for (const double Cycles : {900, 930}) {
+    Selector Choice(TwoBlocks, {orders(1, 1)}, {});
+    Choice.record({Measured(100, 1000), Measured(90, 900)});
+    Choice.offer({orders(2, 2)});
+    Choice.record({Measured(0, Cycles)});
+    EXPECT_EQ(Choice.finish().After->Spills, Cycles == 900 ? 0U : 90U);
+  }
+}
+
+TEST(Selector, AnOfferMayComeBeforeAnyTrial) {
+  Selector Choice(TwoBlocks, {}, {});
+  Choice.offer({orders(1, 1)});
+  recordRound(Choice, [](RegionId, NodeId N) { return N ? 1 : 5; });
+  EXPECT_EQ(Choice.finish().Winner, orders(1, 1));
+}
+
 TEST(Selector, StockStaysIfItsOwnTrialFailed) {
   Selector Choice(TwoBlocks, {orders(1, 1)},
                   {.MixingRounds = 1, .EntriesPerRound = 1});

@@ -29,6 +29,10 @@ std::optional<Refusal> refusalOf(const CodeMetrics &Candidate,
 bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
            const Tolerance &Trade);
 
+/// Whether \p Candidate takes no more cycles than \p Rival, or more waves.
+bool keepsPace(const CodeMetrics &Candidate, const CodeMetrics &Rival,
+               const Tolerance &Trade);
+
 /// Ranks candidates. Smaller is better, and stock scores zero.
 double score(const CodeMetrics &Candidate, const CodeMetrics &Stock,
              const Tolerance &Trade);

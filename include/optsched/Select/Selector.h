@@ -56,7 +56,9 @@ public:
   }
   /// One for each pending schedule, unset where measuring failed.
   void record(std::vector<std::optional<CodeMetrics>> Measured);
-  /// Adds entries that are measured as they are. No mix follows them.
+  /// Adds entries that are measured as they are. No mix follows them. They
+  /// replace spills by other work, so one that is slower than the winner so far
+  /// loses, however few its spills.
   void offer(std::vector<Schedule> More);
   Verdict finish() const;
 
@@ -76,6 +78,9 @@ private:
   std::vector<std::optional<CodeMetrics>> Metrics;
   uint32_t Round = 0;
   size_t LastRoundBegin = 0;
+  size_t FirstOffered = SIZE_MAX;
+  /// The winner before that.
+  size_t Rival = 0;
 };
 
 } // namespace optsched

@@ -147,7 +147,12 @@ double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready,
 
 void Pipeline::execute(const MachineInstr &MI) {
   const MCSchedClassDesc *Class = schedClassOf(MI, Model);
-  const unsigned MicroOps = std::max(Model.getNumMicroOps(&MI, Class), 1U);
+  const int LoadCycles = foldedLoadCycles(MI, Model);
+  // x86 issues a folded load together with its reader.
+  const unsigned MicroOps = std::max<int>(
+      Model.getNumMicroOps(&MI, Class) -
+          (LoadCycles && Model.getSubtargetInfo()->getTargetTriple().isX86()),
+      1);
   const size_t Window = Model.getMicroOpBufferSize();
   if (!InOrder && Retired.size() >= Window)
     Clock = std::max(Clock, Retired[Retired.size() - Window]);
@@ -163,7 +168,6 @@ void Pipeline::execute(const MachineInstr &MI) {
       InOrder && !MI.isCall() && Class && !Class->RetireOOO;
   const bool IsRenamed = !InOrder && MI.isMoveReg();
   const double Latency = IsRenamed ? 0 : Model.computeInstrLatency(&MI);
-  const int LoadCycles = foldedLoadCycles(MI, Model);
   // Ports for loads and stores have grown least.
   const double PortFactor =
       MI.mayLoadOrStore() && !LoadCycles ? 1 : Shape.PortFactor;

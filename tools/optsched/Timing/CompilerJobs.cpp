@@ -68,13 +68,20 @@ listJobs(const std::vector<std::string> &Command,
   if (const Status Plain = checkFlags(Command); !Plain)
     return Plain.failure();
   std::vector<std::string> Line = Command;
-  Line.insert(Line.end(), {"-shared", "-Wl,--version-script=" + VersionScript,
-                           "-o", "workload.so", "-###"});
-  const Result<std::string> Listing = runProgram(Line);
+  Line.insert(Line.end(),
+              {"-shared", "-Wl,-Bsymbolic,--version-script=" + VersionScript,
+               "-o", "workload.so", "-###"});
+  const Result<CommandRun> Listing = runCommand(Line);
   if (!Listing)
     return Listing.failure();
+  const std::vector<std::string> Lines = split(Listing->Output, '\n');
+  for (const std::string &Text : Lines)
+    if (!Text.starts_with(' ') && Text.find(": error: ") != std::string::npos)
+      return fail(Text);
+  if (Listing->Ending.ExitStatus != 0)
+    return describeFailure(Command[0], *Listing);
   std::smatch Match;
-  const std::string Banner = Listing->substr(0, 1000);
+  const std::string Banner = Listing->Output.substr(0, 1000);
   if (!std::regex_search(Banner, Match,
                          std::regex("[cf]lang(?:-new)? version ([0-9]{1,3})")))
     return fail(Command[0], " is neither clang nor flang");
@@ -83,9 +90,7 @@ listJobs(const std::vector<std::string> &Command,
     return Plugin.failure();
 
   std::vector<CompilerJob> Jobs;
-  for (const std::string &Text : split(*Listing, '\n')) {
-    if (Text.find(": error: ") != std::string::npos)
-      return fail(Text);
+  for (const std::string &Text : Lines) {
     if (!Text.starts_with(" \""))
       continue;
     CompilerJob &Job = Jobs.emplace_back();

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.20)
+project(Sample C)
+find_package(OptSched 1 REQUIRED)
+add_library(kernels STATIC kernels.c)
+optsched_enable(kernels TUNED_FILE optsched.tuned SET EFFORT=REPLAY)
+add_executable(program run_kernels.c)
+target_link_libraries(program kernels)

@@ -1,0 +1,5 @@
+CC = clang
+CFLAGS = -O3 $(EXTRA)
+
+program: kernels.o run_kernels.o
+	clang $^ -o $@
