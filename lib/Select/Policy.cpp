@@ -99,7 +99,8 @@ bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
 bool keepsPace(const CodeMetrics &M, const CodeMetrics &Rival,
                const Tolerance &Trade) {
   return M.Occupancy > Rival.Occupancy ||
-         timeOf(M) <= timeOf(Rival) * (1 + CycleResolution + Trade.Cycles);
+         timeOf(M) <=
+             timeOf(Rival) * (1 + doubtedCycles(M, Rival) + Trade.Cycles);
 }
 
 /// Occupancy comes first. The offsets keep a function with a handful of spills

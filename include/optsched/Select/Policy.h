@@ -29,7 +29,8 @@ std::optional<Refusal> refusalOf(const CodeMetrics &Candidate,
 bool beats(const CodeMetrics &Candidate, const CodeMetrics &Stock,
            const Tolerance &Trade);
 
-/// Whether \p Candidate takes no more cycles than \p Rival, or more waves.
+/// Whether \p Candidate has more waves than \p Rival, or passes the rule for
+/// cycles against it.
 bool keepsPace(const CodeMetrics &Candidate, const CodeMetrics &Rival,
                const Tolerance &Trade);
 
