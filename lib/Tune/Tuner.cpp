@@ -58,6 +58,8 @@ private:
   Result<std::vector<Comparison>> meet(Entrants &Field, double Seconds);
   Status confirm();
   Status conclude();
+  /// In every layout. Runs get as long, lest a real gain be lost in the noise.
+  double secondsToBuild() const { return LayoutCount * BuildSeconds; }
   double secondsToMeet() const;
 
   Subject &On;
@@ -276,8 +278,9 @@ Result<std::vector<Comparison>> Tuner::meet(Entrants &Field, double Seconds) {
     for (uint32_t Layout = 0; Layout < LayoutCount; ++Layout)
       for (const Entrant &C : All)
         Layouts[Layout].push_back(C->Programs[Layout]);
-    const Result<Meeting> Held =
-        compareFreshly(On, Layouts, On.seconds() + Seconds, MostRuns);
+    const Result<Meeting> Held = compareFreshly(
+        On, Layouts, On.seconds() + std::max(Seconds, secondsToBuild()),
+        MostRuns);
     if (!Held)
       return Held.failure();
     if (!Held->Results.empty()) {
@@ -325,7 +328,8 @@ Status Tuner::conclude() {
   Entrants Field;
   for (const Entrant &C : {Start, Champion})
     addOnce(Field, C, Stock);
-  const auto Results = meet(Field, Plan.Budget - On.seconds());
+  const auto Results =
+      meet(Field, std::max(Plan.Budget - On.seconds(), Plan.Budget / 25));
   if (!Results)
     return Results.failure();
   Champion = Stock;
@@ -343,7 +347,8 @@ Status Tuner::conclude() {
 }
 
 double Tuner::secondsToMeet() const {
-  return LayoutCount * BuildSeconds + 4 * LeastRuns * LapSeconds;
+  return secondsToBuild() +
+         std::max(secondsToBuild(), 4 * LeastRuns * LapSeconds);
 }
 
 Status Tuner::run() {
