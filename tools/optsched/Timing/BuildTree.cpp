@@ -63,6 +63,18 @@ bool isRunnable(const std::string &Path) {
          firstBytes(Path).find('\0') != std::string::npos;
 }
 
+/// libtool makes its objects on the side, and its targets are text files.
+std::vector<std::string> targetsBehind(const std::string &Binary) {
+  const fs::path Path = Binary;
+  const fs::path Folder = Path.parent_path();
+  const std::string StandIn =
+      (Folder.filename() == ".libs" ? Folder.parent_path() : Folder) /
+      Path.filename().replace_extension(".lo");
+  if (Path.extension() == ".o" && pathExists(StandIn))
+    return {Binary, StandIn};
+  return {Binary};
+}
+
 /// Ninja takes the epoch itself for a missing file.
 static fs::file_time_type longAgo() {
   return std::chrono::file_clock::from_sys(std::chrono::sys_seconds() +

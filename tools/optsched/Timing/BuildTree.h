@@ -31,6 +31,9 @@ bool isElf(const std::string &Path);
 /// Whether a run may need it: it is neither text nor the input of a link.
 bool isRunnable(const std::string &Path);
 
+/// What a build tool may know \p Binary as.
+std::vector<std::string> targetsBehind(const std::string &Binary);
+
 void makeOld(const std::string &Path);
 bool looksOld(const std::string &Path);
 

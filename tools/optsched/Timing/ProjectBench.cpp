@@ -195,7 +195,8 @@ Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
   for (const auto &[Path, Symbols] : *Defined)
     for (const Symbol &Own : Symbols)
       if (IsWanted(Own.Name))
-        Targets[Path].insert(Own.Name);
+        for (const std::string &Target : targetsBehind(Path))
+          Targets[Target].insert(Own.Name);
 
   auto Replies = rebuildAll();
   if (Replies && Replies->empty() && !Programs.empty()) {
