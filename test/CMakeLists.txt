@@ -32,6 +32,8 @@ add_test(NAME plugin COMMAND plugin-tests)
 
 add_executable(fake-server fakes/FakeServer.cpp)
 target_link_libraries(fake-server PRIVATE OptSchedCore)
+add_executable(forge-tuned fakes/ForgeTuned.cpp)
+target_link_libraries(forge-tuned PRIVATE OptSchedCore)
 add_library(FakeFork MODULE fakes/FakeFork.cpp)
 add_library(FakeMachine MODULE fakes/FakeMachine.cpp)
 add_library(FakeIcd MODULE fakes/FakeIcd.cpp)

@@ -9,7 +9,6 @@
 
 #include <array>
 #include <csignal>
-#include <sys/socket.h>
 
 namespace optsched {
 
@@ -17,7 +16,7 @@ static std::atomic<bool> Interrupted = false;
 
 void catchInterruptions() {
   Interrupted = false;
-  for (const int Signal : {SIGINT, SIGTERM, SIGHUP})
+  for (const int Signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
     std::signal(Signal, [](int) { Interrupted = true; });
 }
 
@@ -32,7 +31,7 @@ static void collectOutput(const Fork &Process, const Deadline &Limit,
   while (!Interrupted && !Limit.expired()) {
     if (IsOpen && waitForInput(Process.Channel.get(), Deadline(20))) {
       const ssize_t Got =
-          recv(Process.Channel.get(), Chunk.data(), Chunk.size(), MSG_DONTWAIT);
+          read(Process.Channel.get(), Chunk.data(), Chunk.size());
       IsOpen = Got != 0;
       if (Got > 0 && Output.size() < MaxOutputBytes)
         Output.append(Chunk.data(), Got);
@@ -50,7 +49,8 @@ Result<CommandRun> runCommand(const std::vector<std::string> &Command,
   std::ranges::transform(
       Command, Arguments.begin(),
       [](const std::string &Word) { return const_cast<char *>(Word.c_str()); });
-  Result<Fork> Process = forkIsolated(/*DieWithParent=*/true);
+  Result<Fork> Process =
+      forkIsolated(/*DieWithParent=*/true, /*IsOneWay=*/true);
   if (!Process)
     return Process.failure();
   if (Process->IsChild) {

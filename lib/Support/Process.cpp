@@ -102,10 +102,12 @@ static void isolate(int Channel, pid_t Parent, bool DieWithParent) {
   closeFrom(ChildChannel + 1);
 }
 
-Result<Fork> forkIsolated(bool DieWithParent) {
+Result<Fork> forkIsolated(bool DieWithParent, bool IsOneWay) {
   std::array<int, 2> Ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends.data()) != 0)
-    return fail("cannot create a socket: ", systemError());
+  if (IsOneWay
+          ? pipe2(Ends.data(), O_CLOEXEC)
+          : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends.data()))
+    return fail("cannot create a channel to a child: ", systemError());
 
   // No inherited handler may run in the child before it is isolated.
   sigset_t Signals;

@@ -18,6 +18,12 @@ bool Comparison::isClear() const {
          std::max({AgainstStock.Margin, std::abs(Noise.Change), LeastChange});
 }
 
+bool Comparison::isFasterAnywhere() const {
+  return isFaster() &&
+         WorstChange <=
+             std::max(LeastChange, Noise.Margin * std::sqrt(Layouts));
+}
+
 static double mean(auto First, auto Last) {
   return std::accumulate(First, Last, 0.0) / static_cast<double>(Last - First);
 }

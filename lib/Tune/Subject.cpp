@@ -8,6 +8,14 @@
 
 namespace optsched {
 
+/// The runs take the layouts in turn.
+static double worstChange(const std::vector<double> &Changes, size_t Layouts) {
+  std::vector<std::vector<double>> ByLayout(Layouts);
+  for (size_t Run = 0; Run < Changes.size(); ++Run)
+    ByLayout[Run % Layouts].push_back(Changes[Run]);
+  return trimmedMean(std::ranges::max(ByLayout, {}, trimmedMean));
+}
+
 Result<Meeting> compareFreshly(Subject &On,
                                std::span<const std::vector<ProgramRef>> Layouts,
                                double Until, size_t MostRuns) {
@@ -37,7 +45,8 @@ Result<Meeting> compareFreshly(Subject &On,
     }
   for (size_t I = 0; I < Others; ++I)
     Held.Results.push_back({estimate(Changes[I]), estimate(Changes.back()),
-                            StockTimes.size(), Layouts.size()});
+                            StockTimes.size(), Layouts.size(),
+                            worstChange(Changes[I], Layouts.size())});
   Held.StockLogTime = trimmedMean(StockTimes);
   return Held;
 }

@@ -286,8 +286,7 @@ entriesNamed(const TunedFile &Entries, std::string_view Function) {
 void mergeEntries(TunedFile &Into, const TunedFile &New) {
   for (const auto &Entry : New)
     std::erase_if(Into, [&Where = Entry.first](const auto &Old) {
-      return Old.first.isSameFunction(Where) &&
-             Old.first.hasSameTarget(Where) && Old.first.Llvm == Where.Llvm;
+      return Where.supersedes(Old.first);
     });
   Into.insert(New.begin(), New.end());
 }

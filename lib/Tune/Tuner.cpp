@@ -146,6 +146,9 @@ Status Tuner::build(const Entrants &Field, uint32_t Layout) {
       Missing[I]->Programs[Layout] = *Built[I];
     else if (Missing[I] == Stock || On.isInterrupted())
       return Built[I].failure();
+    else if (Missing[I] == Start)
+      return fail("the tuned file's entries cannot be built: ",
+                  Built[I].message());
     else
       disqualify(*Missing[I], Built[I].message());
   }
@@ -251,7 +254,8 @@ Status Tuner::narrow(Entrants Field) {
     std::ranges::sort(Field, {}, &Contender::change);
     if (IsLast)
       break;
-    Field.resize(std::max((Field.size() + 1) / 2, LeaderCount + 2));
+    if (Field.size() > LeaderCount + 2)
+      Field.resize(std::max((Field.size() + 1) / 2, LeaderCount + 2));
   }
   Field.push_back(Stock);
   std::ranges::sort(Field, {}, &Contender::change);
@@ -309,7 +313,7 @@ Status Tuner::confirm() {
     return Results.failure();
   for (size_t I = 0; I < Field.size(); ++I) {
     const Comparison &Own = (*Results)[I];
-    if (Field[I] == Champion || !Own.isFaster() ||
+    if (Field[I] == Champion || !Own.isFasterAnywhere() ||
         (I && Own.AgainstStock.Change >= Results->front().AgainstStock.Change))
       continue;
     Champion = Field[I];
@@ -337,7 +341,7 @@ Status Tuner::conclude() {
   for (size_t I = 0; I < Field.size(); ++I) {
     const Comparison &Own = (*Results)[I];
     // What an earlier tuning proved stays until the clock speaks against it.
-    if ((Field[I] == Start ? !Own.isSlower() : Own.isFaster()) &&
+    if ((Field[I] == Start ? !Own.isSlower() : Own.isFasterAnywhere()) &&
         (!Gain || Own.AgainstStock.Change < Gain->AgainstStock.Change)) {
       Champion = Field[I];
       Gain = Own;

@@ -58,9 +58,10 @@ public:
       Now += 0.005;
       const auto &Own = static_cast<const FakeProgram &>(*Runner);
       const double Preempted = Random() % 20 ? 0 : 0.7;
-      Laps.push_back({std::log(TimeOf(Own.Number, Own.Layout)) + Drift +
-                          Noise(Random) + Preempted,
-                      Own.Number == Wrong ? "another checksum" : ""});
+      Laps.push_back(
+          {std::log(TimeOf(Own.Number, Own.Layout)) + Drift + Noise(Random) +
+               Preempted,
+           Own.Number && Own.Number <= WrongUpTo ? "another checksum" : ""});
     }
     return Laps;
   }
@@ -82,7 +83,7 @@ public:
 
   std::function<double(uint32_t Number, uint32_t Layout)> TimeOf =
       [](uint32_t, uint32_t) { return 1; };
-  uint32_t Wrong = UINT32_MAX;
+  uint32_t WrongUpTo = 0;
   double InterruptedAt = 1e9;
   std::vector<uint32_t> Reported;
 
@@ -127,12 +128,20 @@ TEST(Tuner, AGainInOneLayoutAloneIsNone) {
   EXPECT_TRUE(Fake.run().Winner[0].empty());
 }
 
-TEST(Tuner, ReportsAWrongCandidateAndNeverKeepsIt) {
+TEST(Tuner, ALossInOneLayoutUndoesTheGainsInOthers) {
   FakeSubject Fake(1);
-  Fake.TimeOf = planted({{5, 0.5}, {30, 0.9}});
-  Fake.Wrong = 5;
-  EXPECT_EQ(numberOf(Fake.run().Winner[0]), 30U);
-  EXPECT_EQ(Fake.Reported, std::vector{5U});
+  Fake.TimeOf = [](uint32_t Number, uint32_t Layout) {
+    return !Number ? 1 : Layout ? 0.85 : 1.2;
+  };
+  EXPECT_TRUE(Fake.run().Winner[0].empty());
+}
+
+TEST(Tuner, ReportsWrongCandidatesAndNeverKeepsThem) {
+  FakeSubject Fake(1);
+  Fake.TimeOf = planted({{5, 0.5}, {70, 0.9}});
+  Fake.WrongUpTo = 60;
+  EXPECT_EQ(numberOf(Fake.run().Winner[0]), 70U);
+  EXPECT_EQ(Fake.Reported.size(), 60U);
 }
 
 TEST(Tuner, AnInterruptionKeepsWhatIsConfirmed) {

@@ -70,7 +70,9 @@ constexpr int ChildChannel = 3;
 /// Forks a child that cannot disturb its parent's work. It has default signal
 /// handlers, dumps no core, and holds no descriptor but its channel and
 /// /dev/null. With \p DieWithParent it is killed when the calling thread ends.
-Result<Fork> forkIsolated(bool DieWithParent);
+/// With \p IsOneWay the channel is a pipe, which the child can open again as
+/// /dev/stdout.
+Result<Fork> forkIsolated(bool DieWithParent, bool IsOneWay = false);
 
 /// One more than the highest descriptor that is open.
 int descriptorsInUse();

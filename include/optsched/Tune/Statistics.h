@@ -32,8 +32,12 @@ struct Comparison {
   Estimate Noise;
   size_t Runs = 0;
   size_t Layouts = 0;
+  /// The change in the layout where it is highest.
+  double WorstChange = 0;
 
   bool isFaster() const { return AgainstStock.Change < 0 && isClear(); }
+  /// And clearly slower in no layout, since the linker may choose that one.
+  bool isFasterAnywhere() const;
   bool isSlower() const { return AgainstStock.Change > 0 && isClear(); }
 
 private:

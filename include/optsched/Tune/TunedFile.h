@@ -19,7 +19,8 @@ namespace optsched {
 /// One function, as one compiler makes it for one target.
 struct Site {
   std::string Function;
-  /// For a function that is private to its file, that file without its folder.
+  /// For main() and for a function that is private to its file, that file
+  /// without its folder.
   std::string File;
   std::string Architecture;
   std::string Cpu;
@@ -35,6 +36,10 @@ struct Site {
   }
   bool hasSameTarget(const Site &Other) const {
     return std::tie(Cpu, Features) == std::tie(Other.Cpu, Other.Features);
+  }
+  /// Whether at most the code differs.
+  bool supersedes(const Site &Old) const {
+    return isSameFunction(Old) && hasSameTarget(Old) && Llvm == Old.Llvm;
   }
   void fields(auto &Visit) {
     Visit(Function, File, Architecture, Cpu, Features, Llvm, Code);

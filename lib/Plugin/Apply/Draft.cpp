@@ -63,6 +63,15 @@ static void renameIn(DraftItem &Item, Register From, Register To) {
   std::ranges::replace(Item.Renamed, From, To);
 }
 
+static bool mentions(const DraftItem &Item, Register Reg) {
+  return Item.Renamed.empty()
+             ? any_of(Item.MI->operands(),
+                      [&](const MachineOperand &Operand) {
+                        return Operand.isReg() && Operand.getReg() == Reg;
+                      })
+             : is_contained(Item.Renamed, Reg);
+}
+
 Status Draft::rewrite(const Rewrite &Edit) {
   const auto Exists = [&](StepId S) {
     return S < Steps.size() && Steps[S]->IsInNew;
@@ -86,6 +95,9 @@ Status Draft::rewrite(const Rewrite &Edit) {
        !First.newRegister(0).isVirtual()))
     return fail("a rewrite repeats a step that has no result");
   const Register Result = First.newRegister(0);
+  if (!all_of(Edit.Readers,
+              [&](StepId S) { return mentions(*Steps[S], Result); }))
+    return fail("a rewrite names a reader that does not read its value");
   const Register Own = Register::index2VirtReg(
       Code.Context.MF->getRegInfo().getNumVirtRegs() + Fresh.size());
   Fresh.push_back(modelOf(Result));
@@ -96,6 +108,8 @@ Status Draft::rewrite(const Rewrite &Edit) {
                readsLanes(Operand, Code.Context.MF->getRegInfo());
       }))
     Steps.push_back(insert({.Renamed = {Own, Result}}, Edit.Before));
+  else if (First.MI && First.MI->getOperand(0).readsReg())
+    return fail("a rewrite starts a value with a write to a part of it");
   for (const StepId S : Edit.Steps) {
     Steps.push_back(insert(*Steps[S], Edit.Before));
     renameIn(*Steps.back(), Result, Own);

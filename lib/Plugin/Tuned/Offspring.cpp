@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Decide.h"
 #include "Rewriter.h"
 #include "Tuned/Tuned.h"
 #include "optsched/Tune/Breeding.h"
@@ -12,7 +13,8 @@ using namespace llvm;
 
 namespace optsched {
 
-Result<std::vector<Specimen>>
+/// Each passes checkReplay(). \p Ordinary is what a compile would choose.
+static Result<std::vector<Specimen>>
 proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
                  const std::optional<Schedule> &Ordinary,
                  TrialEvaluator &Trials, Session &Shared,
@@ -60,6 +62,29 @@ proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
   }
   std::erase_if(Offspring, IsRefused);
   return Offspring;
+}
+
+Schedule perform(const Task &Given, SiteReply &Answer, ExtractedFunction &Code,
+                 const StockNotes &Notes, Session &Shared) {
+  if (Given.Wanted.Count) {
+    ResultStore Results(Shared.search().cache());
+    const ScoutControl Alone{[] {}, [] { return false; }};
+    TrialEvaluator Trials(Shared, Code, Results, Alone);
+    std::optional<Schedule> Ordinary;
+    if (Given.Wanted.HasOrdinary)
+      Ordinary =
+          decide(Code, Notes, Trials, Shared, Results, Alone).Chosen.Winner;
+    Result<std::vector<Specimen>> Offspring = proposeOffspring(
+        Code, Notes, Given.Wanted, Ordinary, Trials, Shared, Results);
+    if (Offspring)
+      Answer.Offspring = std::move(*Offspring);
+    else
+      reportError(Code.Context.MF->getFunction().getContext(),
+                  Offspring.message());
+  }
+  const Status Legal = checkReplay(Code, Notes, Given.Edits, Shared.options());
+  Answer.Refusal = Legal.message();
+  return Legal ? Given.Edits : Schedule();
 }
 
 } // namespace optsched

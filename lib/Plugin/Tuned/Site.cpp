@@ -58,7 +58,7 @@ Site siteOf(MachineFunction &MF) {
     if (Subtarget.hasFeature(Feature.Value))
       Features.append(" ").append(Feature.Key);
   return {F.getName().str(),
-          F.hasLocalLinkage()
+          F.hasLocalLinkage() || F.getName() == "main"
               ? sys::path::filename(F.getParent()->getSourceFileName()).str()
               : "",
           MF.getTarget().getTargetTriple().getArchName().str(),

@@ -34,11 +34,9 @@ Precedent findPrecedent(ExtractedFunction &Code, const StockNotes &Notes,
 /// Makes the function start at the layout's place in a cache line.
 void shiftFunction(llvm::MachineFunction &MF, uint32_t Layout);
 
-/// Each passes checkReplay(). \p Ordinary is what a compile would choose.
-Result<std::vector<Specimen>>
-proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
-                 const std::optional<Schedule> &Ordinary,
-                 TrialEvaluator &Trials, Session &Shared, ResultStore &Results);
+/// Does a task of `optsched tune`. Returns its edits if they may be made.
+Schedule perform(const Task &Given, SiteReply &Answer, ExtractedFunction &Code,
+                 const StockNotes &Notes, Session &Shared);
 
 } // namespace optsched
 

@@ -101,6 +101,11 @@ TEST(RewriteCheck, StepsMustExist) {
               "a rewrite names a step that does not exist");
 }
 
+TEST(RewriteCheck, ARepeatServesItsReaders) {
+  EXPECT_EQ(judge(Branching, repeatFor(2, 14)),
+            "a rewrite names a reader that does not read its value");
+}
+
 /// Sinks \p Mover, which writes %1, past \p Passed.
 static std::string judgePassing(const std::string &Mover,
                                 const std::string &Passed = "NOOP") {

@@ -9,6 +9,7 @@
 
 #include <fstream>
 #include <iomanip>
+#include <set>
 
 namespace fs = std::filesystem;
 
@@ -47,20 +48,16 @@ Result<FileTimes> scanFolders(const std::vector<std::string> &Folders) {
   return Files;
 }
 
-static std::string firstBytes(const std::string &Path) {
-  std::string Bytes(512, ' ');
-  std::ifstream(Path).read(Bytes.data(), std::ssize(Bytes));
-  return Bytes;
-}
-
 bool isElf(const std::string &Path) {
-  return firstBytes(Path).starts_with("\177ELF");
+  std::string Magic(4, ' ');
+  std::ifstream(Path).read(Magic.data(), std::ssize(Magic));
+  return Magic == "\177ELF";
 }
 
 bool isRunnable(const std::string &Path) {
-  const std::string Kind = fs::path(Path).extension();
-  return Kind != ".o" && Kind != ".a" && Kind != ".rlib" &&
-         firstBytes(Path).find('\0') != std::string::npos;
+  static const std::set<fs::path> Images{".bin", ".hex", ".srec", ".uf2"};
+  const fs::path Kind = fs::path(Path).extension();
+  return Kind != ".o" && (Images.contains(Kind) || isElf(Path));
 }
 
 /// libtool makes its objects on the side, and its targets are text files.
@@ -89,6 +86,11 @@ void makeOld(const std::string &Path) {
 bool looksOld(const std::string &Path) {
   std::error_code Ignored;
   return fs::last_write_time(Path, Ignored) == longAgo();
+}
+
+void undoAgeing(const std::string &Path, fs::file_time_type Stamp) {
+  if (std::error_code Ignored; looksOld(Path))
+    fs::last_write_time(Path, Stamp, Ignored);
 }
 
 Status replaceFile(const std::string &From, const std::string &To,

@@ -28,7 +28,7 @@ std::vector<std::string> foldersOf(const std::string &Command);
 Result<FileTimes> scanFolders(const std::vector<std::string> &Folders);
 
 bool isElf(const std::string &Path);
-/// Whether a run may need it: it is neither text nor the input of a link.
+/// Whether it is a program, a shared library or a board's image.
 bool isRunnable(const std::string &Path);
 
 /// What a build tool may know \p Binary as.
@@ -36,6 +36,8 @@ std::vector<std::string> targetsBehind(const std::string &Binary);
 
 void makeOld(const std::string &Path);
 bool looksOld(const std::string &Path);
+/// Gives the file its time back, unless it was written since makeOld().
+void undoAgeing(const std::string &Path, std::filesystem::file_time_type Stamp);
 
 /// Replaces \p To, even if that is running, and gives it the time \p Stamp.
 Status replaceFile(const std::string &From, const std::string &To,

@@ -55,6 +55,8 @@ private:
   std::map<std::string, NameSet> Targets;
   /// What a run may need of what a candidate's build writes.
   FileTimes Programs;
+  /// Files with wanted functions that the build did not make again.
+  FileTimes Foreign;
   /// The last build's programs, and what it did to each function.
   ProgramRef Built;
   std::map<Site, std::string> Applied;
@@ -146,6 +148,13 @@ Result<std::vector<SiteReply>> ProjectBench::rebuild(const Request &Wanted,
     Applied.clear();
     return Replies;
   }
+  for (const auto &[Path, Stamp] : Foreign)
+    if (std::error_code Gone;
+        std::filesystem::last_write_time(Path, Gone) != Stamp && !Gone) {
+      Applied.clear();
+      return fail(Path, " is written by some builds only; have --build leave "
+                        "out the step that copies it, and run the original");
+    }
   for (const Task &Own : Wanted.Tasks)
     if (std::ranges::count(*Replies, Own.Where, &SiteReply::Where))
       Applied[Own.Where] = serialize(Own.Edits, Wanted.Layout);
@@ -164,7 +173,8 @@ Result<std::vector<SiteReply>> ProjectBench::rebuildAll() {
   std::erase_if(Targets, [&](const auto &Target) {
     const bool IsForeign = looksOld(Target.first);
     if (IsForeign && Before->contains(Target.first))
-      std::filesystem::last_write_time(Target.first, Before->at(Target.first));
+      undoAgeing(Target.first,
+                 Foreign[Target.first] = Before->at(Target.first));
     return IsForeign;
   });
   const Result<FileTimes> After = scanFolders(Folders);
@@ -348,7 +358,11 @@ Status ProjectBench::restore() {
   for (const auto &[Path, Stamp] : Programs)
     makeOld(Path);
   catchInterruptions();
-  return Targets.empty() ? Status() : buildAsUsual();
+  if (Status Made = Targets.empty() ? Status() : buildAsUsual(); !Made)
+    return Made;
+  for (const auto &[Path, Stamp] : Programs)
+    undoAgeing(Path, Stamp);
+  return {};
 }
 
 std::unique_ptr<Workbench> makeProjectBench(const TimingOptions &Options) {

@@ -82,6 +82,7 @@ public:
 private:
   TunedFile entriesOf(const Variant &Edits, const Estimate &Gain) const;
   Status save(const Variant &Edits, const Estimate &Gain);
+  Status takeBack(const TunedFile &Earlier);
   void showRound(const Progress &Now);
   void showFault(const Variant &Edits, const std::string &Fault);
   Status report(const Tuned &Found, bool WasSaved);
@@ -89,6 +90,8 @@ private:
   Workbench &Bench;
   const TimingOptions &Options;
   std::vector<HotSite> Sites;
+  /// What the file holds of this tuning.
+  Variant LastSaved;
   std::vector<Progress> Rounds;
   double LastShown = 0;
   size_t Faults = 0;
@@ -123,11 +126,24 @@ Status Tuning::save(const Variant &Edits, const Estimate &Gain) {
         New[Hot.Where].Edits == Hot.Known)
       New[Hot.Where] = Old->second;
   mergeEntries(*File, New);
+  LastSaved = Edits;
   const std::string Text = formatTunedFile(*File);
   if (const auto Old = readFile(Options.Output, MaxConfigBytes);
       Old && *Old == Text)
     return {};
   return writeFileAtomically(Options.Output, Text);
+}
+
+Status Tuning::takeBack(const TunedFile &Earlier) {
+  Result<TunedFile> File = readTuned(Options.Output);
+  if (!File)
+    return File.failure();
+  for (const HotSite &Hot : Sites) {
+    File->erase(Hot.Where);
+    if (const auto Old = Earlier.find(Hot.Where); Old != Earlier.end())
+      File->insert(*Old);
+  }
+  return writeFileAtomically(Options.Output, formatTunedFile(*File));
 }
 
 void Tuning::showRound(const Progress &Now) {
@@ -157,10 +173,10 @@ void Tuning::showFault(const Variant &Edits, const std::string &Fault) {
   const std::string Path = Folder ? Folder->keep() + "/wrong.tuned" : "";
   if (Folder &&
       writeFileAtomically(Path, formatTunedFile(entriesOf(Edits, {}))))
-    std::cerr
-        << "  To reproduce it: optsched compare --set EFFORT=REPLAY --set "
-        << shellQuoted("TUNED_FILE=" + Path) << " " << programArguments(Options)
-        << "\n";
+    std::cerr << "  To reproduce it: optsched compare "
+              << programArguments(Options,
+                                  {"EFFORT=REPLAY", "TUNED_FILE=" + Path})
+              << "\n";
 }
 
 Status Tuning::report(const Tuned &Found, bool WasSaved) {
@@ -206,12 +222,16 @@ Status Tuning::run(const TunedFile &Earlier) {
   for (HotSite &Own : Sites) {
     if (const auto It = Earlier.find(Own.Where); It != Earlier.end())
       Own.Known = It->second.Edits;
+    const bool Replaces = std::ranges::any_of(Earlier, [&](const auto &Old) {
+      return Old.first != Own.Where && Own.Where.supersedes(Old.first);
+    });
     std::cerr << "Tuning " << quote(demangle(Own.Where.Function))
               << (Options.Functions.empty()
                       ? concat(", ", std::lround(Own.Share * 100),
                                "% of the time")
                       : "")
-              << (Own.Known.empty() ? "" : ", from its entry") << "\n";
+              << (Own.Known.empty() ? "" : ", from its entry")
+              << (Replaces ? ", in place of a stale entry\n" : "\n");
   }
   const Result<Tuned> Found = tune(
       Bench, {Sites, Options.Budget, std::random_device{}(), Options.IsPlacebo,
@@ -221,8 +241,13 @@ Status Tuning::run(const TunedFile &Earlier) {
                 if (Bench.isApart() && !Options.IsPlacebo)
                   std::ignore = save(Edits, Gain.AgainstStock);
               },
-              [this](const Variant &Edits, const std::string &Fault) {
+              [&](const Variant &Edits, const std::string &Fault) {
                 showFault(Edits, Fault);
+                if (const Status Undone =
+                        Edits == LastSaved ? takeBack(Earlier) : Status();
+                    !Undone)
+                  std::cerr << "optsched: the tuned file still holds it: "
+                            << Undone.message() << "\n";
               }});
   if (!Found)
     return Found.failure();

@@ -88,9 +88,16 @@ Workbench::runRequest(Request Wanted, const std::string &Name,
   return Replies;
 }
 
-std::string programArguments(const TimingOptions &Options) {
+std::string programArguments(const TimingOptions &Options,
+                             const std::vector<std::string> &Assignments) {
   std::vector<std::string> Words;
+  for (const auto *Settings : {&Options.Sources.Assignments, &Assignments})
+    for (const std::string &Assignment : *Settings)
+      Words.insert(Words.end(), {"--set", Assignment});
+  if (Options.LlvmVersion)
+    Words.push_back(concat("--llvm=", Options.LlvmVersion));
   for (const auto &[Name, Value] : {std::pair("--entry", &Options.Entry),
+                                    {"--cfg", &Options.Sources.Folder},
                                     {"--build", &Options.Build},
                                     {"--run", &Options.Run},
                                     {"--metric", &Options.Metric},

@@ -69,8 +69,10 @@ public:
 std::unique_ptr<Workbench> makeEntryBench(const TimingOptions &Options);
 std::unique_ptr<Workbench> makeProjectBench(const TimingOptions &Options);
 
-/// The arguments that name the same program for another command.
-std::string programArguments(const TimingOptions &Options);
+/// The arguments that name the same program and settings for another command,
+/// and then \p Assignments.
+std::string programArguments(const TimingOptions &Options,
+                             const std::vector<std::string> &Assignments);
 std::string processorName();
 
 /// The fields that `tune` and `compare` share. Without \p Found, the program is
