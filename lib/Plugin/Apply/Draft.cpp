@@ -6,6 +6,7 @@
 
 #include "Apply/Draft.h"
 
+#include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
 using namespace llvm;
@@ -65,11 +66,25 @@ static void renameIn(DraftItem &Item, Register From, Register To) {
 
 static bool mentions(const DraftItem &Item, Register Reg) {
   return Item.Renamed.empty()
-             ? any_of(Item.MI->operands(),
-                      [&](const MachineOperand &Operand) {
-                        return Operand.isReg() && Operand.getReg() == Reg;
-                      })
+             ? Item.MI && any_of(Item.MI->operands(),
+                                 [&](const MachineOperand &Operand) {
+                                   return Operand.isReg() &&
+                                          Operand.getReg() == Reg;
+                                 })
              : is_contained(Item.Renamed, Reg);
+}
+
+/// The undef flag cannot tell, since it is still that of LLVM's order.
+bool Draft::startsValue(const DraftItem &Writer) const {
+  const Register Reg = Writer.newRegister(0);
+  const LiveIntervals &LIS = *Code.Context.LIS;
+  const Items &List = Blocks[Writer.Block->getNumber()];
+  const auto Mentions = [&](const DraftItem &Item) {
+    return Item.IsInNew && mentions(Item, Reg);
+  };
+  return &*find_if(List, Mentions) == &Writer &&
+         !LIS.isLiveInToMBB(LIS.getInterval(modelOf(Reg)),
+                            Writer.Origin->Block);
 }
 
 Status Draft::rewrite(const Rewrite &Edit) {
@@ -108,7 +123,8 @@ Status Draft::rewrite(const Rewrite &Edit) {
                readsLanes(Operand, Code.Context.MF->getRegInfo());
       }))
     Steps.push_back(insert({.Renamed = {Own, Result}}, Edit.Before));
-  else if (First.MI && First.MI->getOperand(0).readsReg())
+  else if (First.MI && First.MI->getOperand(0).readsReg() &&
+           !startsValue(First))
     return fail("a rewrite starts a value with a write to a part of it");
   for (const StepId S : Edit.Steps) {
     Steps.push_back(insert(*Steps[S], Edit.Before));

@@ -64,6 +64,7 @@ public:
 
 private:
   Items::iterator insert(DraftItem Item, StepId Before);
+  bool startsValue(const DraftItem &Writer) const;
   Status rewrite(const Rewrite &Edit);
 };
 

@@ -106,6 +106,19 @@ TEST(RewriteCheck, ARepeatServesItsReaders) {
             "a rewrite names a reader that does not read its value");
 }
 
+TEST(RewriteCheck, ARepeatStartsWithTheFirstWriteOfItsValue) {
+  constexpr const char *Pair = R"(
+bb.0:
+undef %0.sub0:vreg_64 = V_MOV_B32_e32 1, implicit $exec
+%0.sub1:vreg_64 = V_MOV_B32_e32 2, implicit $exec
+S_NOP 0, implicit %0.sub0
+S_ENDPGM 0, implicit %0.sub1
+)";
+  EXPECT_EQ(judge(Pair, repeatFor(0, 2), "gfx906"), "legal");
+  EXPECT_EQ(judge(Pair, repeatFor(1, 3), "gfx906"),
+            "a rewrite starts a value with a write to a part of it");
+}
+
 /// Sinks \p Mover, which writes %1, past \p Passed.
 static std::string judgePassing(const std::string &Mover,
                                 const std::string &Passed = "NOOP") {
