@@ -21,6 +21,7 @@ std::vector<NodePair> orderMemory(const MemoryMap &Map) {
   std::vector<History> Bases(Map.Rivals.size());
   // For each base and rival, the rival's loads that its stores follow already.
   std::vector<std::vector<uint32_t>> Followed;
+  Followed.reserve(Map.Rivals.size());
   for (const std::vector<uint32_t> &Rivals : Map.Rivals)
     Followed.emplace_back(Rivals.size());
 

@@ -46,6 +46,7 @@ bool SpillBoundary::canKeep(const Gap &G) const {
 void SpillBoundary::addSparePrices(std::vector<uint32_t> &Image) const {
   const bool IsWhole = Top == 1 && Bottom == 2 * R.size();
   std::vector<uint32_t> Prices;
+  Prices.reserve(Goal.Idle);
   for (uint32_t I = 0; I < Goal.Idle; ++I)
     Prices.push_back(IsWhole || I < Plan.Spare
                          ? Goal.IdlePrice

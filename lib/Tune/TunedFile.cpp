@@ -250,7 +250,8 @@ Result<TunedFile> parseTunedFile(std::string_view Bytes,
       continue;
     }
     const auto Words = std::span(Line.Words).first(Line.Words.size() - 1);
-    if (Words.empty() || (Check = nextCheck(Check, Words)) != Line.Words.back())
+    Check = nextCheck(Check, Words);
+    if (Words.empty() || Check != Line.Words.back())
       return fail(Line.Place,
                   ": this line was changed, or one before it was removed",
                   Remedy);

@@ -1,4 +1,5 @@
-// LLVM puts barriers among so many loads and stores, though restrict allows any order.
+// LLVM puts barriers among so many loads and stores, though restrict allows any
+// order.
 // RUN: flags="-fno-vectorize -fno-slp-vectorize -S %s $VERIFY"
 // RUN: off="MOVE_INSTRUCTIONS=NO RECOMPUTE_VALUES=NO"
 // RUN: ours $off EXACT_MEMORY=NO $flags -o barriers.s && fails grep '"exact_memory":true' stats

@@ -1,4 +1,5 @@
-// Two sums take the same terms in opposite orders, so one order cannot suit both.
+// Two sums take the same terms in opposite orders, so one order cannot suit
+// both.
 // RUN: flags="-mavx2 -fno-vectorize -fno-slp-vectorize -S %s $VERIFY"
 // RUN: sed -E 's/= f(add|sub) /&reassoc /' <(stock -mavx2 -fno-slp-vectorize -ffp-contract=off -S -emit-llvm %s -o -) >loose.ll
 // RUN: ours_llc -optsched-set={REASSOCIATE,RECOMPUTE_VALUES,MOVE_INSTRUCTIONS}=NO -relocation-model=pic loose.ll -o fixed.s

@@ -39,7 +39,7 @@ __attribute__((noinline)) void score(Lanes *Rows, Table Keys, int Count) {
   for (int I = 0; I < 24; ++I)
     Held[I] = Keys[I];
   do {
-    #pragma unroll
+#pragma unroll
     for (int I = 0; I < 24; ++I)
       Rows[I] ^= Held[I];
     Rows += 1;

@@ -1,4 +1,5 @@
-// Where the registers just suffice, LLVM's allocator spills unless it is guided.
+// Where the registers just suffice, LLVM's allocator spills unless it is
+// guided.
 // RUN: flags="-march=znver4 -S %s $VERIFY"
 // RUN: ours GUIDE_ALLOCATOR=NO $flags -o plain.s && fails grep '"guided":true' stats
 // RUN: ours $flags -Rpass=optsched -o guided.s 2>&1 | FileCheck %s
@@ -18,10 +19,12 @@ void stir(Lanes *restrict State, const Lanes *restrict Input) {
   Lanes Rows[16];
 #pragma unroll
   for (int I = 0; I < 16; ++I)
-    Rows[I] = I % 2 ? Input[I / 2] + Input[I / 2 + 8] : Input[I / 2] ^ Input[I / 2 + 8];
+    Rows[I] = I % 2 ? Input[I / 2] + Input[I / 2 + 8]
+                    : Input[I / 2] ^ Input[I / 2 + 8];
 #pragma unroll
   for (int I = 0; I < 16; ++I)
-    Keys[I] = I % 2 ? Rows[I / 2] | Rows[I / 2 + 8] : Rows[I / 2] * Rows[I / 2 + 8];
+    Keys[I] =
+        I % 2 ? Rows[I / 2] | Rows[I / 2 + 8] : Rows[I / 2] * Rows[I / 2 + 8];
 #pragma unroll
   for (int I = 0; I < 16; ++I)
     Rows[I] = State[I];

@@ -42,6 +42,7 @@ static void forge(Schedule &Edits, std::mt19937 &Random) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int Count, char **Arguments) {
   const Result<std::string> Bytes =
       readFile(Count == 3 ? Arguments[1] : "", SIZE_MAX);

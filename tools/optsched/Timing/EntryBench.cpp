@@ -290,7 +290,7 @@ Result<std::vector<Lap>> EntryBench::race(std::span<const ProgramRef> Field) {
   }
   if (Sound.empty() || Sound.size() == Field.size())
     return Found.failure();
-  const Result<std::vector<Lap>> Rest = race(Sound);
+  Result<std::vector<Lap>> Rest = race(Sound);
   if (!Rest)
     return Rest;
   auto Next = Rest->begin();
