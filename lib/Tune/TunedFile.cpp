@@ -31,7 +31,8 @@ static std::string quotedName(std::string_view Name) {
 /// that is lost or out of place.
 static std::string nextCheck(const std::string &Previous,
                              std::span<const std::string> Words) {
-  std::string Text = Words.front() == "function" ? "" : Previous;
+  const bool StartsEntry = !Words.empty() && Words.front() == "function";
+  std::string Text = StartsEntry ? "" : Previous;
   for (const std::string &Word : Words)
     Text.append("\n").append(Word);
   return "~" + digest(Text).substr(0, 6);

@@ -7,7 +7,7 @@
 
 __attribute__((target("amx-int8,avx512f"))) void
 copyTiles(char *Data, const short *Shapes, int Turns) {
-  __tile1024i Tile = {Shapes[0] + 1, Shapes[1] * 4};
+  __tile1024i Tile = {.row = Shapes[0] + 1, .col = Shapes[1] * 4};
   do {
     __tile_loadd(&Tile, Data, 64);
     __tile_stored(Data += 1024, 64, Tile);

@@ -1,6 +1,7 @@
 """Objects of the corpus depend on the source and the settings, and on nothing else."""
 
 import os
+import re
 
 from bench.corpus import SETS, units
 from bench.report import header, parallel_map, row
@@ -32,9 +33,12 @@ def check(tools, quick):
     tools = tools.with_keys("EFFORT=FAST", "DEVICE=CPU", "SCOUTS=0")
 
     def instructions(path):
-        listing = run([tools.program("llvm-objdump"), "-d", path])
-        # Debug information adds labels, and with them the names of branch targets.
-        return [line.split("<")[0] for line in listing.splitlines()[3:] if "\t" in line]
+        plain = ["--no-addresses", "--no-show-raw-insn"]
+        listing = run([tools.program("llvm-objdump"), "-d", *plain, path])
+        # Debug information adds labels, and with them the names of branch targets. And LLVM's late
+        # split of an x86 lea into two additions takes debug instructions for distance.
+        lines = [line.split("<")[0] for line in listing.splitlines()[3:] if "\t" in line]
+        return [line for line in lines if not re.search(r"\t((lea|add|sub)[lq]\s.*%|nop)", line)]
 
     def same(title, first, second, **how):
         changed = differing(first, second, **how)

@@ -15,7 +15,9 @@ CPUS = {
     "sifive-u74": ("riscv64-linux-gnu", ("+d",)),
 }
 # The slower an effort, the fewer modules it gets.
-EFFORTS = (*("FAST", "DEEP") * 3, "FAST", "MAX")
+# Without a GPU these take many seconds for a region, so they get small modules.
+SLOW_EFFORTS = ("MAX", "WIDE")
+EFFORTS = (*("FAST", "DEEP") * 3, "FAST", *SLOW_EFFORTS)
 
 
 def targets(llvm):
@@ -87,9 +89,9 @@ def configure(target, seed):
 
 
 def plan(llvm, quick):
-    """The slice has one module for each target, and one at MAX."""
-    last = len(EFFORTS) - 1
+    """The slice has one module for each target, and one at WIDE."""
+    fast = len(EFFORTS) - len(SLOW_EFFORTS)
     if quick:
-        spread = [configure(target, index % last) for index, target in enumerate(targets(llvm))]
-        return [configure("atom+ipra", last), *spread]
+        spread = [configure(target, index % fast) for index, target in enumerate(targets(llvm))]
+        return [configure("gfx906", EFFORTS.index("WIDE")), *spread]
     return [configure(target, seed) for target in targets(llvm) for seed in range(len(EFFORTS))]

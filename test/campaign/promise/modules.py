@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 from . import bodies
+from .configurations import SLOW_EFFORTS
 from .configurations import WITH_AGPRS
 
 # Stands for a callee that the compiler cannot see.
@@ -35,8 +36,7 @@ class Generator:
         self.gpu = configuration.machine.is_gpu
         self.dice = random.Random(configuration.name)
         self.functions = {}
-        # MAX is slow, so it gets small modules.
-        self.small = configuration.effort == "MAX"
+        self.small = configuration.effort in SLOW_EFFORTS
         body = self.new_body()
         self.real, self.pointer = body.real, body.pointer
         self.parameters = f"{self.pointer} noalias %in, {self.pointer} noalias %out, i32 %n"
