@@ -4,8 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 from . import bodies
-from .configurations import SLOW_EFFORTS
-from .configurations import WITH_AGPRS
+from .configurations import SLOW_EFFORTS, WITH_AGPRS
 
 # Stands for a callee that the compiler cannot see.
 UNKNOWN = "?"

@@ -31,7 +31,7 @@ KERNEL_FN void startPacking(const struct Worker *W, struct Packing *Spills,
 KERNEL_FN uint32_t ageOf(uint32_t State, int32_t Now) {
   const int32_t Stamp = stampOf(State);
   return Stamp < LiveStamp || (State & StartsAfresh)
-             ? MaxAge
+             ? (uint32_t)MaxAge
              : 2 * (uint32_t)(Now - larger(Stamp, FirstStamp - 1));
 }
 
