@@ -11,7 +11,7 @@ from bench.report import header, parallel_map, row
 from bench.toolchain import scratch_folder
 
 from ..modes import require
-from .configurations import configure, plan, targets
+from .configurations import EFFORTS, configure, plan, targets
 from .judge import judge
 
 COLUMNS = {
@@ -79,5 +79,11 @@ def check(tools, quick):
     configurations = plan(tools.llvm, quick)
     work = partial(judge_in_scratch, tools)
     verdicts = parallel_map(work, configurations, os.cpu_count(), "promise")
-    idle = report(tools, list(zip(configurations, verdicts, strict=True)))
+    results = list(zip(configurations, verdicts, strict=True))
+    if quick:
+        # A target's only module may have nothing that FAST can gain.
+        unchanged = [c.target for c, v in results if c.effort == "FAST" and not v.changed]
+        deeper = [configure(target, EFFORTS.index("DEEP")) for target in unchanged]
+        results += [(configuration, work(configuration)) for configuration in deeper]
+    idle = report(tools, results)
     require(not idle, f"the plugin changed or reported nothing for {idle}")
