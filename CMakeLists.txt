@@ -41,11 +41,16 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 set(LLVM_VERSION_MAJOR 0)
 if(OPTSCHED_PLUGIN)
-  find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-22)
-  if(NOT LLVM_VERSION_MAJOR MATCHES "^(19|22)$")
-    message(FATAL_ERROR "OptSched supports LLVM 19 and 22, but ${LLVM_DIR} is LLVM "
-                        "${LLVM_VERSION_MAJOR}. Pass -DLLVM_DIR=<prefix>/lib/cmake/llvm.")
-  endif()
+  find_package(LLVM CONFIG REQUIRED HINTS /usr/lib/llvm-19 /usr/lib/llvm-22 /usr/lib/llvm-21
+                                          /usr/lib/llvm-20 /usr/lib/llvm-18)
+  foreach(major IN LISTS LLVM_VERSION_MAJOR OPTSCHED_EXTRA_LLVM)
+    if(NOT major MATCHES "^(18|19|20|21|22)$")
+      message(FATAL_ERROR "OptSched supports LLVM 18 to 22, not ${major}. Choose another with "
+                          "-DLLVM_DIR=<prefix>/lib/cmake/llvm, or with -DOPTSCHED_EXTRA_LLVM.")
+    endif()
+  endforeach()
+  find_program(OPTSCHED_CLANG NAMES clang-${LLVM_VERSION_MAJOR} clang NAMES_PER_DIR
+               HINTS "${LLVM_TOOLS_BINARY_DIR}" DOC "The clang that the quickstart uses")
 endif()
 
 include(cmake/Helpers.cmake)

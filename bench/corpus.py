@@ -12,17 +12,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .report import parallel_map
-from .toolchain import ROOT, Toolchain, run
+from .toolchain import ROOT, Toolchain, run, scratch_folder
 
 TARGETS = {
     "x86": "-march=x86-64-v3 -fPIC",
     "a64": "--target=aarch64-linux-gnu -mcpu=cortex-a55 -fPIC -idirafter /usr/include",
     "rv64": "--target=riscv64-linux-gnu -mcpu=sifive-u74 -fPIC -idirafter /usr/include",
+    "i686": "--target=i686-linux-gnu -march=pentium4 -mfpmath=sse -fPIC -idirafter /usr/include",
+    "m7": "--target=thumbv7em-linux-gnueabihf -mcpu=cortex-m7 -idirafter /usr/include",
+    "a7": "--target=arm-linux-gnueabihf -mcpu=cortex-a7 -fPIC -idirafter /usr/include",
     "gcn": "--cuda-device-only --offload-arch=gfx906 -mcode-object-version=4 --rocm-path=/usr"
     " --no-gpu-bundle-output",
 }
-CPU_SETS = [f"{cpu}-{kind}" for kind in ("kernels", "general") for cpu in ("x86", "a64", "rv64")]
+CPUS = [name for name in TARGETS if name != "gcn"]
+CPU_SETS = [f"{cpu}-{kind}" for kind in ("kernels", "general") for cpu in CPUS]
 SETS = [*CPU_SETS, "gcn"]
+# It has only bitcode.
+TRITON = "triton"
+# The last release whose wheel holds whole kernels.
+TRITON_WHEEL = "triton==3.1.0"
 DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
 PREPROCESSED = {".c": ".i", ".cpp": ".ii", ".hip": ".hipi"}
 CRATES = Path("/usr/share/cargo/registry")
@@ -72,7 +80,7 @@ def sources_of(set_name: str) -> list[Path]:
     sources = [ROOT / "examples/lbm.c", own / "eigen.cpp", blake3 / "blake3_portable.c"]
     if cpu != "rv64":
         sources += [ring / "curve25519/curve25519.c", ring / "fipsmodule/aes/aes_nohw.c"]
-    if cpu == "a64":
+    if cpu in ("a64", "a7"):
         sources += [blake3 / "blake3_neon.c"]
     if cpu == "x86":
         sources += [blake3 / "blake3_sse41.c", blake3 / "blake3_avx2.c"]
@@ -102,6 +110,18 @@ def build_set(tools: Toolchain, folder: Path) -> None:
     (folder / "complete").touch()
 
 
+def build_triton(tools: Toolchain, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with scratch_folder() as scratch:
+        run([sys.executable, "-m", "venv", scratch])
+        run([scratch / "bin/pip", "install", "--no-deps", TRITON_WHEEL])
+        run([scratch / "bin/python", ROOT / "bench/sources/triton_kernels.py", scratch])
+        for module in scratch.glob("*.ll"):
+            target = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942"]
+            run([tools.program("opt"), *target, module, "-o", folder / f"{module.stem}.bc"])
+    (folder / "complete").touch()
+
+
 def units(tools: Toolchain, *set_names: str) -> list[Unit]:
     """Builds the sets that are missing."""
     found = []
@@ -110,8 +130,8 @@ def units(tools: Toolchain, *set_names: str) -> list[Unit]:
         builder = replace(tools, llvm=19) if name == "gcn" else tools
         folder = tools.corpus / f"llvm-{builder.llvm}" / name
         if not (folder / "complete").exists():
-            build_set(builder, folder)
-        found += [Unit(path) for path in sorted(folder.glob("*.*i"))]
+            (build_triton if name == TRITON else build_set)(builder, folder)
+        found += [Unit(path) for path in sorted(folder.glob("*.bc" if name == TRITON else "*.*i"))]
     return found
 
 
@@ -127,11 +147,12 @@ def dump_regions(tools: Toolchain, set_names: list[str], folder: Path) -> None:
 
 
 def add_sets_option(parser: argparse.ArgumentParser, default: list[str]) -> None:
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=default, metavar="SET")
+    choices = {*SETS, *default}
+    parser.add_argument("--sets", nargs="+", choices=choices, default=default, metavar="SET")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add_sets_option(parser, SETS)
+    add_sets_option(parser, [*SETS, TRITON])
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:

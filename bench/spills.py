@@ -13,11 +13,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from statistics import geometric_mean
 
-from .corpus import SETS, add_sets_option, units
+from .corpus import SETS, TRITON, add_sets_option, units
 from .report import header, percent_change, progress, row
 from .toolchain import Toolchain, read_stats, run, scratch_folder
 
-GFX906_MAX_WAVES = 10
+MAX_WAVES = {"gcn": 10, TRITON: 8}
 
 
 @dataclass
@@ -79,7 +79,7 @@ def worse_functions(stock: Outcome, ours: Outcome) -> set[str]:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add_sets_option(parser, SETS)
+    add_sets_option(parser, [*SETS, TRITON])
     parser.add_argument("--repeats", type=int, default=1, help="times are the fastest of these")
 
 
@@ -89,7 +89,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         runs = [compile_set(tools, name, plugin=on) for on in (False, True) * options.repeats]
         stock, ours = (min(runs[side::2], key=lambda run: run.seconds) for side in (0, 1))
         raised = sum(ours.waves[kernel] > waves for kernel, waves in stock.waves.items())
-        raisable = sum(waves < GFX906_MAX_WAVES for waves in stock.waves.values())
+        raisable = sum(waves < MAX_WAVES[name] for waves in stock.waves.values())
         row(
             name,
             stock.spills,

@@ -34,6 +34,11 @@ target_sources(OptSchedSupport PRIVATE Version.cpp)
 if(NOT OPTSCHED_PLUGIN)
   return()
 endif()
+# For Rust's names. It needs nothing else of LLVM, so one copy serves every version.
+target_link_libraries(OptSchedSupport PRIVATE LLVMDemangle)
+target_include_directories(OptSchedSupport SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(OptSchedSupport PRIVATE OPTSCHED_HAS_LLVM_DEMANGLE)
+
 optsched_add_plugin(OptSched "${LLVM_INCLUDE_DIRS}" "${LLVM_ENABLE_ASSERTIONS}")
 foreach(major IN LISTS OPTSCHED_EXTRA_LLVM)
   find_program(LLVM_CONFIG_${major} llvm-config-${major} REQUIRED)

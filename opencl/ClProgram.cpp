@@ -6,6 +6,7 @@
 
 #include "ClProgram.h"
 #include "optsched/Support/Hash.h"
+#include "optsched/Support/Installation.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
 

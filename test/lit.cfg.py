@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -9,6 +10,7 @@ import lit.formats
 source = Path(__file__).resolve().parent
 build = Path(lit_config.params.get("build", source.parent / "build")).resolve()
 llvm = lit_config.params.get("llvm", "19")
+prefix = Path(lit_config.params.get("prefix", f"/usr/lib/llvm-{llvm}")).resolve()
 versioned = build / f"lib/OptSched-{llvm}.so"
 
 config.name = f"OptSched-{llvm}"
@@ -20,7 +22,8 @@ config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=[f'source "{source}/helpers.sh" "%t"']
 )
 config.environment.update(
-    PATH=os.pathsep.join([f"{build}/bin", f"/usr/lib/llvm-{llvm}/bin", os.environ["PATH"]]),
+    PATH=os.pathsep.join([f"{build}/bin", f"{prefix}/bin", f"{prefix}/libexec/llvm", os.environ["PATH"]]),
+    PREFIX=str(prefix),
     ROOT=str(source.parent),
     INPUTS=str(source / "Inputs"),
     BUILD=str(build),
@@ -31,9 +34,16 @@ config.environment.update(
 )
 
 config.available_features.add(f"llvm-{llvm}")
+config.available_features.update(f"since-{major}" for major in range(18, int(llvm) + 1))
 if Path("/dev/nvidiactl").exists():
     config.available_features.add("nvidia-gpu")
 if (build / "lib/OptSched-22.so").exists():
     config.available_features.add("two-llvms")
 if shutil.which(f"flang-new-{llvm}"):
     config.available_features.add("flang")
+if shutil.which("rustc"):
+    # rustup's proxies would look for their toolchains in each test's own home.
+    sysroot = subprocess.check_output(["rustc", "--print=sysroot"], text=True).strip()
+    if f"LLVM version: {llvm}." in subprocess.check_output(["rustc", "-vV"], text=True):
+        config.available_features.add("rust")
+        config.environment["PATH"] = f"{sysroot}/bin{os.pathsep}{config.environment['PATH']}"

@@ -109,14 +109,12 @@ static Status parseFunctionList(std::string_view Bytes,
 Status parseHotFunctions(std::string_view Bytes, const std::string &FileName,
                          Config &Into) {
   return parseFunctionList(
-      Bytes, FileName, Into, "YES, NO",
+      Bytes, FileName, Into, AllowedWishes,
       [&](const std::string &Name, const std::string &Value) {
-        const std::optional<bool> IsHot = parseFlag(Value);
-        if (IsHot.value_or(false))
-          Into.HotFunctions.insert(Name);
-        else
-          Into.HotFunctions.erase(Name);
-        return IsHot.has_value();
+        const std::optional<Wish> Wanted = parseWish(Value);
+        if (Wanted)
+          Into.HotFunctions.add(Name, *Wanted);
+        return Wanted.has_value();
       });
 }
 

@@ -52,7 +52,9 @@ struct FrozenFile {
 static std::array<FrozenFile, 4> filesOf(const Config &C) {
   return {
       {{"hotfuncs.ini", C.HotFile, &ConfigSources::HotFunctionsFile,
-        C.Values.is(Key::UseOptSched, "HOT_ONLY")},
+        C.Values.is(Key::UseOptSched, "HOT_ONLY") ||
+            (C.Parsed.Functions == Scope::All &&
+             !C.HotFunctions.lines().empty())},
        {"occupancy_limits.ini", C.OccupancyFile,
         &ConfigSources::OccupancyLimitsFile,
         C.Values.flag(Key::LimitOccupancy) &&

@@ -28,9 +28,8 @@ Result<Options> optionsOf(const Config &C) {
   const Settings &S = C.Values;
   Options O;
   O.BisectLimit = S.integer(Key::BisectLimit);
-  for (size_t I = 0; I < EffortNames.size(); ++I)
-    if (S.is(Key::Effort, EffortNames[I]))
-      O.Effort = static_cast<EffortLevel>(I);
+  O.Effort = parseEffort(S.text(Key::Effort));
+  O.Wishes = C.HotFunctions;
   O.Search.MinDeviceSize = S.integer(Key::RegionMinSize);
   O.Search.RunsLocalSearch = S.flag(Key::LocalSearch);
   O.Search.FreesFixedRegisters = S.flag(Key::FreeFixedRegisters);
@@ -89,7 +88,7 @@ Result<Options> optionsOf(const Config &C) {
     O.Tuned = {expandHome(S.text(Key::TunedFile)), "",
                S.is(Key::TunedStale, "ERROR")};
   if (S.is(Key::Effort, "REPLAY"))
-    O.Functions = {false};
+    O.Functions = Scope::None;
   return O;
 }
 

@@ -195,8 +195,9 @@ static NameSet namesIn(const std::string &List, char Separator) {
 Status translateLegacyKeys(const Config &From, Options &Into) {
   const Settings &S = From.Values;
   const auto FunctionsFor = [&](Key K) {
-    return NameFilter{S.flag(K),
-                      S.is(K, "HOT_ONLY") ? From.HotFunctions : NameSet()};
+    return S.flag(K)             ? Scope::All
+           : S.is(K, "HOT_ONLY") ? Scope::Hot
+                                 : Scope::None;
   };
   Into.Functions = FunctionsFor(Key::UseOptSched);
   if (S.flag(Key::ScheduleSpecificRegions))

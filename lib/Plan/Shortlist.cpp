@@ -81,8 +81,7 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
   for (RegionId Id = 0; Id < F.Regions.size(); ++Id) {
     const RegionModel &R = F.Regions[Id];
     const uint32_t Size = R.Code.size();
-    const bool IsHot =
-        !F.IsCold && R.Share >= Least.HotShare && Size >= Least.HotSize;
+    const bool IsHot = R.Share >= Least.HotShare && Size >= Least.HotSize;
     if (!Open.outcomeOf(Id) && !IsHot &&
         (Size < Least.TightSize || !isTight(F, R, Budget, FewerRegistersPay)))
       Open.end(Id, Outcome::NothingToGain);

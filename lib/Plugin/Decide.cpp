@@ -107,13 +107,16 @@ static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
 }
 
 Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
-                TrialEvaluator &Trials, Session &Shared, ResultStore &Results,
-                const ScoutControl &Scouts) {
+                const Importance &Own, TrialEvaluator &Trials, Session &Shared,
+                ResultStore &Results, const ScoutControl &Scouts) {
   const TargetModel &Target = *Code.Target;
   const Options &Opts = Shared.options();
   const FunctionModel &F = Code.Model;
   Decision D{Shortlist(F, Opts)};
   Shortlist &Open = D.Regions;
+  for (const RegionId Id : Open.regions())
+    if (F.Regions[Id].Share < Own.LeastShare && Opts.Regions.TakesAll)
+      Open.end(Id, Outcome::Cold);
   const auto ExtractGraphs = [&] {
     const TimeTraceScope Scope("OptSched extraction");
     for (const RegionId Id : Open.regions())
@@ -144,7 +147,8 @@ Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
   Open = keepPromising(Open, F, Target, Stock, Opts, EffortLevel::Max);
   if (Open.empty() && !(Rewrites && Rewrites->promises(Stock)))
     return D;
-  const EffortLevel Level = D.Level.emplace(Shared.search().effort());
+  const EffortLevel Level =
+      D.Level.emplace(Own.Level ? *Own.Level : Shared.search().effort());
   Open = keepPromising(Open, F, Target, Stock, Opts, Level);
   ExtractGraphs();
 

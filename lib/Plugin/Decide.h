@@ -7,6 +7,7 @@
 #ifndef OPTSCHED_LIB_PLUGIN_DECIDE_H
 #define OPTSCHED_LIB_PLUGIN_DECIDE_H
 
+#include "Extract/Importance.h"
 #include "Report/Reports.h"
 
 namespace optsched {
@@ -14,8 +15,8 @@ namespace optsched {
 /// Plans, searches, verifies and selects: everything that a scout can do on the
 /// compiler's behalf.
 Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
-                TrialEvaluator &Trials, Session &Shared, ResultStore &Results,
-                const ScoutControl &Scouts);
+                const Importance &Own, TrialEvaluator &Trials, Session &Shared,
+                ResultStore &Results, const ScoutControl &Scouts);
 
 } // namespace optsched
 

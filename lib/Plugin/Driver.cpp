@@ -7,6 +7,7 @@
 #include "Driver.h"
 #include "Apply/Apply.h"
 #include "Decide.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -17,17 +18,17 @@ using namespace llvm;
 namespace optsched {
 
 /// A tuned entry comes before any search.
-static Decision replayOr(function_ref<Decision()> Search, bool IsSearched,
+static Decision replayOr(function_ref<Decision()> Search, const Importance &Own,
                          ExtractedFunction &Code, const StockNotes &Notes,
                          const Session &Shared) {
   Precedent Tuned = findPrecedent(Code, Notes, Shared);
-  Decision D = IsSearched && !Tuned.Entry
+  Decision D = !Own.Skipped && !Tuned.Entry
                    ? Search()
                    : Decision{Shortlist(Code.Model, Shared.options())};
   if (Tuned.Entry)
     D.Chosen = {Judge::Clock, Tuned.Entry->Edits};
-  else if (!IsSearched)
-    D.Regions.endAll(Outcome::NotSelected);
+  else if (Own.Skipped)
+    D.Regions.endAll(*Own.Skipped);
   D.Tuned = std::move(Tuned);
   return D;
 }
@@ -93,9 +94,11 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
   const Stopwatch Watch;
   const Options &Opts = Shared.options();
   const StringRef Name = Context.MF->getName();
-  const bool IsSearched = Opts.Functions.takes(Name);
+  const Importance Own = importanceOf(Context.MF->getFunction(), Opts);
+  if (!Own.Fault.empty())
+    Context.MF->getFunction().getContext().emitError("optsched: " + Own.Fault);
   const bool IsSelected =
-      IsSearched || !entriesNamed(Shared.tuned(), Name).empty();
+      !Own.Skipped || !entriesNamed(Shared.tuned(), Name).empty();
   if (Context.MF->getTarget().Options.EnableIPRA)
     restoreStockClobbers(Context);
   const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
@@ -110,14 +113,14 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     if (IsSelected)
       D = replayOr(
           [&] {
-            return decide(*Code, Notes, *Trials, Shared, Results, Scouts);
+            return decide(*Code, Notes, Own, *Trials, Shared, Results, Scouts);
           },
-          IsSearched, *Code, Notes, Shared);
+          Own, *Code, Notes, Shared);
   });
   if (!Target) {
-    reportUntouched(*Context.MF,
-                    IsSelected ? Outcome::Unsupported : Outcome::NotSelected,
-                    Shared);
+    reportUntouched(
+        *Context.MF,
+        IsSelected ? *CodeTarget::refusal(*Context.MF) : *Own.Skipped, Shared);
     return {};
   }
 
@@ -128,10 +131,10 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
                "; run `optsched tune` again (TUNED_STALE is ERROR)"));
   D = settle(std::move(D), *Code, *Target, Trials->counts(), Shared);
   Verdict &Chosen = D.Chosen;
-  const bool CallersAsk =
-      Target->callersNeedMetrics() && Opts.RunsTrials &&
-      (Opts.Functions.TakesAll || !Opts.Functions.Names.empty());
-  if (!Chosen.After && (CallersAsk || Opts.Reports.SpillCounts.takes(Name)))
+  const bool CallersAsk = Target->callersNeedMetrics() && Opts.RunsTrials &&
+                          Opts.Functions != Scope::None;
+  D.PrintsSpills = Own.isIn(Opts.Reports.SpillCounts);
+  if (!Chosen.After && (CallersAsk || D.PrintsSpills))
     Chosen.After = Trials->evaluate({&Chosen.Winner, 1})[0];
   if (Chosen.After && Target->affectsCallers()) {
     CalleeRecord Record = Target->recordForCallers(*Chosen.After);
@@ -140,8 +143,8 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
     leaveRecord(Context.MF->getFunction(), Record);
   }
   report({*Context.MF, Code->Model, Code->Regions, D,
-          IsSelected ? D.Ending : Outcome::NotSelected, Trials->counts(),
-          Results, Watch.seconds()},
+          IsSelected ? D.Ending : *Own.Skipped, Trials->counts(), Results,
+          Watch.seconds()},
          Shared);
   return std::move(D.Chosen.Winner);
 }
@@ -154,7 +157,7 @@ static Schedule followRequest(std::optional<ExtractedFunction> &Code,
   Schedule Edits;
   if (Asked.FollowsSettings)
     Edits = decideAndReport(Code, Shared, Context, Notes);
-  if (!CodeTarget::supports(*Context.MF))
+  if (CodeTarget::refusal(*Context.MF))
     return Edits;
   SiteReply Answer{siteOf(*Context.MF)};
   const auto Own = std::ranges::find(Asked.Tasks, Answer.Where, &Task::Where);

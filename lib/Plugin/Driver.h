@@ -17,9 +17,15 @@ namespace optsched {
 void optimizeFunction(Session &Shared, const llvm::MachineSchedContext &Context,
                       const StockNotes &Notes);
 
-/// Returns the target's own scheduler, wrapped so that optimizeFunction() runs
-/// once it has scheduled the whole function.
+/// What would order the function without the plugin: the target's scheduler, or
+/// one that does nothing.
+llvm::ScheduleDAGInstrs *
+createStockScheduler(llvm::MachineSchedContext *Context, bool LlvmSchedules);
+
+/// Returns that, wrapped so that optimizeFunction() runs once it has scheduled
+/// the whole function.
 llvm::ScheduleDAGInstrs *wrapStockScheduler(llvm::MachineSchedContext *Context,
+                                            bool LlvmSchedules,
                                             Session &Shared);
 
 } // namespace optsched

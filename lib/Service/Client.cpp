@@ -7,6 +7,7 @@
 #include "optsched/Service/Client.h"
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 

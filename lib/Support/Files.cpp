@@ -15,6 +15,7 @@
 #include <filesystem>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -140,7 +141,7 @@ static bool writeThenLink(const std::string &Path, std::string_view Bytes) {
 Status writeFileAtomically(const std::string &Path, std::string_view Bytes) {
   if (!pathExists(Path) && writeThenLink(Path, Bytes))
     return {};
-  const std::string Draft = concat(Path, ".tmp", gettid());
+  const std::string Draft = concat(Path, ".tmp", syscall(SYS_gettid));
   const Descriptor File(
       open(Draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (File && writeAll(File.get(), Bytes) &&

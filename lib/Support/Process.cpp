@@ -73,7 +73,9 @@ ChildEnding ChildProcess::stop(const Deadline &Limit) {
 }
 
 static void closeFrom(int First) {
-  if (close_range(First, ~0U, 0) == 0)
+  // By number, since C libraries before 2021 have no name for it.
+  constexpr long CloseRangeCall = 436;
+  if (syscall(CloseRangeCall, First, ~0U, 0) == 0)
     return;
   // Kernels before 5.9, and some sandboxes, lack close_range.
   const long Last = std::min(sysconf(_SC_OPEN_MAX), 65536L);

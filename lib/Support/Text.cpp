@@ -9,8 +9,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <cxxabi.h>
-#include <memory>
 #include <numeric>
 
 namespace optsched {
@@ -91,11 +89,12 @@ std::string quote(std::string_view Text) {
   return "'" + Shown + (Text.size() > MaxShown ? "...'" : "'");
 }
 
-std::string percentEncode(std::string_view Bytes) {
+std::string percentEncode(std::string_view Bytes, std::string_view More) {
   constexpr std::string_view Digits = "0123456789ABCDEF";
   std::string Text;
   for (const unsigned char C : Bytes)
-    if (C < ' ' || C > '~' || C == '%' || C == '"')
+    if (C < ' ' || C > '~' || C == '%' || C == '"' ||
+        More.find(static_cast<char>(C)) != std::string_view::npos)
       Text += {'%', Digits[C >> 4], Digits[C & 15]};
     else
       Text += static_cast<char>(C);
@@ -122,14 +121,6 @@ std::string shellQuoted(const std::string &Word) {
       }))
     return Word;
   return "'" + join(split(Word, '\''), "'\\''") + "'";
-}
-
-std::string demangle(const std::string &Name) {
-  if (!Name.starts_with("_Z"))
-    return Name;
-  const std::unique_ptr<char, void (*)(void *)> Plain(
-      abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return Plain ? Plain.get() : Name;
 }
 
 std::string environmentVariable(const char *Name) {

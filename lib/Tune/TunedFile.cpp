@@ -7,6 +7,7 @@
 #include "optsched/Tune/TunedFile.h"
 #include "optsched/Config/Lexer.h"
 #include "optsched/Support/Hash.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <charconv>
@@ -278,6 +279,7 @@ Result<TunedFile> parseTunedFile(std::string_view Bytes,
 
 std::vector<const TunedFile::value_type *>
 entriesNamed(const TunedFile &Entries, std::string_view Function) {
+  Function = stableSymbol(Function);
   std::vector<const TunedFile::value_type *> Named;
   for (auto It = Entries.lower_bound({std::string(Function)});
        It != Entries.end() && It->first.Function == Function; ++It)

@@ -12,8 +12,8 @@ from bench.toolchain import run, scratch_folder
 from .modes import COLUMNS, MODES, cells, compile_in_mode, require
 from .targets import execute, link
 
-PROGRAMS = {"x86": 2000, "a64": 300, "rv64": 300}
-QUICK_PROGRAMS = {"x86": 24, "a64": 8, "rv64": 8}
+PROGRAMS = {"x86": 2000, "a64": 300, "rv64": 300, "i686": 300, "m7": 300, "a7": 300}
+QUICK_PROGRAMS = {"x86": 8, "a64": 4, "rv64": 4, "i686": 4, "m7": 4, "a7": 4}
 # Half the default number of functions, which halves the time for each program.
 SHAPE = ["--max-funcs", "5"]
 # Some programs never end. Most of the others take milliseconds.

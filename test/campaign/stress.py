@@ -11,6 +11,10 @@ from .modes import COLUMNS, MODES, cells, compile_in_mode
 
 TARGETS = {
     "x86, AVX-512": ["-mtriple=x86_64", "-mcpu=x86-64-v4"],
+    "32-bit x86": ["-mtriple=i686", "-mcpu=pentium4"],
+    "Cortex-M7": ["-mtriple=thumbv7em-none-eabihf", "-mcpu=cortex-m7"],
+    "Cortex-M55": ["-mtriple=thumbv8.1m.main-none-eabihf", "-mcpu=cortex-m55"],
+    "Cortex-A7": ["-mtriple=thumbv7-linux-gnueabihf", "-mcpu=cortex-a7"],
     "AArch64": ["-mtriple=aarch64", "-mcpu=cortex-a55"],
     # LLVM drops the undef flags of a short forward branch, and then passes its verifier by luck.
     "RISC-V with vectors": [
@@ -49,7 +53,7 @@ def compare(tools, flags, seed):
 def check(tools, quick):
     header("llvm-stress", "Modules verified", *COLUMNS)
     for name, flags in TARGETS.items():
-        seeds = range(1, 9 if quick else 201)
+        seeds = range(1, 5 if quick else 201)
         done = parallel_map(partial(compare, tools, flags), seeds, os.cpu_count(), name)
         results = [counts for counts in done if counts]
         row(name, len(results), *cells(results))

@@ -3,7 +3,15 @@
 from bench.corpus import TARGETS
 from bench.toolchain import run
 
-EMULATORS = {"x86": [], "a64": ["qemu-aarch64"], "rv64": ["qemu-riscv64"]}
+EMULATORS = {
+    "x86": [],
+    "a64": ["qemu-aarch64"],
+    "rv64": ["qemu-riscv64"],
+    "i686": ["qemu-i386"],
+    # An A-profile core runs what is compiled for a Cortex-M7, and the C library as well.
+    "m7": ["qemu-arm"],
+    "a7": ["qemu-arm"],
+}
 
 
 def link(tools, target, inputs, program):

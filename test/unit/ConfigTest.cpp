@@ -80,10 +80,27 @@ TEST(SchedIni, EveryDefaultIsAllowed) {
     EXPECT_TRUE(succeeds(Settings().set(Info, Info.Default, "default")));
 }
 
+TEST(FunctionLists, MatchByNameOrGlob) {
+  Config C;
+  ASSERT_TRUE(
+      parseHotFunctions("_ZN6Solver4initEv WIDE\nSolver::* deep\n"
+                        "\"Solver::step(int)\" MAX\nlb* = FAST\nlbm_io NONE",
+                        "hot", C));
+  const WishList &List = C.HotFunctions;
+  EXPECT_EQ(List.find("_ZN6Solver4initEv")->Level, EffortLevel::Wide);
+  EXPECT_EQ(List.find("_ZN6Solver4stepEv")->Level, EffortLevel::Deep);
+  EXPECT_EQ(List.find("_ZN6Solver4stepEi")->Level, EffortLevel::Max);
+  EXPECT_EQ(List.find("_Z3lbmIdEvPT_")->Level, EffortLevel::Fast);
+  EXPECT_TRUE(List.find("lbm_io.llvm.123")->IsExcluded);
+  EXPECT_FALSE(List.find("bulb"));
+  EXPECT_FALSE(List.isComplete());
+}
+
 TEST(FunctionLists, KeepTheCaseOfNames) {
   Config C;
   ASSERT_TRUE(parseHotFunctions("Main yes\nmain NO\nf YES\nf no", "hot", C));
-  EXPECT_EQ(C.HotFunctions, (decltype(C.HotFunctions){"Main"}));
+  for (const std::string Name : {"Main", "main", "f"})
+    EXPECT_EQ(C.HotFunctions.find(Name)->IsHot, Name == "Main") << Name;
   ASSERT_TRUE(parseOccupancyLimits("K 4\nk -1", "limits", C));
   EXPECT_EQ(C.OccupancyLimits, (decltype(C.OccupancyLimits){{"K", 4}}));
   EXPECT_TRUE(failsWith(parseHotFunctions("f\ng YES", "hot", C),

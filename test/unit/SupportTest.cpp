@@ -9,6 +9,7 @@
 #include "optsched/Support/Command.h"
 #include "optsched/Support/Cores.h"
 #include "optsched/Support/Process.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <csignal>
@@ -18,6 +19,21 @@
 using namespace optsched;
 
 using Files = InFolder;
+
+TEST(Symbols, ReadAsInTheSource) {
+  for (const auto &[Symbol, Bare] :
+       {std::pair("lbm", "lbm"),
+        {"_Z3lbmIdEvPT_", "lbm<double>"},
+        {"_ZNK1A3getEv.llvm.42", "A::get"},
+        {"_ZN12_GLOBAL__N_11fEPFviE", "(anonymous namespace)::f"},
+        {"_ZN1AclEi", "A::operator()"},
+        {"_ZltIiEbT_1A", "operator< <int>"},
+        {"_ZN4wide8multiply17h0123456789abcdefE", "wide::multiply"},
+        {"_ZN41_$LT$$LP$A$C$B$RP$$u20$as$u20$a..Hash$GT$"
+         "3run17h0123456789abcdefE",
+         "<(A,B) as a::Hash>::run"}})
+    EXPECT_EQ(FunctionName(Symbol).Bare, Bare);
+}
 
 TEST(FileNames, AnyNameBecomesOneDistinctComponent) {
   std::set<std::string> Seen;

@@ -6,6 +6,7 @@
 
 #include "BuildStats.h"
 #include "optsched/Support/Files.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <cmath>

@@ -65,12 +65,21 @@ struct FlagsOptions {
   unsigned LlvmVersion = 0;
   bool ForLinker = false;
   bool ForFortran = false;
+  bool ForRust = false;
+  bool OnlyPlugin = false;
   bool OnePerLine = false;
 };
 Status runFlags(const FlagsOptions &Options);
 
-/// The plugin of this installation for an LLVM version; zero for the default.
-Result<std::string> findPlugin(unsigned LlvmVersion);
+/// The major version of the LLVM in what a clang, flang or rustc says of
+/// itself. Zero for any other program.
+unsigned llvmVersionIn(const std::string &Banner);
+
+enum class Language : uint8_t { C, Fortran, Rust };
+
+/// The plugin for \p LlvmVersion. If that is zero, the one for the compiler
+/// that $CC, $CXX, $FC or $RUSTC names, else the default.
+Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion);
 
 struct StatsOptions {
   ConfigSources Sources;

@@ -31,12 +31,15 @@ static Findings checkConfig(const Result<Config> &Loaded) {
                     [&](const Finding &F) { Found.push_back(F); });
   Store.store(Cache::keyFor("doctor", ""), "");
   const Settings::Entry &Use = Loaded->Values.entry(*findKey("USE_OPT_SCHED"));
-  if (Use.Text == "HOT_ONLY" && Loaded->HotFunctions.empty())
+  if (Use.Text == "HOT_ONLY" &&
+      std::ranges::none_of(Loaded->HotFunctions.lines(), [](const auto &Entry) {
+        return Entry.second.Wanted.IsHot;
+      }))
     Found.push_back(
-        {Finding::Problem, "config-no-hot-function",
-         "USE_OPT_SCHED is HOT_ONLY but no function is hot, so nothing is "
-         "scheduled",
-         "add lines of the form `mangled_name YES` to hotfuncs.ini"});
+        {Finding::Note, "config-no-hot-function",
+         "USE_OPT_SCHED is HOT_ONLY and hotfuncs.ini names no hot function, so "
+         "only what a profile or an attribute marks is scheduled",
+         "build with -fprofile-use, or add lines of the form `name YES`"});
   if (Use.Text == "NO")
     Found.push_back({Finding::Note, "config-off",
                      "USE_OPT_SCHED is NO, so nothing is scheduled",

@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "optsched/Support/Command.h"
+#include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 
@@ -37,14 +38,6 @@ static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
   return {};
 }
 
-static int64_t majorVersionIn(const std::string &Banner) {
-  const std::string Marker = "clang version ";
-  const size_t At = Banner.find(Marker);
-  const std::string Rest =
-      At == std::string::npos ? "" : Banner.substr(At + Marker.size());
-  return parseInteger(Rest.substr(0, Rest.find('.'))).value_or(0);
-}
-
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
   const unsigned Ours = pluginLlvmVersion();
   Deadline Limit(TimeoutMs);
@@ -63,7 +56,7 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
   const Result<std::string> Banner = AskVersion();
   if (!Banner && Limit.expired())
     return TooSlow();
-  const int64_t Theirs = Banner ? majorVersionIn(*Banner) : 0;
+  const unsigned Theirs = Banner ? llvmVersionIn(*Banner) : 0;
   if (!Theirs)
     return {{Finding::Problem, "clang-missing",
              Banner ? Clang + " is not a clang" : Banner.message(),
@@ -74,12 +67,10 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
     return {{Finding::Problem, "plugin-missing", Plugin.message(),
              "keep bin/optsched and lib/OptSched.so under one prefix"}};
   if (!Plugin)
-    return {
-        {Finding::Problem, "clang-version-mismatch",
-         concat(Clang, " is LLVM ", Theirs,
-                " but the plugin was built for LLVM ", Ours),
-         concat("use clang-", Ours,
-                ", or build OptSched against that LLVM if it is 19 or 22")}};
+    return {{Finding::Problem, "clang-version-mismatch",
+             concat(Clang, " is LLVM ", Theirs,
+                    " but the plugin was built for LLVM ", Ours),
+             howToBuildPlugin(Theirs)}};
   Limit = Deadline(TimeoutMs);
   const Status Loaded = tryPlugin(Clang, *Plugin, Limit);
   if (!Loaded && Limit.expired())
@@ -88,7 +79,7 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
     return {{Finding::Problem, "clang-cannot-load-plugins",
              concat(Clang, " cannot use ", *Plugin, ": ", Loaded.message()),
              "use a clang that is linked against libLLVM and built with plugin "
-             "support, as Debian's is"}};
+             "support, as Debian's and conda-forge's are"}};
   return {{Finding::Fine, "clang",
            concat(Clang, " (LLVM ", Theirs, ") runs ", *Plugin), ""}};
 }

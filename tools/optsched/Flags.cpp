@@ -15,15 +15,6 @@
 
 namespace optsched {
 
-Result<std::string> findPlugin(unsigned LlvmVersion) {
-  const bool IsDefault = LlvmVersion == 0 || LlvmVersion == pluginLlvmVersion();
-  std::string Path = concat(installationFolder(), "/lib/OptSched",
-                            IsDefault ? "" : concat("-", LlvmVersion), ".so");
-  if (!pathExists(Path))
-    return fail("there is no plugin at ", Path);
-  return Path;
-}
-
 static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
                                               const Config &C) {
   std::vector<std::string> Options;
@@ -46,10 +37,32 @@ static std::vector<std::string> pluginOptions(const ConfigSources &Sources,
   return Options;
 }
 
+/// rustc reads LLVM's options before it loads a plugin. So they travel as
+/// configuration that no crate asks for, which also makes cargo notice a
+/// change.
+static Result<std::vector<std::string>>
+rustFlags(const std::string &Plugin, const std::vector<std::string> &Passed) {
+  if (Plugin.find_first_of(" \t") != std::string::npos)
+    return fail("rustc cannot load a plugin whose path has spaces: ", Plugin);
+  std::vector<std::string> Flags{"-Zllvm-plugins=" + Plugin};
+  for (const std::string &Option : Passed)
+    Flags.push_back(
+        concat("--cfg=optsched=\"", percentEncode(Option, " \\*?["), "\""));
+  return Flags;
+}
+
 Status runFlags(const FlagsOptions &Options) {
-  const Result<std::string> Plugin = findPlugin(Options.LlvmVersion);
+  const Result<std::string> Plugin =
+      findPluginFor(Options.ForRust      ? Language::Rust
+                    : Options.ForFortran ? Language::Fortran
+                                         : Language::C,
+                    Options.LlvmVersion);
   if (!Plugin)
     return Plugin.failure();
+  if (Options.OnlyPlugin) {
+    std::cout << *Plugin << "\n";
+    return {};
+  }
   ConfigSources Sources = Options.Sources;
   Result<Config> C = loadAndWarn(Sources);
   // Each compiler has a working directory of its own.
@@ -68,6 +81,11 @@ Status runFlags(const FlagsOptions &Options) {
       return fail("lld cannot pass options to a plugin; set OPTSCHED_CFG or "
                   "OPTSCHED_OPTIONS in the linker's environment");
     Flags = {"-fuse-ld=lld", "-Wl,--load-pass-plugin=" + *Plugin};
+  } else if (Options.ForRust) {
+    Result<std::vector<std::string>> Own = rustFlags(*Plugin, Passed);
+    if (!Own)
+      return Own.failure();
+    Flags = std::move(*Own);
   } else if (Options.ForFortran) {
     Flags = {"-Xflang", "-load", "-Xflang", *Plugin};
     for (const std::string &Option : Passed)
@@ -83,7 +101,8 @@ Status runFlags(const FlagsOptions &Options) {
                    {"-Xclang", "-fdepfile-entry=" + C->TunedFile.Path});
     Flags.emplace_back("--end-no-unused-arguments");
   }
-  if (!Options.OnePerLine)
+  // No shell reads RUSTFLAGS.
+  if (!Options.OnePerLine && !Options.ForRust)
     std::ranges::transform(Flags, Flags.begin(), shellQuoted);
   std::cout << join(Flags, Options.OnePerLine ? "\n" : " ") << "\n";
   return {};

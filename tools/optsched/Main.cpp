@@ -114,10 +114,17 @@ static void describe(CLI::App &Command, ConfigOptions &Options) {
 
 static void describe(CLI::App &Command, FlagsOptions &Options) {
   Command.add_option("--llvm", Options.LlvmVersion,
-                     "The compiler's major version");
-  Command.add_flag("--link", Options.ForLinker,
-                   "Flags for an LTO link with lld");
-  Command.add_flag("--fortran", Options.ForFortran, "Flags for flang");
+                     "The compiler's major version of LLVM, if not that of "
+                     "$CC, $CXX, $FC or $RUSTC");
+  CLI::Option *Link = Command.add_flag("--link", Options.ForLinker,
+                                       "Flags for an LTO link with lld");
+  CLI::Option *Fortran =
+      Command.add_flag("--fortran", Options.ForFortran, "Flags for flang");
+  Command
+      .add_flag("--rust", Options.ForRust,
+                "Flags for rustc, as RUSTFLAGS takes them")
+      ->excludes(Link, Fortran);
+  Command.add_flag("--plugin", Options.OnlyPlugin, "Only the plugin's path");
   Command.add_flag("--lines", Options.OnePerLine,
                    "One flag on each line, without quoting");
   addConfigOptions(Command, Options.Sources);

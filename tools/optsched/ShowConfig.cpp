@@ -78,8 +78,14 @@ Status runConfig(const ConfigOptions &Options) {
       std::cout << "; has no effect without " << Need;
     std::cout << "\n";
   }
-  for (const std::string &Function : C->HotFunctions)
-    std::cout << "hot function: " << Function << "\n";
+  for (const auto &[Function, Line] : C->HotFunctions.lines()) {
+    const auto &[IsHot, IsExcluded, Level] = Line.Wanted;
+    if (IsHot || IsExcluded)
+      std::cout << (IsHot ? "hot" : "excluded") << " function: " << Function
+                << (Level ? concat(" ", EffortNames[static_cast<int>(*Level)])
+                          : "")
+                << "\n";
+  }
   for (const auto &[Function, Waves] : C->OccupancyLimits)
     std::cout << "occupancy limit: " << Function << " " << Waves << "\n";
   if (const std::optional<MachineModel> &Model = C->Model)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BuildStats.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <iostream>
@@ -21,14 +22,15 @@ NameSet warnOfUnmatchedNames(const BuildStats &Stats,
   }
   const Options &Opts = C->Parsed;
   NameSet Functions;
+  std::vector<FunctionName> Names;
   std::map<std::string, std::string> MangledNames;
   bool SkippedSome = false;
   for (const nlohmann::json &F : Stats.Functions) {
     const std::string Mangled = F["function"];
-    const std::string Plain = F["name"];
+    const FunctionName &Name = Names.emplace_back(Mangled);
     Functions.insert(Mangled);
-    MangledNames[Plain] = MangledNames[Plain.substr(0, Plain.find('('))] =
-        Mangled;
+    MangledNames[Name.Symbol] = MangledNames[Name.Demangled] =
+        MangledNames[Name.Bare] = Mangled;
     SkippedSome |= F["outcome"] == "not-selected";
   }
 
@@ -48,9 +50,18 @@ NameSet warnOfUnmatchedNames(const BuildStats &Stats,
     std::cerr << "\n";
   };
   // The build may have had HOT_ONLY from its flags, which are not seen here.
-  if (SkippedSome || !Opts.Functions.Names.empty() ||
-      !Opts.Reports.SpillCounts.Names.empty())
-    for (const std::string &Name : C->HotFunctions)
+  const bool ReadsHot = SkippedSome || Opts.Functions == Scope::Hot ||
+                        Opts.Reports.SpillCounts == Scope::Hot;
+  const auto IsMatched = [&](const std::string &Given) {
+    return MangledNames.contains(Given) ||
+           (isGlob(Given) && std::ranges::any_of(Names, [&](const auto &Name) {
+              return Name.matches(Given);
+            }));
+  };
+  for (const auto &[Name, Line] : C->HotFunctions.lines())
+    if (((Line.Wanted.IsHot && ReadsHot) || Line.Wanted.Level ||
+         Line.Wanted.IsExcluded) &&
+        !IsMatched(Name))
       Check(Name, C->HotFile.Path, /*IsRegion=*/false);
   for (const auto &[Name, Waves] : Opts.Occupancy.FunctionCaps)
     Check(Name, C->OccupancyFile.Path, /*IsRegion=*/false);

@@ -9,6 +9,7 @@
 #ifndef OPTSCHED_CONFIG_OPTIONS_H
 #define OPTSCHED_CONFIG_OPTIONS_H
 
+#include "optsched/Config/Effort.h"
 #include "optsched/Config/MachineModel.h"
 #include "optsched/Model/FunctionModel.h"
 #include "optsched/Model/GraphTransforms.h"
@@ -29,10 +30,6 @@ struct NameFilter {
     return TakesAll || Names.contains(Name);
   }
 };
-
-/// Wide does as much as a GPU can in the time that a CPU takes for Fast.
-enum class EffortLevel : uint8_t { Fast, Wide, Deep, Max };
-inline constexpr std::array EffortNames{"FAST", "WIDE", "DEEP", "MAX"};
 
 /// A pass's place among those of its job.
 enum class PassRole : uint8_t { Only, First, Later };
@@ -150,7 +147,7 @@ struct ReportOptions {
   std::string StatsFile;
   std::string RegionFolder;
   std::string DdgFolder;
-  NameFilter SpillCounts{false};
+  Scope SpillCounts = Scope::None;
   bool LogsInfo = false;
   bool LogsEvents = false;
   bool TracesColonies = false;
@@ -167,7 +164,8 @@ struct TunedOptions {
 
 struct Options {
   /// Those that are searched. A tuned file has its own.
-  NameFilter Functions;
+  Scope Functions = Scope::All;
+  WishList Wishes;
   TunedOptions Tuned;
   NameFilter Regions;
   uint32_t MaxRegionSize = 0;

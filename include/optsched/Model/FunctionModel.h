@@ -124,7 +124,6 @@ struct BlockModel {
 struct FunctionModel {
   std::string Name;
   CoreKind Core = CoreKind::OutOfOrder;
-  bool IsCold = false;
   std::vector<Bank> Banks;
   /// The highest pressure of any region.
   PerBank Peak{};

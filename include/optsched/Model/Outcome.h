@@ -18,6 +18,7 @@ namespace optsched {
 #define OPTSCHED_OUTCOMES(X)                                                   \
   X(Applied, "applied", "a new order was applied")                             \
   X(NotSelected, "not-selected", "the configuration leaves it out")            \
+  X(Cold, "cold", "an attribute or the profile says that it hardly runs")      \
   X(TooLarge, "too-large", "it is over the size limit")                        \
   X(Pinned, "pinned", "it holds a bundle, a register mask or a barrier")       \
   X(NothingToGain, "nothing-to-gain", "it neither spills nor takes much time") \
@@ -33,6 +34,8 @@ namespace optsched {
   X(CheckFailed, "check-failed", "the checker refused the new order")          \
   X(BisectedOut, "bisected-out", "it is past BISECT_LIMIT")                    \
   X(InternalError, "internal-error", "OptSched found a fault in itself")       \
+  X(X87Precision, "x87-precision",                                             \
+    "other spills would round its x87 values differently")                     \
   X(Unsupported, "unsupported", "OptSched does not support this target")
 // clang-format on
 

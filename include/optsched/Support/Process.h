@@ -108,11 +108,6 @@ Result<std::string> receiveFrame(int Socket, size_t MaxBytes,
 /// The path of the executable or shared library that holds this code.
 std::string ownModulePath();
 
-/// The folder above that one's, which holds bin, lib and share.
-inline std::string installationFolder() {
-  return parentFolder(parentFolder(ownModulePath()));
-}
-
 } // namespace optsched
 
 #endif // OPTSCHED_SUPPORT_PROCESS_H

@@ -35,15 +35,13 @@ size_t editDistance(std::string_view From, std::string_view To);
 /// Quotes untrusted text for a message: shortened, without control bytes.
 std::string quote(std::string_view Text);
 
-/// Writes every byte that is not plain ASCII, or is a quote, as %XX.
-std::string percentEncode(std::string_view Bytes);
+/// Writes every byte that is not plain ASCII, is a quote or is among \p More,
+/// as %XX.
+std::string percentEncode(std::string_view Bytes, std::string_view More = {});
 std::string percentDecode(std::string_view Text);
 
 /// Quotes a word for a POSIX shell, if it needs that.
 std::string shellQuoted(const std::string &Word);
-
-/// A C++ name as in the source. Any other stays as it is.
-std::string demangle(const std::string &Name);
 
 /// The value of an environment variable, or an empty string.
 std::string environmentVariable(const char *Name);

@@ -9,6 +9,10 @@
 
 namespace optsched {
 
+/// CMakeLists.txt allows the same.
+constexpr unsigned OldestLlvm = 18;
+constexpr unsigned NewestLlvm = 22;
+
 const char *productVersion();
 
 /// The version and a digest of the sources. Builds that could give different

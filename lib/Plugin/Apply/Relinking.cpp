@@ -6,6 +6,7 @@
 
 #include "Apply/Apply.h"
 #include "Extract/Accumulations.h"
+#include "Host/Compat.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -68,8 +69,7 @@ void relink(const CodeRegion &CR, const Reorder &Edit, LiveIntervals &LIS,
     const unsigned Final = CR.Code[Old.back().Node]->peekDebugInstrNum();
     for (const Link &L : Old) {
       MachineInstr &MI = *CR.Code[L.Node];
-      MI.clearFlags(MachineInstr::NoSWrap | MachineInstr::NoUWrap |
-                    MachineInstr::NoUSWrap | MachineInstr::Disjoint);
+      MI.setFlags(MI.getFlags() & ~OperandPromises);
       MI.getOperand(0).setIsDead(false);
       MI.setDebugInstrNum(L == New.back() ? Final : 0);
       forgetDebugValues(MI.getOperand(0).getReg(), MRI);

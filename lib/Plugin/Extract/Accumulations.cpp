@@ -58,6 +58,10 @@ constexpr OpcodeRule OpcodeRules[] = {
     {"F(ADD)v([24])f(32|64)",                       "F", "12"},
     {"F(SUB|MLA|MLS)v([24])f(32|64)",               "F", "1"},
     {"F(MLA|MLS)v([24])i(32|64)_indexed",           "F", "1"},
+    // Thumb-2
+    {"t2(ADD|EOR|ORR|AND)()()rr",                   "", "12"},
+    {"t2(ADD|SUB|EOR|ORR|AND)()()r[rs]",            "", "1"},
+    {"t2(MLA|MLS)()()",                             "", "3"},
     // RISC-V
     {"(ADD|XOR|OR|AND)(W?)()",                      "", "12"},
     {"(SUB)(W?)()",                                 "", "1"},
@@ -109,6 +113,7 @@ Accumulator asAccumulator(const MachineInstr &MI) {
            !Operand.getSubReg() && !Operand.isUndef();
   };
   if (Found.Operands.empty() || !IsWhole(0) || MI.mayRaiseFPException() ||
+      TII.isPredicated(MI) ||
       (Found.Family.starts_with('F') && !MI.getFlag(MachineInstr::FmReassoc)) ||
       any_of(drop_begin(MI.all_defs()), [](const MachineOperand &Def) {
         return Def.getReg().isVirtual() || !Def.isDead();

@@ -113,15 +113,15 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
 /// The resource that an instruction keeps busy for the largest share.
 static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
                                              const TargetSchedModel &Model) {
-  const MCSchedClassDesc *Class = schedClassOf(MI, Model);
+  const std::optional<MCSchedClassDesc> Class = schedClassOf(MI, Model);
   if (!Class)
     return nullptr;
   const MCWriteProcResEntry *Busiest = nullptr;
   // A resource as wide as the issue width limits nothing.
   unsigned Most = Model.getMicroOpFactor();
   for (const MCWriteProcResEntry &Use :
-       make_range(Model.getWriteProcResBegin(Class),
-                  Model.getWriteProcResEnd(Class))) {
+       make_range(Model.getWriteProcResBegin(&*Class),
+                  Model.getWriteProcResEnd(&*Class))) {
     const unsigned Share =
         Use.ReleaseAtCycle * Model.getResourceFactor(Use.ProcResourceIdx);
     if (Share > Most) {

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Extract/Effects.h"
+#include "Host/Compat.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -30,9 +31,10 @@ static StringRef opcodeName(const MachineInstr &MI) {
 FixedRole roleOf(Register Physical, const MachineRegisterInfo &MRI) {
   const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
   const StringRef Name = TRI.getName(Physical.asMCReg());
-  if (is_contained<StringRef>({"EFLAGS", "NZCV", "SCC"}, Name))
+  if (is_contained<StringRef>({"EFLAGS", "NZCV", "CPSR", "SCC"}, Name))
     return FixedRole::Flags;
-  if (is_contained<StringRef>({"MXCSR", "FPCR", "FRM", "MODE"}, Name))
+  if (is_contained<StringRef>({"MXCSR", "FPCR", "FPSCR_RM", "FRM", "MODE"},
+                              Name))
     return FixedRole::Environment;
   if (Name.starts_with("EXEC"))
     return FixedRole::Lanes;
@@ -136,6 +138,11 @@ static bool hasUnknownEffects(const MachineInstr &MI) {
 }
 
 bool readsEnvironment(const MachineInstr &MI) {
+  // Arm's floating-point instructions do not all say that they do.
+  const Triple &Arch = MI.getMF()->getTarget().getTargetTriple();
+  if ((Arch.isARM() || Arch.isThumb()) && opcodeName(MI).starts_with("V") &&
+      !MI.mayLoad())
+    return true;
   return names(MI, FixedRole::Environment, /*AsDef=*/false);
 }
 
@@ -202,7 +209,7 @@ bool mayChangeMemory(const MachineInstr &MI) {
 static MemoryLocation locationOf(const MachineMemOperand &Access) {
   AAMDNodes Tags = Access.getAAInfo();
   Tags.TBAA = Tags.TBAAStruct = nullptr;
-  const LocationSize Size = Access.getSize();
+  const LocationSize Size = asSize(Access.getSize());
   if (!Size.hasValue() || Size.isScalable() || Access.getOffset() < 0)
     return MemoryLocation::getBeforeOrAfter(Access.getValue(), Tags);
   return MemoryLocation(

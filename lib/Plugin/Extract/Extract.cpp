@@ -33,11 +33,8 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
                                   std::shared_ptr<CodeTarget> Target,
                                   bool WithRegions) {
   MachineFunction &MF = *Context.MF;
-  const auto Calls = MF.getFunction().getEntryCount();
   FunctionModel F{.Name = MF.getName().str(),
                   .Core = Target->core(),
-                  .IsCold = MF.getFunction().hasFnAttribute(Attribute::Cold) ||
-                            (Calls && Calls->getCount() == 0),
                   .Banks = Target->Banks.banks(),
                   .Blocks = std::vector<BlockModel>(MF.getNumBlockIDs())};
   if (!WithRegions)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Extract/Extract.h"
+#include "Host/Compat.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 
@@ -40,8 +41,8 @@ struct Bytes {
 } // namespace
 
 static bool isPlain(const MachineMemOperand *Access) {
-  return Access->getValue() && Access->getSize().hasValue() &&
-         !Access->getSize().isScalable();
+  return Access->getValue() && asSize(Access->getSize()).hasValue() &&
+         !asSize(Access->getSize()).isScalable();
 }
 
 std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
@@ -85,8 +86,9 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
           Bases[It->second].Tags.merge(Access->getAAInfo());
       const int64_t Begin = Offset.getSExtValue() + Access->getOffset();
       Add(N, It->second,
-          {Begin, Begin + static_cast<int64_t>(
-                              Access->getSize().getValue().getFixedValue())},
+          {Begin,
+           Begin + static_cast<int64_t>(
+                       asSize(Access->getSize()).getValue().getFixedValue())},
           MI->mayStore());
     }
   }
@@ -97,7 +99,7 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR, AAResults *Aliases) {
   for (uint32_t A = 0; A < Bases.size(); ++A) {
     Base &Own = Bases[A];
     llvm::sort(Own.Bounds);
-    Own.Bounds.erase(llvm::unique(Own.Bounds), Own.Bounds.end());
+    Own.Bounds.erase(std::ranges::unique(Own.Bounds).begin(), Own.Bounds.end());
     Own.FirstCell =
         std::exchange(Map.CellCount, Map.CellCount + Own.Bounds.size());
     for (uint32_t B = 0; B < A; ++B) {

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // An option cannot be asked for its value, so values come from the command
-// line.
+// line. rustc also sets some itself, as its own flags and its target decide.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,14 +14,28 @@
 #include "optsched/Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/StringSaver.h"
 
+#include <cerrno>
 #include <map>
 
 using namespace llvm;
 
 namespace optsched {
+
+static bool isRustc() {
+  return StringRef(program_invocation_short_name).starts_with("rustc");
+}
+
+/// rustc's response files have one argument on each line.
+static void splitLines(StringRef Text, StringSaver &Saver,
+                       SmallVectorImpl<const char *> &Arguments, bool) {
+  for (const StringRef Line : llvm::split(Text, '\n'))
+    Arguments.push_back(Saver.save(Line.rtrim('\r')).data());
+}
 
 /// With response files expanded, and a linker's wrappers taken off.
 static std::vector<std::string> commandLine() {
@@ -31,7 +45,8 @@ static std::vector<std::string> commandLine() {
   for (const std::string &Argument : Given)
     Expanded.push_back(Argument.c_str());
   BumpPtrAllocator Memory;
-  consumeError(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
+  consumeError(cl::ExpansionContext(
+                   Memory, isRustc() ? splitLines : cl::TokenizeGNUCommandLine)
                    .expandResponseFiles(Expanded));
 
   std::vector<std::string> Arguments;
@@ -42,6 +57,44 @@ static std::vector<std::string> commandLine() {
     Arguments.push_back(Argument.str());
   }
   return Arguments;
+}
+
+/// The values of a flag of rustc's, whether they follow it or are joined to it.
+static std::vector<std::string> valuesOf(StringRef Flag,
+                                         ArrayRef<std::string> Arguments) {
+  std::vector<std::string> Values;
+  for (const auto [I, Argument] : enumerate(Arguments))
+    if (StringRef Rest = Argument; Rest == Flag && I + 1 < Arguments.size())
+      Values.push_back(Arguments[I + 1]);
+    else if (Rest.consume_front(Flag))
+      Values.push_back(Rest.ltrim('=').str());
+  return Values;
+}
+
+std::vector<std::string> optionsFromRustc() {
+  std::vector<std::string> Options;
+  for (const std::string &Setting : valuesOf("--cfg", commandLine()))
+    if (StringRef Rest = Setting; Rest.consume_front("optsched="))
+      Options.push_back(percentDecode(Rest.trim('"')));
+  return Options;
+}
+
+/// Every flag that may set an option, without those that tell crates apart.
+static std::optional<std::string>
+rustcOptions(ArrayRef<std::string> Arguments) {
+  constexpr std::array OwnToCrate{
+      "metadata=", "extra-filename=", "incremental=", "llvm-plugins="};
+  std::string Options;
+  for (const StringRef Flag : {"-C", "--codegen", "-Z", "--target"})
+    for (const std::string &Setting : valuesOf(Flag, Arguments)) {
+      // A target's file may hold options, and so may a response file of LLVM's.
+      if (Setting.ends_with(".json") || StringRef(Setting).contains('@'))
+        return std::nullopt;
+      if (none_of(OwnToCrate,
+                  [&](const char *Name) { return Setting.starts_with(Name); }))
+        Options += concat(Flag.str(), Setting, "\n");
+    }
+  return Options;
 }
 
 static bool cannotChangeCode(StringRef Name) {
@@ -68,13 +121,16 @@ static std::string argumentsFor(const cl::Option &Option,
 }
 
 static std::optional<std::string> findOptions() {
+  const std::vector<std::string> Arguments = commandLine();
+  if (isRustc())
+    return rustcOptions(Arguments);
+
   std::map<StringRef, const cl::Option *> Given;
   for (const auto &Entry : cl::getRegisteredOptions())
     if (Entry.second->getNumOccurrences() &&
         !cannotChangeCode(Entry.second->ArgStr))
       Given[Entry.second->ArgStr] = Entry.second;
 
-  const std::vector<std::string> Arguments = commandLine();
   std::string Options;
   for (const auto &[Name, Option] : Given) {
     // A driver adds plain switches of its own, whose names say enough.

@@ -21,6 +21,14 @@ unsigned optsched::hostLlvmVersion() {
   return Major;
 }
 
+bool optsched::hostCanDump() {
+  return dlsym(RTLD_DEFAULT, "_ZNK4llvm12MachineInstr4dumpEv");
+}
+
+bool optsched::hostHasAbiChecks() {
+  return dlsym(RTLD_DEFAULT, "_ZN4llvm23EnableABIBreakingChecksE");
+}
+
 namespace {
 /// LLVM's PassPluginLibraryInfo, which gained a callback in version 2. The
 /// plugin adds no IR pass: it only needs to be loaded.

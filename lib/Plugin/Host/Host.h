@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace optsched {
 
@@ -16,10 +17,18 @@ namespace optsched {
 /// Zero before LLVM 16, and in a static build that exports nothing.
 unsigned hostLlvmVersion();
 
+/// Whether its LLVM was built with dump() methods, and with assertions that add
+/// fields to its classes.
+bool hostCanDump();
+bool hostHasAbiChecks();
+
 /// The LLVM options that this process was given, with their values, apart from
 /// those that cannot change code. Returns nothing if a value is unknown, as one
 /// from a clang config file is.
 const std::optional<std::string> &backendOptions();
+
+/// The plugin's own options, as `optsched flags --rust` passes them.
+std::vector<std::string> optionsFromRustc();
 
 } // namespace optsched
 

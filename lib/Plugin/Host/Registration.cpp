@@ -12,6 +12,7 @@
 #include "Host/Compat.h"
 #include "Host/Host.h"
 #include "optsched/Config/Config.h"
+#include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 
 using namespace llvm;
@@ -57,10 +58,30 @@ struct Registration {
   MachineSchedRegistry Amdgpu{"gcn-optsched", "The same as optsched",
                               createScheduler};
 
+  cl::Option *const Enabled =
+      cl::getRegisteredOptions().lookup("enable-misched");
+  /// The occurrences of that option which are the plugin's own.
+  int Forced = 0;
+
+  /// LLVM skips the scheduler's pass on most Arm cores, so it is forced to run
+  /// for as long as OptSched is the choice.
+  void follow(MachineSchedRegistry::ScheduleDAGCtor Chosen) {
+    if (Enabled->getNumOccurrences() != Forced)
+      return;
+    Enabled->reset();
+    Forced = Chosen == createScheduler;
+    if (Forced)
+      Enabled->addOccurrence(0, Enabled->ArgStr, "true");
+  }
+
   Registration() {
+    auto *Choice =
+        static_cast<cl::opt<MachineSchedRegistry::ScheduleDAGCtor, false,
+                            RegisterPassParser<MachineSchedRegistry>> *>(
+            cl::getRegisteredOptions().lookup("misched"));
+    Choice->setCallback([this](const auto &Chosen) { follow(Chosen); });
     // A -misched that was parsed already, or is parsed later, wins.
-    cl::Option *Choice = cl::getRegisteredOptions().lookup("misched");
-    if (Choice && Choice->getNumOccurrences() == 0)
+    if (Choice->getNumOccurrences() == 0)
       Choice->addOccurrence(0, "misched", "optsched");
   }
 };
@@ -68,14 +89,29 @@ struct Registration {
 
 static bool hostMatches() {
   const unsigned Major = hostLlvmVersion();
-  if (Major == LLVM_VERSION_MAJOR)
-    return true;
+  if (Major == LLVM_VERSION_MAJOR) {
+    const bool IsAlike = hostHasAbiChecks() == LLVM_ENABLE_ABI_BREAKING_CHECKS;
+    if (!IsAlike)
+      std::fputs(
+          "optsched: warning: this plugin and the compiler differ in LLVM's "
+          "assertions; it stays off; build it with -DLLVM_DIR set to the "
+          "compiler's LLVM\n",
+          stderr);
+    return IsAlike;
+  }
   const std::string Host =
       Major ? concat("LLVM ", Major) : "an LLVM before 16, or a static one";
+  const Result<std::string> Other = findPlugin(Major);
+  const std::string Remedy =
+      Other && Major
+          ? concat("use the flags of `",
+                   shellQuoted(installationFolder() + "/bin/optsched"),
+                   " flags --llvm ", Major, "`, which load ", *Other)
+          : howToBuildPlugin(Major);
   std::fprintf(stderr,
                "optsched: warning: this plugin was built for LLVM %d but was "
-               "loaded into %s; it stays off\n",
-               LLVM_VERSION_MAJOR, Host.c_str());
+               "loaded into %s; it stays off; %s\n",
+               LLVM_VERSION_MAJOR, Host.c_str(), Remedy.c_str());
   return false;
 }
 
@@ -84,6 +120,14 @@ static const Registration *const Flags =
     hostMatches() ? new Registration : nullptr;
 
 static Result<Session *> startSession() {
+  for (const std::string &Given : optionsFromRustc()) {
+    const auto [Name, Text] = StringRef(Given).ltrim('-').split('=');
+    cl::Option *Own = cl::getRegisteredOptions().lookup(Name);
+    if (!Own || !Name.starts_with("optsched-"))
+      return fail("--cfg optsched holds ", quote(Given),
+                  ", which is no option of OptSched's");
+    Own->addOccurrence(0, Name, Text);
+  }
   ConfigSources Sources{Flags->Folder,
                         Flags->SchedFile,
                         Flags->HotFile,
@@ -117,10 +161,13 @@ static Result<Session *> startSession() {
 
 static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
   static const Result<Session *> Started = startSession();
+  const bool LlvmSchedules =
+      Flags->Enabled->getNumOccurrences() > Flags->Forced ||
+      Context->MF->getSubtarget().enableMachineScheduler();
   if (Started)
-    return wrapStockScheduler(Context, **Started);
+    return wrapStockScheduler(Context, LlvmSchedules, **Started);
   reportError(Context->MF->getFunction().getContext(), Started.message());
-  return createStockScheduler(Context);
+  return createStockScheduler(Context, LlvmSchedules);
 }
 
 } // namespace optsched

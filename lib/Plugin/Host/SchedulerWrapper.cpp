@@ -28,14 +28,24 @@ private:
   ClusterPairs &Pairs;
 };
 
+/// Stands in where LLVM would not schedule at all.
+class IdleScheduler : public ScheduleDAGInstrs {
+public:
+  explicit IdleScheduler(MachineSchedContext *Context)
+      : ScheduleDAGInstrs(*Context->MF, Context->MLI) {}
+
+  void schedule() override {}
+};
+
 class SchedulerWrapper : public ScheduleDAGInstrs {
 public:
-  SchedulerWrapper(MachineSchedContext *Context, Session &Shared)
+  SchedulerWrapper(MachineSchedContext *Context, bool LlvmSchedules,
+                   Session &Shared)
       : ScheduleDAGInstrs(*Context->MF, Context->MLI),
-        Stock(createStockScheduler(Context)), Context(*Context),
+        Stock(createStockScheduler(Context, LlvmSchedules)), Context(*Context),
         Shared(Shared) {
     // Every supported target's scheduler derives from ScheduleDAGMI.
-    if (CodeTarget::supports(MF))
+    if (LlvmSchedules && !CodeTarget::refusal(MF))
       static_cast<ScheduleDAGMI &>(*Stock).addMutation(
           std::make_unique<ClusterRecorder>(Notes.Clusters));
   }
@@ -72,9 +82,18 @@ private:
 
 } // namespace
 
+ScheduleDAGInstrs *createStockScheduler(MachineSchedContext *Context,
+                                        bool LlvmSchedules) {
+  return LlvmSchedules ? createTargetScheduler(Context)
+                       : new IdleScheduler(Context);
+}
+
 ScheduleDAGInstrs *wrapStockScheduler(MachineSchedContext *Context,
-                                      Session &Shared) {
-  return new SchedulerWrapper(Context, Shared);
+                                      bool LlvmSchedules, Session &Shared) {
+  // Thumb at -Oz goes without because of encodings' sizes, which no trial sees.
+  if (!LlvmSchedules && Context->MF->getFunction().hasMinSize())
+    return new IdleScheduler(Context);
+  return new SchedulerWrapper(Context, LlvmSchedules, Shared);
 }
 
 } // namespace optsched

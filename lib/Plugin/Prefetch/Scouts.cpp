@@ -5,11 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Prefetch/Scouts.h"
+#include "Extract/Importance.h"
 #include "Host/Host.h"
 #include "optsched/Support/Cores.h"
 
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/Support/TimeProfiler.h"
+
+#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -28,7 +31,7 @@ constexpr size_t MaxScoutReportBytes = 256 << 20;
 
 /// ThinLTO compiles on other threads. It keeps the cores busy itself, and a
 /// copy could inherit a lock that is held.
-bool Scouts::isOwnThread() { return gettid() == getpid(); }
+bool Scouts::isOwnThread() { return syscall(SYS_gettid) == getpid(); }
 
 std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
   if (isOwnThread())
@@ -102,7 +105,7 @@ void Scouts::sendOut(MachineFunction &MF, bool WillWait) {
     Board = FunctionBoard::create(MF, [&](const Function &F) {
       return !Passed.contains(&F) && F.hasName() && !F.hasOptNone() &&
              F.getInstructionCount() >= MinInstructions &&
-             Opts.Functions.takes(F.getName());
+             !importanceOf(F, Opts).Skipped;
     });
   const std::optional<size_t> Place =
       Board ? Board->placeOf(MF.getFunction()) : std::nullopt;

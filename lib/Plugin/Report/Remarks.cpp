@@ -120,8 +120,9 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
            << " would accept it";
     Emitter.emit(Remark);
   }
-  if (Function.Ending == Outcome::Unsupported ||
-      Function.Ending == Outcome::InternalError) {
+  if (is_contained({Outcome::Unsupported, Outcome::X87Precision, Outcome::Cold,
+                    Outcome::InternalError},
+                   Function.Ending)) {
     const OutcomeInfo &Info = describe(Function.Ending);
     MachineOptimizationRemarkMissed Remark(PassName, Info.Name, Where,
                                            &MF.front());

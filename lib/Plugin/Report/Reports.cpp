@@ -81,7 +81,7 @@ void report(const FunctionReport &Function, Session &Shared) {
     reportRegion(Function, Id, Searched, Shared);
   emitRemarks(Function, Shared.options());
   if (const std::optional<CodeMetrics> &After = Function.Decided.Chosen.After;
-      After && Wanted.SpillCounts.takes(Function.Model.Name))
+      After && Function.Decided.PrintsSpills)
     Shared.print(formatSpillReport(Function.Model.Name, *After));
   if (Wanted.StatsFile.empty())
     return;

@@ -23,6 +23,7 @@ struct Decision {
   Verdict Chosen;
   Precedent Tuned;
   bool RewritesWereRefused = false;
+  bool PrintsSpills = false;
   /// The function's own outcome.
   Outcome Ending = Outcome::Applied;
 };

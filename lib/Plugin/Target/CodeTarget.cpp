@@ -14,10 +14,37 @@ using namespace llvm;
 
 namespace optsched {
 
+static size_t countVariables(const MachineFunction &MF, StringRef ClassPrefix) {
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  return count_if(seq(0U, MRI.getNumVirtRegs()), [&](unsigned Number) {
+    const Register Reg = Register::index2VirtReg(Number);
+    return !MRI.reg_nodbg_empty(Reg) &&
+           StringRef(MRI.getTargetRegisterInfo()->getRegClassName(
+                         MRI.getRegClass(Reg)))
+               .starts_with(ClassPrefix);
+  });
+}
+
+/// Single floats fill only the lower 16 of Arm's double registers, two to each.
+static StringRef armFloatClass(const MachineFunction &MF) {
+  return MF.getSubtarget().checkFeatures("+d32") &&
+                 countVariables(MF, "SPR") <=
+                     countVariables(MF, "D") + countVariables(MF, "Q")
+             ? "DPR"
+             : "SPR";
+}
+
 static SmallVector<BankClass, MaxBanks> cpuBanks(const MachineFunction &MF) {
   switch (MF.getTarget().getTargetTriple().getArch()) {
+  case Triple::x86:
+    return {{"GPR", "GR32"}, {"XMM", "VR128X"}, {"MASK", "VK64"}};
   case Triple::x86_64:
     return {{"GPR", "GR64"}, {"XMM", "VR128X"}, {"MASK", "VK64"}};
+  case Triple::arm:
+  case Triple::thumb:
+    if (!MF.getSubtarget().checkFeatures("+thumb2"))
+      return {};
+    return {{"GPR", "GPR"}, {"FPR", armFloatClass(MF)}, {"PRED", "VCCR"}};
   case Triple::aarch64:
     return {{"GPR", "GPR64"}, {"FPR", "FPR128"}, {"PRED", "PPR"}};
   case Triple::riscv32:
@@ -28,8 +55,32 @@ static SmallVector<BankClass, MaxBanks> cpuBanks(const MachineFunction &MF) {
   }
 }
 
-bool CodeTarget::supports(const MachineFunction &MF) {
-  return !cpuBanks(MF).empty() || AmdgpuOccupancy::describes(MF);
+/// A register holds 80 bits, so a spill rounds a float or a double.
+static bool computesOnX87(const MachineFunction &MF) {
+  return MF.getTarget().getTargetTriple().isX86() &&
+         !MF.getSubtarget().checkFeatures("+sse2") &&
+         countVariables(MF, "RFP32") + countVariables(MF, "RFP64");
+}
+
+/// Whether such a loop keeps its free predication is decided after the point
+/// where a trial measures.
+static bool predicatesLoopTails(const MachineFunction &MF) {
+  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
+  return MF.getTarget().getTargetTriple().isThumb() &&
+         any_of(MF, [&](const MachineBasicBlock &Block) {
+           return any_of(Block, [&](const MachineInstr &MI) {
+             return TII.getName(MI.getOpcode()).starts_with("MVE_VCTP");
+           });
+         });
+}
+
+std::optional<Outcome> CodeTarget::refusal(const MachineFunction &MF) {
+  if ((cpuBanks(MF).empty() && !AmdgpuOccupancy::describes(MF)) ||
+      predicatesLoopTails(MF))
+    return Outcome::Unsupported;
+  if (computesOnX87(MF))
+    return Outcome::X87Precision;
+  return std::nullopt;
 }
 
 bool CodeTarget::compilesCalleesFirst(const TargetMachine &TM) {
@@ -38,9 +89,11 @@ bool CodeTarget::compilesCalleesFirst(const TargetMachine &TM) {
 
 std::shared_ptr<CodeTarget>
 CodeTarget::create(const MachineSchedContext &Context, const Options &Opts) {
+  if (refusal(*Context.MF))
+    return nullptr;
   if (const auto Classes = cpuBanks(*Context.MF); !Classes.empty())
     return std::make_shared<CodeTarget>(Context, Classes);
-  return supports(*Context.MF) ? createAmdgpuTarget(Context, Opts) : nullptr;
+  return createAmdgpuTarget(Context, Opts);
 }
 
 bool CodeTarget::sharesClobbers() const {

@@ -9,6 +9,7 @@
 
 #include "Target/CalleeRecord.h"
 #include "Target/RegisterBanks.h"
+#include "optsched/Model/Outcome.h"
 #include "optsched/Plan/TargetModel.h"
 
 namespace optsched {
@@ -16,10 +17,11 @@ namespace optsched {
 /// One function's target. The defaults suit a CPU.
 class CodeTarget : public TargetModel {
 public:
-  static bool supports(const llvm::MachineFunction &MF);
+  /// Why the function must stay as it is, if it must.
+  static std::optional<Outcome> refusal(const llvm::MachineFunction &MF);
   /// Whether each function is compiled after those that it calls.
   static bool compilesCalleesFirst(const llvm::TargetMachine &TM);
-  /// Null unless the target is supported.
+  /// Null if there is a refusal.
   static std::shared_ptr<CodeTarget>
   create(const llvm::MachineSchedContext &Context, const Options &Opts);
 

@@ -36,8 +36,8 @@ static uint32_t spillsIn(const MachineBasicBlock &Block) {
     if (MI.isBundle())
       return false;
     // Any other use of the stack, such as an argument's, has a size of zero.
-    const auto IsSome = [&](std::optional<LocationSize> Size) {
-      return Size && (!Size->isZero() || usesEmergencySlot(MI));
+    const auto IsSome = [&](const auto &Size) {
+      return Size && (!asSize(*Size).isZero() || usesEmergencySlot(MI));
     };
     return (MI.mayLoad() &&
             (MI.getRestoreSize(TII) || IsSome(MI.getFoldedRestoreSize(TII)))) ||

@@ -7,6 +7,7 @@
 #ifndef OPTSCHED_PLUGIN_TRIAL_CODEMETER_H
 #define OPTSCHED_PLUGIN_TRIAL_CODEMETER_H
 
+#include "Host/Compat.h"
 #include "optsched/Model/Metrics.h"
 
 #include "llvm/CodeGen/MachineBasicBlock.h"
@@ -18,15 +19,6 @@ namespace optsched {
 /// Whether instructions wait at issue for their operands.
 inline bool isInOrder(const llvm::TargetSchedModel &Model) {
   return Model.getMicroOpBufferSize() <= 1;
-}
-
-/// Null if the model does not describe the instruction.
-inline const llvm::MCSchedClassDesc *
-schedClassOf(const llvm::MachineInstr &MI,
-             const llvm::TargetSchedModel &Model) {
-  const llvm::MCSchedClassDesc *Class =
-      Model.hasInstrSchedModel() ? Model.resolveSchedClass(&MI) : nullptr;
-  return Class && Class->isValid() ? Class : nullptr;
 }
 
 /// For how long an instruction loads before it computes.

@@ -69,7 +69,7 @@ int foldedLoadCycles(const MachineInstr &MI, const TargetSchedModel &Model) {
   if (isInOrder(Model) || !MI.mayLoad())
     return 0;
   int Cycles = 0;
-  if (const MCSchedClassDesc *Class = schedClassOf(MI, Model))
+  if (const std::optional<MCSchedClassDesc> Class = schedClassOf(MI, Model))
     for (const MCReadAdvanceEntry &Read :
          Model.getSubtargetInfo()->getReadAdvanceEntries(*Class))
       Cycles = std::max(Cycles, Read.Cycles);
@@ -146,11 +146,12 @@ double Pipeline::claimPorts(const MCSchedClassDesc *Class, double Ready,
 }
 
 void Pipeline::execute(const MachineInstr &MI) {
-  const MCSchedClassDesc *Class = schedClassOf(MI, Model);
+  const std::optional<MCSchedClassDesc> Described = schedClassOf(MI, Model);
+  const MCSchedClassDesc *Class = Described ? &*Described : nullptr;
   const int LoadCycles = foldedLoadCycles(MI, Model);
   // x86 issues a folded load together with its reader.
   const unsigned MicroOps = std::max<int>(
-      Model.getNumMicroOps(&MI, Class) -
+      Model.getNumMicroOps(&MI) -
           (LoadCycles && Model.getSubtargetInfo()->getTargetTriple().isX86()),
       1);
   const size_t Window = Model.getMicroOpBufferSize();

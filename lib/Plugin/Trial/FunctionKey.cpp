@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Host/Compat.h"
 #include "Host/Host.h"
 #include "Trial/Trial.h"
 #include "optsched/Support/Archive.h"
@@ -94,8 +95,9 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
     for (const MachineOperand &Operand : MI.operands())
       writeOperand(Operand, Out, NumberOf);
     for (const MachineMemOperand *Access : MI.memoperands())
-      Out(Access->getFlags(), Access->getOffset(), Access->getSize().toRaw(),
-          Access->getAlign().value(), NumberOf(Access->getOpaqueValue()),
+      Out(Access->getFlags(), Access->getOffset(),
+          asSize(Access->getSize()).toRaw(), Access->getAlign().value(),
+          NumberOf(Access->getOpaqueValue()),
           NumberOf(Access->getAAInfo().TBAA),
           NumberOf(Access->getAAInfo().Scope));
   }

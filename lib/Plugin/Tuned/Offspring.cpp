@@ -73,7 +73,8 @@ Schedule perform(const Task &Given, SiteReply &Answer, ExtractedFunction &Code,
     std::optional<Schedule> Ordinary;
     if (Given.Wanted.HasOrdinary)
       Ordinary =
-          decide(Code, Notes, Trials, Shared, Results, Alone).Chosen.Winner;
+          decide(Code, Notes, Importance(), Trials, Shared, Results, Alone)
+              .Chosen.Winner;
     Result<std::vector<Specimen>> Offspring = proposeOffspring(
         Code, Notes, Given.Wanted, Ordinary, Trials, Shared, Results);
     if (Offspring)

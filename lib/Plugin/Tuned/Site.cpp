@@ -7,6 +7,7 @@
 #include "Tuned/Tuned.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Hash.h"
+#include "optsched/Support/Symbols.h"
 
 #include "llvm/CodeGen/MachineConstantPool.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -30,7 +31,7 @@ static void writeReferences(const MachineInstr &MI, raw_ostream &Out) {
       Out << " " << Operand.getSymbolName();
     // The names of local symbols count those of other functions.
     else if (Operand.isGlobal() && !Operand.getGlobal()->hasLocalLinkage())
-      Out << " " << Operand.getGlobal()->getName();
+      Out << " " << stableSymbol(Operand.getGlobal()->getName());
   }
 }
 
@@ -57,7 +58,7 @@ Site siteOf(MachineFunction &MF) {
   for (const SubtargetFeatureKV &Feature : Subtarget.getAllProcessorFeatures())
     if (Subtarget.hasFeature(Feature.Value))
       Features.append(" ").append(Feature.Key);
-  return {F.getName().str(),
+  return {std::string(stableSymbol(F.getName())),
           F.hasLocalLinkage() || F.getName() == "main"
               ? sys::path::filename(F.getParent()->getSourceFileName()).str()
               : "",

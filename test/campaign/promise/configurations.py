@@ -11,6 +11,9 @@ WITH_AGPRS = ("gfx908", *WITH_UNIFIED_AGPRS)
 CPUS = {
     "x86-64-v3": ("x86_64-linux-gnu", ()),
     "atom": ("x86_64-linux-gnu", ()),
+    "pentium4": ("i686-linux-gnu", ()),
+    "cortex-m7": ("thumbv7em-none-eabihf", ()),
+    "cortex-a7": ("thumbv7-linux-gnueabihf", ()),
     "cortex-a55": ("aarch64-linux-gnu", ()),
     "sifive-u74": ("riscv64-linux-gnu", ("+d",)),
 }

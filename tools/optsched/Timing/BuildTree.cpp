@@ -60,6 +60,21 @@ bool isRunnable(const std::string &Path) {
   return Kind != ".o" && (Images.contains(Kind) || isElf(Path));
 }
 
+/// cargo goes by a record of its own, in a folder with the output's hash.
+static std::optional<fs::path> cargoRecordOf(const fs::path &Output) {
+  const std::string Stem = Output.stem();
+  const size_t Dash = Stem.rfind('-');
+  if (Dash == std::string::npos)
+    return std::nullopt;
+  for (const std::string &Unit :
+       listFolder(Output.parent_path().parent_path() / ".fingerprint"))
+    if (Unit.ends_with(Stem.substr(Dash)))
+      for (const fs::path File : listFolder(Unit))
+        if (File.extension() == ".json")
+          return File.parent_path() / File.stem();
+  return std::nullopt;
+}
+
 /// libtool makes its objects on the side, and its targets are text files.
 std::vector<std::string> targetsBehind(const std::string &Binary) {
   const fs::path Path = Binary;
@@ -81,6 +96,8 @@ static fs::file_time_type longAgo() {
 void makeOld(const std::string &Path) {
   std::error_code Ignored;
   fs::last_write_time(Path, longAgo(), Ignored);
+  if (const std::optional<fs::path> Record = cargoRecordOf(Path))
+    fs::remove(*Record, Ignored);
 }
 
 bool looksOld(const std::string &Path) {

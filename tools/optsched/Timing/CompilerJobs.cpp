@@ -7,10 +7,10 @@
 #include "Timing/CompilerJobs.h"
 #include "Commands.h"
 #include "optsched/Support/Command.h"
+#include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 
 #include <iomanip>
-#include <regex>
 
 namespace optsched {
 
@@ -80,12 +80,10 @@ listJobs(const std::vector<std::string> &Command,
       return fail(Text);
   if (Listing->Ending.ExitStatus != 0)
     return describeFailure(Command[0], *Listing);
-  std::smatch Match;
-  const std::string Banner = Listing->Output.substr(0, 1000);
-  if (!std::regex_search(Banner, Match,
-                         std::regex("[cf]lang(?:-new)? version ([0-9]{1,3})")))
+  const unsigned Version = llvmVersionIn(Listing->Output);
+  if (!Version)
     return fail(Command[0], " is neither clang nor flang");
-  const Result<std::string> Plugin = findPlugin(std::stoi(Match[1]));
+  const Result<std::string> Plugin = findPlugin(Version);
   if (!Plugin)
     return Plugin.failure();
 

@@ -6,6 +6,8 @@
 
 #include "Timing/HotFunctions.h"
 #include "optsched/Support/Command.h"
+#include "optsched/Support/Installation.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <regex>
@@ -29,7 +31,8 @@ listSymbols(const std::vector<std::string> &Files) {
       std::istringstream Words(Line);
       char Type = 0;
       if (Symbol Own; Words >> Own.Name >> Type >> std::hex >> Own.Address)
-        Defined[File].push_back(std::move(Own));
+        Defined[File].push_back(
+            {std::string(stableSymbol(Own.Name)), Own.Address});
     }
   }
   return Defined;
@@ -91,7 +94,8 @@ Result<Shares> readProfile(const std::string &Path) {
   const auto Add = [&](const std::string &Name, const std::string &Number) {
     const double Count = std::strtod(Number.c_str(), nullptr);
     // LLVM puts a file's name before that of a private function.
-    Counts[Name.substr(Name.find_last_of(";:") + 1)] += Count;
+    Counts[std::string(
+        stableSymbol(Name.substr(Name.find_last_of(";:") + 1)))] += Count;
     Total += Count;
   };
   std::string Previous;

@@ -11,6 +11,7 @@
 #include "Timing/RunOutput.h"
 #include "Timing/Workbench.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <iostream>
@@ -193,7 +194,7 @@ Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
     return Files.failure();
   std::vector<std::string> Binaries;
   for (const auto &[Path, Stamp] : *Files)
-    if (isElf(Path))
+    if (isElf(Path) || Path.ends_with(".rlib"))
       Binaries.push_back(Path);
   const auto Defined = listSymbols(Binaries);
   if (!Defined)
@@ -210,7 +211,8 @@ Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
 
   auto Replies = rebuildAll();
   if (Replies && Replies->empty() && !Programs.empty()) {
-    const Result<std::string> Plugin = findPlugin(Options.LlvmVersion);
+    const Result<std::string> Plugin =
+        findPluginFor(Language::C, Options.LlvmVersion);
     if (!Plugin)
       return Plugin.failure();
     std::cerr << "optsched: the build does not load the plugin, so clang is "
@@ -231,7 +233,8 @@ Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
                 join(Folders, " or "));
   if (Replies->empty())
     return fail("the plugin never ran in --build; it needs an optimising build "
-                "by a clang of the plugin's LLVM version, which --llvm names");
+                "by a clang of the plugin's LLVM version, which --llvm names, "
+                "or by cargo with `optsched flags --rust` in RUSTFLAGS");
   if (const Status Kept = keepPrograms(); !Kept)
     return Kept.failure();
   std::set<Site> Sites;

@@ -6,6 +6,7 @@
 
 #include "Timing/Workbench.h"
 #include "optsched/Config/Lexer.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Tune/Tuner.h"
 
@@ -24,12 +25,9 @@ static Result<TunedFile> readTuned(const std::string &Path) {
   return parseTunedFile(*Bytes, Path);
 }
 
-/// \p Given is mangled, or as in the source with or without its parameters.
 static bool isNamed(const std::string &Mangled, const std::string &Given) {
-  const std::string Plain = demangle(Mangled);
-  return Given == Mangled || Given == Plain || Given + "_" == Mangled ||
-         Plain.starts_with(Given + "(") ||
-         Plain.find(" " + Given + "(") != std::string::npos;
+  // Fortran adds an underscore.
+  return FunctionName(Mangled).matches(Given) || Given + "_" == Mangled;
 }
 
 static Result<std::vector<HotSite>> findHotSites(Workbench &Bench,

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timing/Workbench.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <filesystem>
@@ -73,7 +74,7 @@ Workbench::runRequest(Request Wanted, const std::string &Name,
     return Written.failure();
   // A compiler cache cannot see the request.
   std::vector<std::string> Line{"env", concat(RequestVariable, "=", File.Path),
-                                "CCACHE_DISABLE=1"};
+                                "CCACHE_DISABLE=1", "CARGO_INCREMENTAL=0"};
   Line.insert(Line.end(), Command.begin(), Command.end());
   const Result<CommandRun> Run = runCommand(Line);
   if (!Run)

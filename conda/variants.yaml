@@ -1,0 +1,3 @@
+llvm: ["22"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]

@@ -1,0 +1,112 @@
+//===- Symbols.cpp - Functions' names -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Support/Symbols.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cxxabi.h>
+#include <fnmatch.h>
+#include <memory>
+
+#ifdef OPTSCHED_HAS_LLVM_DEMANGLE
+#include "llvm/Demangle/Demangle.h"
+#endif
+
+namespace optsched {
+
+std::string_view stableSymbol(std::string_view Symbol) {
+  return Symbol.substr(0, Symbol.find(".llvm."));
+}
+
+/// Rust's older scheme is C++'s, with a hash as the last part and with escapes
+/// for punctuation.
+static std::string withoutRustEscapes(std::string_view Name) {
+  constexpr size_t HashSize = std::string_view("::h0123456789abcdef").size();
+  const size_t Hash = Name.rfind("::h");
+  if (Hash == std::string_view::npos || Name.size() - Hash != HashSize ||
+      Name.find_first_not_of("0123456789abcdef", Hash + 3) !=
+          std::string_view::npos)
+    return std::string(Name);
+  static constexpr std::pair<std::string_view, std::string_view> Escapes[] = {
+      {"..", "::"},  {"$SP$", "@"}, {"$BP$", "*"}, {"$RF$", "&"}, {"$LT$", "<"},
+      {"$GT$", ">"}, {"$LP$", "("}, {"$RP$", ")"}, {"$C$", ","}};
+  std::string Plain;
+  for (Name = Name.substr(0, Hash); !Name.empty();) {
+    // A part cannot start with an escape, so it gets an underscore.
+    if (Name.starts_with("_$") && (Plain.empty() || Plain.ends_with(':')))
+      Name.remove_prefix(1);
+    const auto *Escape = std::ranges::find_if(
+        Escapes, [&](const auto &E) { return Name.starts_with(E.first); });
+    if (Escape != std::end(Escapes)) {
+      Plain += Escape->second;
+      Name.remove_prefix(Escape->first.size());
+      continue;
+    }
+    uint8_t Code = Name[0];
+    const bool IsCode = Name.starts_with("$u") && Name.find('$', 1) == 4;
+    if (IsCode)
+      std::from_chars(&Name[2], &Name[4], Code, 16);
+    Plain += static_cast<char>(Code);
+    Name.remove_prefix(IsCode ? 5 : 1);
+  }
+  return Plain;
+}
+
+std::string demangle(const std::string &Symbol) {
+  const std::string Stable(stableSymbol(Symbol));
+  std::unique_ptr<char, void (*)(void *)> Plain(nullptr, std::free);
+  if (Stable.starts_with("_Z"))
+    Plain.reset(abi::__cxa_demangle(Stable.c_str(), nullptr, nullptr, nullptr));
+#ifdef OPTSCHED_HAS_LLVM_DEMANGLE
+  if (Stable.starts_with("_R"))
+    Plain.reset(llvm::rustDemangle(Stable));
+#endif
+  return Plain ? withoutRustEscapes(Plain.get()) : Symbol;
+}
+
+std::string_view bareName(std::string_view Demangled) {
+  size_t End = Demangled.rfind(')');
+  // In Rust, parentheses are a tuple inside a path.
+  if (End == std::string_view::npos ||
+      Demangled.find_first_of(">:", End) != std::string_view::npos)
+    return Demangled;
+  for (int Depth = 1; End && Depth;) {
+    --End;
+    Depth += (Demangled[End] == ')') - (Demangled[End] == '(');
+  }
+  const std::string_view Head = Demangled.substr(0, End);
+  // An operator's own name may hold brackets and spaces.
+  size_t Begin = std::min(Head.rfind("operator"), Head.size());
+  for (int Depth = 0; Begin && (Depth || Head[Begin - 1] != ' '); --Begin) {
+    const char Letter = Head[Begin - 1];
+    Depth +=
+        (Letter == '>' || Letter == ')') - (Letter == '<' || Letter == '(');
+  }
+  return Head.substr(Begin);
+}
+
+bool isGlob(std::string_view Name) {
+  return Name.find_first_of("*?[") != std::string_view::npos;
+}
+
+FunctionName::FunctionName(std::string_view Mangled)
+    : Symbol(stableSymbol(Mangled)), Demangled(demangle(Symbol)),
+      Bare(bareName(Demangled)) {}
+
+bool FunctionName::matches(const std::string &Given) const {
+  return stableSymbol(Given) == Symbol ||
+         std::ranges::any_of(
+             std::array{&Symbol, &Demangled, &Bare},
+             [&](const std::string *Form) {
+               return Given == *Form ||
+                      (isGlob(Given) &&
+                       fnmatch(Given.c_str(), Form->c_str(), 0) == 0);
+             });
+}
+
+} // namespace optsched
