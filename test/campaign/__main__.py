@@ -7,13 +7,14 @@ from pathlib import Path
 
 from bench.toolchain import ROOT, Toolchain, add_toolchain_options, describe_failure
 
-from . import answers, csmith, gpu, objects, promise, stress
+from . import answers, gpu, objects, programs, promise, stress
 
 CHECKS = {
     "objects": objects,
     "answers": answers,
     "stress": stress,
-    "csmith": csmith,
+    "csmith": programs.CSMITH,
+    "pressure": programs.PRESSURE,
     "promise": promise,
     "gpu": gpu,
 }
@@ -21,6 +22,8 @@ CHECKS = {
 parser = argparse.ArgumentParser(prog="scripts/campaign", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS)[:-1])
 parser.add_argument("--quick", action="store_true", help="the slice that CI runs")
+parser.add_argument("--seed", type=int, default=1, help="the first, for csmith and pressure")
+parser.add_argument("--count", type=int, help="of their programs, for each target")
 parser.add_argument("--module", metavar="TARGET:SEED", help="run only this module of promise")
 parser.add_argument("--keep", type=Path, default=ROOT / "build/promise", help="for its files")
 add_toolchain_options(parser)
@@ -31,6 +34,8 @@ try:
         promise.check_module(tools, options.module, options.keep)
     else:
         for name in options.only:
-            CHECKS[name].check(tools, options.quick)
+            has_seeds = isinstance(CHECKS[name], programs.Generator)
+            seeds = (options.seed, options.count) if has_seeds else ()
+            CHECKS[name].check(tools, options.quick, *seeds)
 except subprocess.CalledProcessError as error:
     sys.exit(describe_failure(error))

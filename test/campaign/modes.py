@@ -12,7 +12,7 @@ MODES = {
 
 
 REWRITES = ("hoisted", "sunk", "recomputed")
-EDITS = ("reordered", *REWRITES, "reassociated")
+EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory")
 COLUMNS = [f"{edit.capitalize()}: by search, at random" for edit in EDITS]
 
 
@@ -26,14 +26,17 @@ def count_edits(stats):
     return Counter(
         reordered=sum(region["outcome"] == "applied" for region in regions),
         reassociated=sum(region.get("reassociated", 0) for region in regions),
+        guided=sum(region.get("guided", 0) for region in regions),
+        **{"exact memory": sum(region.get("exact_memory", 0) for region in regions)},
         **{name: sum(function[name] for function in functions) for name in REWRITES},
     )
 
 
-def cells(results):
+def cells(results, *, needs_all=False):
     """Adds up, for each kind of edit, the counts of each program in each mode."""
     totals = [sum(counts, Counter()) for counts in zip(*results, strict=True)]
-    require(totals[-1]["reordered"], "no region was reordered")
+    for edit in EDITS if needs_all else ["reordered"]:
+        require(any(total[edit] for total in totals), f"no edit of the kind '{edit}' was made")
     return [", ".join(str(total[edit]) for total in totals) for edit in EDITS]
 
 

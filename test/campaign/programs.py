@@ -1,0 +1,95 @@
+"""Generated programs must print the same checksum with and without the plugin."""
+
+import itertools
+import os
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from bench.corpus import TARGETS
+from bench.report import header, parallel_map, row
+from bench.toolchain import describe_failure, run, scratch_folder
+
+from . import pressure
+from .modes import COLUMNS, MODES, cells, compile_in_mode, require
+from .targets import EMULATORS, execute, link, variant_flags
+
+
+def write_csmith(seed, folder):
+    # Csmith writes a file to its working directory. With half the default number of functions, a
+    # program takes half the time.
+    source = folder / "program.c"
+    source.write_text(run(["env", "-C", folder, "csmith", "--seed", str(seed), "--max-funcs", "5"]))
+    return ["-I/usr/include/csmith", source]
+
+
+def write_pressure(seed, folder):
+    source = folder / "program.cpp"
+    source.write_text(pressure.program(seed))
+    return ["-std=c++20", source]
+
+
+@dataclass(frozen=True)
+class Generator:
+    title: str
+    write: Callable[[int, Path], list]
+    libraries: tuple[str, ...]
+    # For each target, in full and in CI's slice.
+    counts: tuple[int, int]
+    # Some of Csmith's programs never end. Most of the others take milliseconds.
+    may_hang: bool
+
+    def compare(self, tools, target, seed):
+        """Returns each mode's counts of edits, or None if stock's program does not end."""
+        with scratch_folder() as folder:
+            bitcode, code, program = (folder / name for name in ("p.bc", "p.o", "p"))
+            flags = [*TARGETS[target].split(), *variant_flags(target, seed), "-c", "-emit-llvm"]
+            arguments = ["-filetype=obj", bitcode, "-o", code]
+
+            def output(seconds):
+                link(tools, target, [code, *self.libraries], program)
+                return execute(target, program, seconds)
+
+            try:
+                run([*tools.clang(plugin=False), *flags, *self.write(seed, folder), "-o", bitcode])
+                run([*tools.llc(plugin=False), "-verify-machineinstrs", *arguments])
+                expected = output(0.5 if self.may_hang else 60)
+            except subprocess.SubprocessError as error:
+                if not self.may_hang:
+                    print(f"Stock fails on {target}, seed {seed}: {str(error)[-200:]}")
+                return None
+            edits = []
+            for mode in MODES:
+                case = f"{self.title}, {target}, seed {seed}, {mode}"
+                before = code.read_bytes()
+                try:
+                    edits.append(compile_in_mode(tools, mode, seed, arguments, folder))
+                    printed = expected if code.read_bytes() == before else output(60)
+                except subprocess.CalledProcessError as error:
+                    printed = describe_failure(error)
+                require(printed == expected, f"{case}: {printed}")
+            return edits
+
+    def check(self, tools, quick, first_seed=1, count=None):
+        header(self.title, "Programs that agree", *COLUMNS)
+        wanted = count or self.counts[quick]
+        everything = []
+        for place, target in enumerate(EMULATORS):
+            # Each target gets other programs.
+            seeds = itertools.count(first_seed + 100000 * place)
+            results, tried = [], 0
+            while len(results) < wanted:
+                require(tried < 2 * wanted + 8, f"stock fails on most programs for {target}")
+                batch = list(itertools.islice(seeds, wanted - len(results)))
+                work = partial(self.compare, tools, target)
+                results += filter(None, parallel_map(work, batch, os.cpu_count(), target))
+                tried += len(batch)
+            row(target, len(results), *cells(results))
+            everything += results
+        row("All", len(everything), *cells(everything, needs_all=not quick and not self.may_hang))
+
+
+CSMITH = Generator("Csmith", write_csmith, (), (100, 2), may_hang=True)
+PRESSURE = Generator("High pressure", write_pressure, ("-lstdc++", "-lm"), (750, 6), may_hang=False)
