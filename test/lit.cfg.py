@@ -39,7 +39,7 @@ if Path("/dev/nvidiactl").exists():
     config.available_features.add("nvidia-gpu")
 if (build / "lib/OptSched-22.so").exists():
     config.available_features.add("two-llvms")
-if shutil.which(f"flang-new-{llvm}"):
+if shutil.which(f"flang-new-{llvm}") and (prefix / "bin/flang-new").exists():
     config.available_features.add("flang")
 if shutil.which("rustc"):
     # rustup's proxies would look for their toolchains in each test's own home.

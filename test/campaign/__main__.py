@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench.toolchain import ROOT, Toolchain, add_toolchain_options, describe_failure
 
-from . import answers, gpu, objects, programs, promise, stress
+from . import answers, gpu, libraries, objects, programs, promise, release, stress
 
 CHECKS = {
     "objects": objects,
@@ -16,11 +16,12 @@ CHECKS = {
     "csmith": programs.CSMITH,
     "pressure": programs.PRESSURE,
     "promise": promise,
-    "gpu": gpu,
 }
+ON_REQUEST = {"libraries": libraries, "release": release, "gpu": gpu}
+EVERYTHING = CHECKS | ON_REQUEST
 
 parser = argparse.ArgumentParser(prog="scripts/campaign", description=__doc__)
-parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS)[:-1])
+parser.add_argument("--only", nargs="+", choices=EVERYTHING, default=list(CHECKS))
 parser.add_argument("--quick", action="store_true", help="the slice that CI runs")
 parser.add_argument("--seed", type=int, default=1, help="the first, for csmith and pressure")
 parser.add_argument("--count", type=int, help="of their programs, for each target")
@@ -34,8 +35,8 @@ try:
         promise.check_module(tools, options.module, options.keep)
     else:
         for name in options.only:
-            has_seeds = isinstance(CHECKS[name], programs.Generator)
+            has_seeds = isinstance(EVERYTHING[name], programs.Generator)
             seeds = (options.seed, options.count) if has_seeds else ()
-            CHECKS[name].check(tools, options.quick, *seeds)
+            EVERYTHING[name].check(tools, options.quick, *seeds)
 except subprocess.CalledProcessError as error:
     sys.exit(describe_failure(error))

@@ -26,16 +26,36 @@ static void printKeyRow(const KeyInfo &Info) {
             << Info.describeAllowed() << " | " << Info.Help << " |\n";
 }
 
-static void printKeys() {
-  std::cout << "# Keys\n\n`optsched config --keys` prints this page. "
-               "[Configuration](configuration.md) says where keys are set.\n";
-#define SECTION(Title)                                                         \
-  std::cout                                                                    \
-      << "\n## " Title                                                         \
-         "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
-#define KEY(Id, Name, ...) printKeyRow(*findKey(Name));
+static void printKeyTables(bool AreOwn) {
+  std::string_view Section;
+  const auto Print = [&](std::string_view Name, bool IsOwn) {
+    if (IsOwn != AreOwn)
+      return;
+    if (!Section.empty())
+      std::cout
+          << "\n### " << std::exchange(Section, {})
+          << "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n";
+    printKeyRow(*findKey(Name));
+  };
+#define SECTION(Title) Section = Title;
+#define KEY(Id, Name, ...) Print(Name, false);
+#define OWN(Id, Name, ...) Print(Name, true);
 #include "optsched/Config/Keys.def"
-  std::cout << "\n## Accepted, with no effect\n\n";
+}
+
+static void printKeys() {
+  std::cout
+      << "# Keys\n\n`optsched config --keys` prints this page. "
+         "[Configuration](configuration.md) says where keys are set, and\n"
+         "[the README](../README.md#terms) defines the terms.\n\n"
+         "## OptSched's own keys\n";
+  printKeyTables(/*AreOwn=*/true);
+  std::cout
+      << "\n## The original's keys\n\nThese come from the "
+         "[research plugin](migration.md). Few but `USE_OPT_SCHED` are of "
+         "use outside research.\n";
+  printKeyTables(/*AreOwn=*/false);
+  std::cout << "\n### Accepted, with no effect\n\n";
   for (const KeyInfo &Info : allKeys())
     if (Info.Type == KeyType::Inert)
       std::cout << "- `" << Info.Name << "`\n";

@@ -39,6 +39,9 @@ constexpr llvm::StringRef Aarch64PairingPass =
 /// launch bounds allow, rather than for the largest.
 constexpr bool RatesEveryWorkGroupSize = LLVM_VERSION_MAJOR >= 20;
 
+constexpr llvm::StringRef LargeVgprFileFeature =
+    LLVM_VERSION_MAJOR >= 19 ? "allocate1_5xvgprs" : "gfx11-full-vgprs";
+
 /// Sizes in memory are plain numbers before LLVM 19.
 inline llvm::LocationSize asSize(llvm::LocationSize Size) { return Size; }
 inline llvm::LocationSize asSize(uint64_t Bytes) {

@@ -133,7 +133,7 @@ AmdgpuOccupancy::AmdgpuOccupancy(const MachineFunction &MF) {
     VgprGranule = 8;
   } else if (Generation >= 10) {
     const bool Rdna2 = hasFeature(Subtarget, "gfx10-3-insts");
-    const bool LargeFile = hasFeature(Subtarget, "allocate1_5xvgprs");
+    const bool LargeFile = hasFeature(Subtarget, LargeVgprFileFeature);
     const unsigned Scale = hasFeature(Subtarget, "wavefrontsize32") ? 2 : 1;
     MaxWaves = Rdna2 ? 16 : 20;
     VgprFileSize = (LargeFile ? 768 : 512) * Scale;

@@ -1,0 +1,55 @@
+"""Real libraries, built by their own build systems at DEEP, must pass their own tests.
+
+Needs `scripts/install-packages libraries`.
+"""
+
+import os
+import shlex
+
+from bench.packages import unpack_source
+from bench.report import header, row
+from bench.toolchain import read_stats, run, scratch_folder
+
+from .modes import require
+
+MAKE = f"make -j{os.cpu_count()}"
+# valgrind takes the secrets for undefined, and reports any branch or address that depends on them.
+CONSTANT_TIME = "libtool --mode=execute valgrind --error-exitcode=1 ./valgrind_ctime_test"
+LIBRARIES = {
+    "zlib": (
+        "CMake",
+        f"cmake -B build && {MAKE} -C build && ctest --test-dir build --no-tests=error",
+    ),
+    "libsodium": (
+        "Autotools",
+        f"autoreconf -i && ./configure --disable-static && {MAKE} && {MAKE} check",
+    ),
+    "libsecp256k1": (
+        "Autotools",
+        "autoreconf -i && ./configure --with-asm=no --with-valgrind=yes --enable-module-recovery"
+        f" && {MAKE} && SECP256K1_TEST_ITERS=8 {MAKE} check && ./{CONSTANT_TIME}",
+    ),
+}
+
+
+def check(tools, quick):
+    header("Library", "Build system", "Functions", "Changed", "Their spills", "Its own tests")
+    for package, (system, script) in LIBRARIES.items():
+        with scratch_folder() as folder:
+            source, stats = folder / "source", folder / "stats.jsonl"
+            unpack_source(tools, package, source)
+            keys = tools.with_keys("EFFORT=FAST" if quick else "EFFORT=DEEP", f"STATS_FILE={stats}")
+            # libtool would drop or merge flags. valgrind 3.19 cannot read DWARF 5.
+            compiler = folder / "cc"
+            command = shlex.join(keys.clang(plugin=True))
+            compiler.write_text(f'#!/bin/sh\nexec {command} "$@" -fdebug-default-version=4\n')
+            compiler.chmod(0o755)
+            run(["env", "-C", source, f"CC={compiler}", "CFLAGS=-O3", "sh", "-c", script])
+            functions = read_stats(stats, "function")
+            faulty = ("check-failed", "internal-error", "trial-failed")
+            require(not [f for f in functions if f["outcome"] in faulty], f"a fault in {package}")
+            changed = [function for function in functions if function["outcome"] == "applied"]
+            require(changed, f"nothing changed in {package}")
+            spills = (sum(f[f"spills_{when}"] for f in changed) for when in ("before", "after"))
+            passed = "Pass, also for constant time" if CONSTANT_TIME in script else "Pass"
+            row(package, system, len(functions), len(changed), " to ".join(map(str, spills)), passed)

@@ -1,0 +1,113 @@
+"""What an earlier release offered must still be there, and what it stored must still open.
+
+Builds that release from the repository's history, and asks it rather than a list.
+"""
+
+import json
+import re
+from dataclasses import replace
+
+from bench.report import header, row
+from bench.toolchain import ROOT, read_stats, run, scratch_folder
+
+from .modes import require
+
+RELEASE = "09bd673"
+KERNELS = ROOT / "test/Inputs/kernels.c"
+
+
+def build_release(tools):
+    folder = tools.corpus / f"release-{RELEASE}"
+    if not (folder / "source").exists():
+        (folder / "source").mkdir(parents=True)
+        run(["git", "-C", ROOT, "archive", RELEASE, "-o", folder / "source.tar"])
+        run(["tar", "-xf", folder / "source.tar", "-C", folder / "source"])
+    compilers = ["-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19"]
+    run(["cmake", "-S", folder / "source", "-B", folder, "-GNinja", "-DOPTSCHED_CUDA=OFF", *compilers])
+    run(["cmake", "--build", folder])
+    return replace(tools, build=folder)
+
+
+def fields(value, path=""):
+    """The path to every field of a JSON value."""
+    if isinstance(value, list):
+        return {name for item in value for name in fields(item, path)}
+    if isinstance(value, dict):
+        return {path} | {name for key in value for name in fields(value[key], f"{path}.{key}")}
+    return {path}
+
+
+def command_options(tools):
+    listing = run([tools.optsched, "--help"]).partition("Subcommands:")[2]
+    return {
+        f"{command} {option}"
+        for command in re.findall(r"^  (\w+)", listing, re.M)
+        for option in re.findall(r"(?<![\w-])--?[a-z][-a-z]*", run([tools.optsched, command, "-h"]))
+    }
+
+
+def plugin_options(tools):
+    listing = run([tools.program("llc"), "-load", tools.plugin, "--help-hidden"])
+    return set(re.findall(r"[-=](?:gcn-limit-occ|gcn-optsched|optsched)[-a-z]*", listing))
+
+
+def key_settings(tools):
+    """Each key with its default, each of its words, and the ends of its range."""
+    table = run([tools.optsched, "config", "--keys"])
+    settings = [f"{name}=1" for name in re.findall(r"^- `(\w+)`", table, re.M)]
+    for name, default, allowed in re.findall(r"^\| `(\w+)` \| (.*?) \| (.*?) \|", table, re.M):
+        words = re.findall(r"\b[A-Z][A-Z_]+\b|-?\b\d+\b", allowed)
+        settings += [f"{name}={word}" for word in {default.replace("unset", ""), *words}]
+    return settings
+
+
+def accepts(tools, setting):
+    return run(["sh", "-c", '"$0" config --set "$1" >/dev/null 2>&1; echo $?', tools.optsched, setting]) == "0\n"
+
+
+def compile_into(tools, folder, *flags):
+    folder.mkdir()
+    keys = ("EFFORT=DEEP", "DEVICE=CPU", f"STATS_FILE={folder}/stats", f"DUMP_REGIONS={folder}/dumps")
+    run([*tools.with_keys(*keys).clang(plugin=True), *flags, "-c", KERNELS, "-o", folder / "code.o"])
+    return folder
+
+
+def check(tools, quick):
+    old = build_release(tools)
+    header(f"Of release {RELEASE}", "Still work")
+
+    def kept(title, then, now):
+        require(then and then <= now, f"{title}: {sorted(then - now)} are gone")
+        row(title, len(then))
+
+    kept("Commands' options", command_options(old), command_options(tools))
+    kept("The plugin's options", plugin_options(old), plugin_options(tools))
+    settings = {setting for setting in key_settings(old) if accepts(old, setting)}
+    kept("Values of keys", settings, {setting for setting in settings if accepts(tools, setting)})
+
+    with scratch_folder() as scratch:
+        cache = f"CACHE_DIR={scratch}/cache"
+        then = compile_into(old.with_keys(cache), scratch / "then")
+        now = compile_into(tools.with_keys(cache), scratch / "now")
+        cold = compile_into(tools, scratch / "cold")
+        require((now / "code.o").read_bytes() == (cold / "code.o").read_bytes(), "its cache misled")
+        row("Its cache, which gives the object of an empty one", "Yes")
+
+        for kind in ("function", "region"):
+            kept(f"Fields of a {kind}'s stats", *(fields(read_stats(f / "stats", kind)) for f in (then, now)))
+        for title, *arguments in (
+            ("Fields of `stats`, on its stats", "stats", "--json", then / "stats"),
+            ("Fields of `solve`, on its dumps", "solve", "--json", "--device=CPU", then / "dumps"),
+        ):
+            kept(title, *(fields(json.loads(run([t.optsched, *arguments]))) for t in (old, tools)))
+        run([tools.optsched, "report", then / "stats", "-o", scratch / "report.html"])
+
+        presets = [path.parent for path in old.build.glob("source/configs/*/sched.ini")]
+        for preset in presets:
+            stats = scratch / f"{preset.name}.jsonl"
+            asked = ["flags", "--lines", f"--cfg={preset}", f"--set=STATS_FILE={stats}"]
+            stored = run([old.optsched, *asked]).replace(str(old.plugin), str(tools.plugin))
+            run([*tools.clang(plugin=False), *stored.splitlines(), "-c", KERNELS, "-o", scratch / "o"])
+            outcomes = {function["outcome"] for function in read_stats(stats, "function")}
+            require("applied" in outcomes, f"its preset {preset.name} gives only {outcomes}")
+        row("Presets, through flags that it printed", len(presets))
