@@ -18,12 +18,17 @@ requirements:
   build:
     - ${{ compiler('c') }}
     - ${{ compiler('cxx') }}
+    - ${{ compiler('cuda') }}
     - ${{ stdlib('c') }}
     - cmake
     - ninja
   host:
     - llvmdev ${{ llvm }}.*
     - cli11
+    - cuda-version ${{ cuda_compiler_version }}.*
+    - cuda-cudart-dev
+    - cuda-cudart-static
+    - cuda-nvtx-dev
     - nlohmann_json
     - opencl-headers
     - xxhash
@@ -33,6 +38,7 @@ requirements:
     - clangxx ${{ llvm }}.*
   # These are headers only, or are linked statically.
   ignore_run_exports:
+    by_name: [cuda-version, cuda-cudart, cuda-nvtx]
     from_package: [llvmdev, xxhash, zlib, zstd]
 
 tests:

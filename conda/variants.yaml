@@ -1,3 +1,7 @@
 llvm: ["22"]
 c_stdlib: [sysroot]
 c_stdlib_version: ["2.28"]
+c_compiler_version: ["14"]
+cxx_compiler_version: ["14"]
+cuda_compiler: [cuda-nvcc]
+cuda_compiler_version: ["12.9"]

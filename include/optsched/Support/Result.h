@@ -29,7 +29,7 @@ struct Failure {
 };
 
 template <typename... Parts> Failure fail(const Parts &...Items) {
-  return {concat(Items...)};
+  return {optsched::concat(Items...)};
 }
 
 template <typename T> class [[nodiscard]] Result {
