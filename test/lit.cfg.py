@@ -22,7 +22,9 @@ config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=[f'source "{source}/helpers.sh" "%t"']
 )
 config.environment.update(
-    PATH=os.pathsep.join([f"{build}/bin", f"{prefix}/bin", f"{prefix}/libexec/llvm", os.environ["PATH"]]),
+    PATH=os.pathsep.join(
+        [f"{build}/bin", f"{prefix}/bin", f"{prefix}/libexec/llvm", os.environ["PATH"]]
+    ),
     PREFIX=str(prefix),
     ROOT=str(source.parent),
     INPUTS=str(source / "Inputs"),

@@ -119,7 +119,10 @@ Status checkFrozenFiles(const ConfigSources &Sources, const Config &C) {
         });
     const bool IsSame = Stored == Sources.Frozen.end() ? F.File.Path.empty()
                                                        : *Stored == F.entry();
-    if (F.IsInUse && !IsSame && !Sources.Frozen.empty())
+    // A list of hot functions falls out of use by being emptied.
+    const bool WasInUse =
+        &F.File == &C.HotFile && !Sources.HotFunctionsFile.empty();
+    if ((F.IsInUse || WasInUse) && !IsSame && !Sources.Frozen.empty())
       return fail(F.File.Path.empty() ? F.Name : F.File.Path,
                   " has changed since the flags were stored, which a compiler "
                   "cache cannot see; ",

@@ -69,12 +69,28 @@ std::string demangle(const std::string &Symbol) {
   return Plain ? withoutRustEscapes(Plain.get()) : Symbol;
 }
 
-std::string_view bareName(std::string_view Demangled) {
+/// Rust writes a method as <Type>::name, or as <Type as Trait>::name.
+static std::string methodPath(std::string_view Demangled) {
+  size_t TypeEnd = 0;
+  size_t End = 1;
+  for (int Depth = 1; Depth && End < Demangled.size(); ++End) {
+    const std::string_view Rest = Demangled.substr(End);
+    Depth += (Rest[0] == '<') - (Rest[0] == '>' && Demangled[End - 1] != '-');
+    if (!TypeEnd && (!Depth || (Depth == 1 && Rest.starts_with(" as "))))
+      TypeEnd = End;
+  }
+  return std::string(Demangled.substr(1, TypeEnd - 1))
+      .append(Demangled.substr(End));
+}
+
+static std::string bareName(std::string_view Demangled) {
+  if (Demangled.starts_with('<'))
+    return methodPath(Demangled);
   size_t End = Demangled.rfind(')');
   // In Rust, parentheses are a tuple inside a path.
   if (End == std::string_view::npos ||
       Demangled.find_first_of(">:", End) != std::string_view::npos)
-    return Demangled;
+    return std::string(Demangled);
   for (int Depth = 1; End && Depth;) {
     --End;
     Depth += (Demangled[End] == ')') - (Demangled[End] == '(');
@@ -87,7 +103,7 @@ std::string_view bareName(std::string_view Demangled) {
     Depth +=
         (Letter == '>' || Letter == ')') - (Letter == '<' || Letter == '(');
   }
-  return Head.substr(Begin);
+  return std::string(Head.substr(Begin));
 }
 
 bool isGlob(std::string_view Name) {

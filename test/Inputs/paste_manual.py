@@ -17,7 +17,9 @@ for page in sys.argv[1:]:
     for condition, what, script in BLOCK.findall(Path(page).read_text()):
         if condition and not (condition == "needs" and what in os.environ["FEATURES"].split()):
             continue
-        hurried = re.sub(r"optsched (tune|compare)", r"\g<0> --budget 0.1", re.sub(r" --budget \d+", "", script))
+        hurried = re.sub(
+            r"optsched (tune|compare)", r"\g<0> --budget 0.1", re.sub(r" --budget \d+", "", script)
+        )
         subprocess.run(["bash", "-exc", hurried], check=True)
         count += 1
 print(f"{count} blocks ran")

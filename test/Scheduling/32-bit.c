@@ -14,6 +14,8 @@
 // RUN: stock $A7 -mllvm -enable-misched -S %s -o stock.s
 // RUN: ours USE_OPT_SCHED=NO $A7 -mllvm -enable-misched -S %s -o ours.s && cmp stock.s ours.s
 
+// RUN: ours $A7 -Oz -S %s && every function '.outcome == "unsupported"'
+
 // On the x87, a spill rounds.
 // RUN: ours --target=i686-linux-gnu -mno-sse -DREAL=double -S %s
 // RUN: some function '.function == "transform" and .outcome == "x87-precision"'

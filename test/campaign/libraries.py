@@ -52,4 +52,6 @@ def check(tools, quick):
             require(changed, f"nothing changed in {package}")
             spills = (sum(f[f"spills_{when}"] for f in changed) for when in ("before", "after"))
             passed = "Pass, also for constant time" if CONSTANT_TIME in script else "Pass"
-            row(package, system, len(functions), len(changed), " to ".join(map(str, spills)), passed)
+            row(
+                package, system, len(functions), len(changed), " to ".join(map(str, spills)), passed
+            )

@@ -23,7 +23,18 @@ def build_release(tools):
         run(["git", "-C", ROOT, "archive", RELEASE, "-o", folder / "source.tar"])
         run(["tar", "-xf", folder / "source.tar", "-C", folder / "source"])
     compilers = ["-DCMAKE_C_COMPILER=clang-19", "-DCMAKE_CXX_COMPILER=clang++-19"]
-    run(["cmake", "-S", folder / "source", "-B", folder, "-GNinja", "-DOPTSCHED_CUDA=OFF", *compilers])
+    run(
+        [
+            "cmake",
+            "-S",
+            folder / "source",
+            "-B",
+            folder,
+            "-GNinja",
+            "-DOPTSCHED_CUDA=OFF",
+            *compilers,
+        ]
+    )
     run(["cmake", "--build", folder])
     return replace(tools, build=folder)
 
@@ -62,13 +73,25 @@ def key_settings(tools):
 
 
 def accepts(tools, setting):
-    return run(["sh", "-c", '"$0" config --set "$1" >/dev/null 2>&1; echo $?', tools.optsched, setting]) == "0\n"
+    return (
+        run(
+            ["sh", "-c", '"$0" config --set "$1" >/dev/null 2>&1; echo $?', tools.optsched, setting]
+        )
+        == "0\n"
+    )
 
 
 def compile_into(tools, folder, *flags):
     folder.mkdir()
-    keys = ("EFFORT=DEEP", "DEVICE=CPU", f"STATS_FILE={folder}/stats", f"DUMP_REGIONS={folder}/dumps")
-    run([*tools.with_keys(*keys).clang(plugin=True), *flags, "-c", KERNELS, "-o", folder / "code.o"])
+    keys = (
+        "EFFORT=DEEP",
+        "DEVICE=CPU",
+        f"STATS_FILE={folder}/stats",
+        f"DUMP_REGIONS={folder}/dumps",
+    )
+    run(
+        [*tools.with_keys(*keys).clang(plugin=True), *flags, "-c", KERNELS, "-o", folder / "code.o"]
+    )
     return folder
 
 
@@ -94,7 +117,10 @@ def check(tools, quick):
         row("Its cache, which gives the object of an empty one", "Yes")
 
         for kind in ("function", "region"):
-            kept(f"Fields of a {kind}'s stats", *(fields(read_stats(f / "stats", kind)) for f in (then, now)))
+            kept(
+                f"Fields of a {kind}'s stats",
+                *(fields(read_stats(f / "stats", kind)) for f in (then, now)),
+            )
         for title, *arguments in (
             ("Fields of `stats`, on its stats", "stats", "--json", then / "stats"),
             ("Fields of `solve`, on its dumps", "solve", "--json", "--device=CPU", then / "dumps"),
@@ -107,7 +133,16 @@ def check(tools, quick):
             stats = scratch / f"{preset.name}.jsonl"
             asked = ["flags", "--lines", f"--cfg={preset}", f"--set=STATS_FILE={stats}"]
             stored = run([old.optsched, *asked]).replace(str(old.plugin), str(tools.plugin))
-            run([*tools.clang(plugin=False), *stored.splitlines(), "-c", KERNELS, "-o", scratch / "o"])
+            run(
+                [
+                    *tools.clang(plugin=False),
+                    *stored.splitlines(),
+                    "-c",
+                    KERNELS,
+                    "-o",
+                    scratch / "o",
+                ]
+            )
             outcomes = {function["outcome"] for function in read_stats(stats, "function")}
             require("applied" in outcomes, f"its preset {preset.name} gives only {outcomes}")
         row("Presets, through flags that it printed", len(presets))

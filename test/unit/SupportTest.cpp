@@ -31,7 +31,7 @@ TEST(Symbols, ReadAsInTheSource) {
         {"_ZN4wide8multiply17h0123456789abcdefE", "wide::multiply"},
         {"_ZN41_$LT$$LP$A$C$B$RP$$u20$as$u20$a..Hash$GT$"
          "3run17h0123456789abcdefE",
-         "<(A,B) as a::Hash>::run"}})
+         "(A,B)::run"}})
     EXPECT_EQ(FunctionName(Symbol).Bare, Bare);
 }
 

@@ -127,7 +127,8 @@ Result<Config> loadAndWarn(const ConfigSources &Sources);
 /// so one that crashes or hangs is a finding.
 Findings checkDevices(const DeviceRequest &Wanted, int64_t TimeoutMs);
 
-/// Compiles a function with the plugin. An empty \p Clang is the usual one.
+/// Compiles a function with the plugin. An empty \p Clang is $CC, or the usual
+/// one.
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs);
 
 /// Opens all GPUs of the kind asked for. AUTO takes CUDA, else OpenCL GPUs, and

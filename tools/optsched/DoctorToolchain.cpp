@@ -50,6 +50,12 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
     return runProgram({Clang, "--version"}, Limit);
   };
   if (Clang.empty()) {
+    Clang = environmentVariable("CC");
+    if (const Result<std::string> Own = AskVersion();
+        !Own || !llvmVersionIn(*Own))
+      Clang.clear();
+  }
+  if (Clang.empty()) {
     Clang = concat("clang-", Ours);
     Clang = AskVersion() || Limit.expired() ? Clang : "clang";
   }

@@ -19,9 +19,6 @@ std::string_view stableSymbol(std::string_view Symbol);
 /// A C++ or Rust name as in the source. Any other stays as it is.
 std::string demangle(const std::string &Symbol);
 
-/// A demangled name without its result and its parameters.
-std::string_view bareName(std::string_view Demangled);
-
 bool isGlob(std::string_view Name);
 
 /// The ways in which users write one function's name.
@@ -34,6 +31,7 @@ public:
 
   const std::string Symbol;
   const std::string Demangled;
+  /// Without a C++ result or parameters, or a Rust trait.
   const std::string Bare;
 };
 

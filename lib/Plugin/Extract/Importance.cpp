@@ -66,7 +66,8 @@ static std::optional<StringRef> annotationOf(const Function &F) {
         Fields->getOperand(0)->stripPointerCasts() == &F &&
         getConstantStringInfo(Fields->getOperand(1)->stripPointerCasts(),
                               Text) &&
-        (Text = Text.trim()).consume_front_insensitive("optsched"))
+        (Text = Text.trim()).consume_front_insensitive("optsched") &&
+        Text.find_first_of("=: \t") == 0)
       Found = Text.ltrim("=: \t");
   }
   return Found;
@@ -87,8 +88,8 @@ Importance importanceOf(const Function &F, const Options &Opts) {
                          AllowedWishes);
   }
   Own.Level = Wanted ? Wanted->Level : std::nullopt;
-  if (const std::optional<Wish> Listed = Opts.Wishes.find(F.getName());
-      Listed && (Listed->IsHot || !Wanted || !Wanted->IsExcluded)) {
+  const std::optional<Wish> Listed = Opts.Wishes.find(F.getName());
+  if (Listed && (Listed->IsHot || Listed->IsExcluded)) {
     Wanted = Listed;
     Own.Level = Listed->Level ? Listed->Level : Own.Level;
   }
@@ -108,6 +109,7 @@ Importance importanceOf(const Function &F, const Options &Opts) {
       Own.LeastShare =
           (Opts.Functions == Scope::Hot ? WarmShare : ColdShare) / *Share;
   }
+  Own.IsHot &= !Listed || Listed->IsHot;
   if (!Own.isIn(Opts.Functions) || (Wanted && Wanted->IsExcluded))
     Own.Skipped = Outcome::NotSelected;
   else if (IsCold && Opts.Regions.TakesAll)

@@ -90,9 +90,6 @@ ScheduleDAGInstrs *createStockScheduler(MachineSchedContext *Context,
 
 ScheduleDAGInstrs *wrapStockScheduler(MachineSchedContext *Context,
                                       bool LlvmSchedules, Session &Shared) {
-  // Thumb at -Oz goes without because of encodings' sizes, which no trial sees.
-  if (!LlvmSchedules && Context->MF->getFunction().hasMinSize())
-    return new IdleScheduler(Context);
   return new SchedulerWrapper(Context, LlvmSchedules, Shared);
 }
 

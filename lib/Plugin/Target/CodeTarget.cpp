@@ -75,7 +75,11 @@ static bool predicatesLoopTails(const MachineFunction &MF) {
 }
 
 std::optional<Outcome> CodeTarget::refusal(const MachineFunction &MF) {
-  if ((cpuBanks(MF).empty() && !AmdgpuOccupancy::describes(MF)) ||
+  // Arm's short encodings depend on the registers, and no trial counts bytes.
+  const bool NeedsShortest = MF.getFunction().hasMinSize() &&
+                             !MF.getSubtarget().enableMachineScheduler();
+  if (NeedsShortest ||
+      (cpuBanks(MF).empty() && !AmdgpuOccupancy::describes(MF)) ||
       predicatesLoopTails(MF))
     return Outcome::Unsupported;
   if (computesOnX87(MF))

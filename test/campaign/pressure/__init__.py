@@ -16,7 +16,11 @@ KINDS = {
     "l": ("Long", "load<Long>(In + {n})", "store(Out + 64 + 2 * {n}, {name});"),
     "f": ("float", "float(In[{n}] & 1023) / 9", "store(Out + 128 + {n}, {name});"),
     "d": ("double", "double(In[{n}] & 1023) / 11", "store(Out + 192 + 2 * {n}, {name});"),
-    "x": ("Extended", "Extended(In[{n}] & 1023) / 13", "store(Out + 288 + 2 * {n}, double({name}));"),
+    "x": (
+        "Extended",
+        "Extended(In[{n}] & 1023) / 13",
+        "store(Out + 288 + 2 * {n}, double({name}));",
+    ),
     "v": ("Vector", "load<Vector>(In + {n})", "store(Out + 384 + 16 * {n}, {name});"),
 }
 
@@ -58,7 +62,10 @@ class Function:
     def many_accesses(self):
         """Enough for exact memory dependences."""
         order = self.dice.sample(range(1000), 400)
-        return [f"Out[{at}] += In[{at}] ^ {self['w']}; {self['w']} += Out[{self['k']} % 1000];" for at in order]
+        return [
+            f"Out[{at}] += In[{at}] ^ {self['w']}; {self['w']} += Out[{self['k']} % 1000];"
+            for at in order
+        ]
 
     def text(self, name):
         body = []
