@@ -26,7 +26,9 @@ EFFORTS = (*("FAST", "DEEP") * 3, "FAST", *SLOW_EFFORTS)
 def targets(llvm):
     """`+ipra` is -enable-ipra. With `+rdc`, lld compiles two units, as for -fgpu-rdc."""
     gpus = [gpu for gpu in GPUS if gpu != "gfx950" or llvm >= 22]
-    return [*gpus, "gfx906+rdc", "gfx1100+rdc", *CPUS, *(f"{cpu}+ipra" for cpu in CPUS)]
+    # On 32-bit x86, LLVM itself crashes under it where a callee returns on the x87.
+    with_ipra = [f"{cpu}+ipra" for cpu in CPUS if cpu != "pentium4"]
+    return [*gpus, "gfx906+rdc", "gfx1100+rdc", *CPUS, *with_ipra]
 
 
 @dataclass(frozen=True)
