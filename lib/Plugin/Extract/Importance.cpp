@@ -62,11 +62,13 @@ static std::optional<StringRef> annotationOf(const Function &F) {
   for (const Value *Entry : All->getInitializer()->operands()) {
     const auto *Fields = dyn_cast<ConstantStruct>(Entry);
     StringRef Text;
-    if (Fields && Fields->getNumOperands() >= 2 &&
-        Fields->getOperand(0)->stripPointerCasts() == &F &&
-        getConstantStringInfo(Fields->getOperand(1)->stripPointerCasts(),
-                              Text) &&
-        (Text = Text.trim()).consume_front_insensitive("optsched") &&
+    if (!Fields || Fields->getNumOperands() < 2 ||
+        Fields->getOperand(0)->stripPointerCasts() != &F ||
+        !getConstantStringInfo(Fields->getOperand(1)->stripPointerCasts(),
+                               Text))
+      continue;
+    Text = Text.trim();
+    if (Text.consume_front_insensitive("optsched") &&
         Text.find_first_of("=: \t") == 0)
       Found = Text.ltrim("=: \t");
   }
