@@ -16,10 +16,7 @@ MAKE = f"make -j{os.cpu_count()}"
 # valgrind takes the secrets for undefined, and reports any branch or address that depends on them.
 CONSTANT_TIME = "libtool --mode=execute valgrind --error-exitcode=1 ./valgrind_ctime_test"
 LIBRARIES = {
-    "zlib": (
-        "CMake",
-        f"cmake -B build && {MAKE} -C build && ctest --test-dir build --no-tests=error",
-    ),
+    "xxhash": ("Make", f"{MAKE} check"),
     "libsodium": (
         "Autotools",
         f"autoreconf -i && ./configure --disable-static && {MAKE} && {MAKE} check",
