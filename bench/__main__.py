@@ -6,8 +6,10 @@ import sys
 
 from . import (
     ablation,
+    alternatives,
     buildtime,
     calibrate,
+    chart,
     corpus,
     cycles,
     memory,
@@ -28,7 +30,9 @@ from .toolchain import Toolchain, add_toolchain_options, describe_failure
 COMMANDS = (
     corpus,
     spills,
+    alternatives,
     runtime,
+    chart,
     rust,
     profile,
     tune,

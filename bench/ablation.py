@@ -12,13 +12,14 @@ from .report import header, percent_change, row
 from .spills import compile_set, worse_functions
 from .toolchain import Toolchain
 
-VARIANTS = {
-    "List scheduling": ["TRIALS=NO", "ACO_ENABLED=NO", "LOCAL_SEARCH=NO"],
-    "Ants alone": ["TRIALS=NO", "LOCAL_SEARCH=NO", "ACO_ANT_PER_ITERATION=128"],
-    "Local search alone": ["TRIALS=NO", "ACO_ENABLED=NO"],
-    "Both": ["TRIALS=NO"],
-    "Local search alone, with trials": ["ACO_ENABLED=NO"],
-    "Both, with trials": [],
+SEARCHES = {
+    "List scheduling": ["ACO_ENABLED=NO", "LOCAL_SEARCH=NO"],
+    "With ants": ["LOCAL_SEARCH=NO", "ACO_ANT_PER_ITERATION=128"],
+    "With local search": ["ACO_ENABLED=NO"],
+    "With both": [],
+}
+VARIANTS = SEARCHES | {
+    f"{title}, without trials": ["TRIALS=NO", *keys] for title, keys in SEARCHES.items()
 }
 
 

@@ -4,6 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
+from . import svg
 from .corpus import SETS
 from .report import header, row
 from .spills import Outcome, compile_set
@@ -26,21 +27,17 @@ def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
     doublings = max(1, math.ceil(math.log2(slowest) + 0.1))
     step = 10 ** math.floor(math.log10(stock_spills))
     steps = stock_spills // step + 1
-    shapes = ['<rect width="640" height="350" fill="white"/>']
+    shapes: list[str] = []
 
     def place(time: float, spills: float) -> tuple[int, int]:
         x = LEFT + (RIGHT - LEFT) * math.log2(time) / doublings
         return round(x), round(BOTTOM - (BOTTOM - TOP) * spills / (steps * step))
 
     def text(x: int, y: int, words: object, anchor: str = "middle", fill: str = "#333") -> None:
-        shapes.append(f'<text x="{x}" y="{y}" text-anchor="{anchor}" fill="{fill}">{words}</text>')
-
-    def line(points: list[tuple[int, int]], colour: str) -> None:
-        path = " ".join(f"{x},{y}" for x, y in points)
-        shapes.append(f'<polyline points="{path}" fill="none" stroke="{colour}"/>')
+        shapes.append(svg.text(x, y, words, anchor, fill))
 
     for level in range(0, (steps + 1) * step, step):
-        line([place(1, level), place(2**doublings, level)], "#ddd")
+        shapes.append(svg.line([place(1, level), place(2**doublings, level)], "#ddd"))
         text(LEFT - 8, place(1, level)[1] + 4, level, "end")
     for power in range(doublings + 1):
         text(place(2**power, 0)[0], BOTTOM + 18, f"{2**power}x")
@@ -50,13 +47,12 @@ def draw(title: str, stock_spills: int, curves: dict[str, list[Point]]) -> str:
     text(stock[0] + 10, stock[1], "stock", "start")
     for number, (device, curve) in enumerate(curves.items()):
         points = [place(*point) for point in curve]
-        line([stock, *points], COLOURS[device])
+        shapes.append(svg.line([stock, *points], COLOURS[device]))
         text(RIGHT, TOP + 20 + 16 * number, device, "end", COLOURS[device])
         for effort, (x, y) in zip(efforts_on(device), points, strict=True):
             shapes.append(f'<circle cx="{x}" cy="{y}" r="4" fill="{COLOURS[device]}"/>')
             text(x, y + (-9, 18, 32)[number], effort, fill=COLOURS[device])
-    opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 350" width="640"'
-    return "\n".join([f'{opening} font-family="sans-serif" font-size="12">', *shapes, "</svg>\n"])
+    return svg.document(640, 350, shapes)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

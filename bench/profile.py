@@ -9,12 +9,11 @@ import os
 import shlex
 import sys
 from pathlib import Path
-from statistics import geometric_mean
 
 from .corpus import TARGETS
 from .packages import unpack_source
-from .report import header, percent_change, row
-from .stopwatch import time_libraries
+from .report import header, row
+from .runtime import print_times
 from .toolchain import ROOT, Toolchain, read_stats, run, run_measured, scratch_folder
 
 WORKLOADS = ("complex64", "complex1000", "complex1024", "complex32x32", "real4096")
@@ -63,11 +62,6 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
             searched.append(f"{sum('effort' in f for f in functions)} of {len(functions)}")
 
         header("Transform", "Stock again", "All that is not cold", "HOT_ONLY")
-        ratios = []
-        for name in WORKLOADS:
-            ratios.append(time_libraries(name, libraries))
-            row(name, *map(percent_change, ratios[-1]))
-        means = map(geometric_mean, zip(*ratios, strict=True))
-        row("Geometric mean", *map(percent_change, means))
+        print_times({name: name for name in WORKLOADS}, libraries)
         row("Functions searched", "", *searched)
         row("CPU time of the build", f"{seconds:.0f} s", *costs)

@@ -3,6 +3,8 @@
 Each variant has a column: its change in time from stock, and in brackets its spills and reloads.
 "same" marks code that equals stock's, which is not timed. Stock against its own copy shows the
 noise. Builds are kept in the corpus. `scripts/install-packages corpus runtime` gets the sources.
+
+GCC marks no spills, and its outputs are not compared, since it fuses other multiplications.
 """
 
 import argparse
@@ -14,15 +16,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
-from .corpus import units
-from .frontend import driver_flags
+from .alternatives import SCHEDULERS
 from .report import header, parallel_map, percent_change, row
 from .stopwatch import PROCESSES, ROUNDS, time_libraries
 from .suite import HALVES, Workload, select
-from .toolchain import Toolchain, run
-from .variants import Built, build_all
-
-__all__ = ["add_options", "compile_libraries", "driver_flags", "main"]
+from .toolchain import Toolchain
+from .variants import Built, build_all, build_with_gcc
 
 SLOWER = 1.02
 
@@ -30,12 +29,12 @@ SLOWER = 1.02
 @dataclass(frozen=True)
 class Figures:
     time_over_stock: float
-    spills: int
+    spills: int | None
     same_as_stock: bool
 
     def __str__(self) -> str:
         change = "same" if self.same_as_stock else percent_change(self.time_over_stock)
-        return f"{change} ({self.spills})"
+        return change if self.spills is None else f"{change} ({self.spills})"
 
 
 @dataclass(frozen=True)
@@ -49,27 +48,6 @@ class Result:
     @property
     def columns(self) -> list[Figures]:
         return [self.stock_again, *self.variants.values()]
-
-
-def compile_libraries(
-    tools: Toolchain, target: str, folder: Path, *, plugin: bool, flags: list[str] | None = None
-) -> list[Path]:
-    """Compiles a target's corpus to objects in the folder."""
-    folder.mkdir()
-    parallel_map(
-        lambda unit: run(
-            [
-                *tools.clang(plugin=plugin),
-                *unit.flags,
-                *(flags or []),
-                *("-c", unit.source, "-o", folder / f"{unit.source.stem}.o"),
-            ]
-        ),
-        units(tools, f"{target}-kernels", f"{target}-general"),
-        os.cpu_count(),
-        f"compiling for {target}",
-    )
-    return sorted(folder.iterdir())
 
 
 def parse_variants(tools: Toolchain, texts: list[str]) -> dict[str, Toolchain]:
@@ -98,14 +76,16 @@ def measure(
     workload: Workload, stock: Built, variants: dict[str, Built], options: argparse.Namespace
 ) -> Result:
     distinct = list({stock.library, *(built.library for built in variants.values())})
+    unchecked = [built.library for built in variants.values() if built.is_from_gcc]
     ratios = time_libraries(
-        workload.name, [stock.library, *distinct], options.rounds, options.processes
+        workload.name, [stock.library, *distinct], options.rounds, options.processes, unchecked
     )
     ratio_of = dict(zip(distinct, ratios, strict=True))
 
     def figures(built: Built) -> Figures:
         same = built.library == stock.library
-        return Figures(1.0 if same else ratio_of[built.library], built.spills, same)
+        spills = None if built.is_from_gcc else built.spills
+        return Figures(1.0 if same else ratio_of[built.library], spills, same)
 
     again = Figures(ratio_of[stock.library], stock.spills, same_as_stock=False)
     ours = {name: figures(built) for name, built in variants.items()}
@@ -117,7 +97,19 @@ def summarise(half: str, results: list[Result]) -> None:
     times = [[each.time_over_stock for each in column] for column in columns]
     row(f"Geometric mean, {half}", *(percent_change(geometric_mean(own)) for own in times))
     row(f"Over 2% slower, {half}", *(sum(ratio > SLOWER for ratio in own) for own in times))
-    row(f"Spills, {half}", *(sum(each.spills for each in column) for column in columns))
+    row(f"Over 2% faster, {half}", *(sum(ratio < 2 - SLOWER for ratio in own) for own in times))
+    row(f"Worst, {half}", *(percent_change(max(own)) for own in times))
+    row(f"Spills, {half}", *(sum(each.spills or 0 for each in own) or "" for own in columns))
+
+
+def print_times(titles: dict[str, str], libraries: list[Path]) -> None:
+    """For libraries that each hold all the workloads named. The first is stock."""
+    ratios = []
+    for name, title in titles.items():
+        ratios.append(time_libraries(name, libraries))
+        row(title, *map(percent_change, ratios[-1]))
+    means = map(geometric_mean, zip(*ratios, strict=True))
+    row("Geometric mean", *map(percent_change, means))
 
 
 def positive(text: str) -> int:
@@ -138,6 +130,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME:BUILD:KEY=VALUE,...",
         help="a column; an empty BUILD means --build, and the keys follow those of --set",
     )
+    parser.add_argument(
+        "--alternatives", action="store_true", help="add GCC, and LLVM's other schedulers"
+    )
     parser.add_argument("--build-only", action="store_true", help="print spills, and time nothing")
     parser.add_argument("--json", type=Path, metavar="FILE", help="save the timed figures")
     parser.add_argument("--rounds", type=positive, default=ROUNDS)
@@ -147,15 +142,22 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
     workloads = choose_workloads(options.half, options.only)
-    variants = parse_variants(tools, options.variant)
-    builds = [build_all(tools, workloads, plugin=False, tune=options.tune)]
-    builds += [
-        build_all(own, workloads, plugin=True, tune=options.tune) for own in variants.values()
-    ]
+    variants = {
+        name: build_all(own, workloads, plugin=True, tune=options.tune)
+        for name, own in parse_variants(tools, options.variant).items()
+    }
+    if options.alternatives:
+        for name, flags in SCHEDULERS.items():
+            other = tools.with_llc_flags(*flags)
+            variants[name] = build_all(other, workloads, plugin=False, tune=options.tune)
+        variants["GCC"] = parallel_map(
+            lambda each: build_with_gcc(tools, each, options.tune), workloads, os.cpu_count(), "GCC"
+        )
+    builds = [build_all(tools, workloads, plugin=False, tune=options.tune), *variants.values()]
     if options.build_only:
         header("Workload", "Half", "Stock", *variants)
         for workload, *own in zip(workloads, *builds, strict=True):
-            row(workload.name, workload.half, *(built.spills for built in own))
+            row(workload.name, workload.half, *("" if b.is_from_gcc else b.spills for b in own))
         return
     header("Workload", "Stock again", *variants)
     results = []

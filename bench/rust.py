@@ -7,12 +7,19 @@ release profile for x86-64-v3. Spills are the plugin's count, for the functions 
 import argparse
 import shutil
 from pathlib import Path
-from statistics import geometric_mean
 
 from .corpus import CRATES
-from .report import header, percent_change, row
-from .stopwatch import time_libraries
-from .toolchain import ROOT, Toolchain, read_stats, run, run_measured, scratch_folder
+from .report import header, row
+from .runtime import print_times
+from .toolchain import (
+    ROOT,
+    Toolchain,
+    read_stats,
+    run,
+    run_measured,
+    scratch_folder,
+    spills_of_changed,
+)
 
 WORKLOADS = {
     "aes": "aes-soft",
@@ -56,16 +63,9 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
             flags = run([tools.optsched, "flags", "--rust", *(f"--set={key}" for key in keys)])
             libraries.append(scratch / f"{effort}.so")
             costs.append(f"{build(flags.strip(), scratch / 'crate', libraries[-1]) / seconds:.2f}x")
-            changed = [f for f in read_stats(stats, "function") if f["outcome"] == "applied"]
-            totals = (sum(f[f"spills_{when}"] for f in changed) for when in ("before", "after"))
-            spills.append(" to ".join(map(str, totals)))
+            spills.append(spills_of_changed(read_stats(stats, "function")))
 
         header("Crate", "Stock again", *options.efforts)
-        ratios = []
-        for name, title in WORKLOADS.items():
-            ratios.append(time_libraries(name, libraries))
-            row(title, *map(percent_change, ratios[-1]))
-        means = map(geometric_mean, zip(*ratios, strict=True))
-        row("Geometric mean", *map(percent_change, means))
+        print_times(WORKLOADS, libraries)
         row("Spills and reloads", "", *spills)
         row("CPU time of the build", "", *costs)

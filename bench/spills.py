@@ -78,6 +78,10 @@ def worse_functions(stock: Outcome, ours: Outcome) -> set[str]:
     return costlier | {name for name, waves in stock.waves.items() if ours.waves[name] < waves}
 
 
+def raised_kernels(stock: Outcome, ours: Outcome) -> int:
+    return sum(ours.waves[kernel] > waves for kernel, waves in stock.waves.items())
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     add_sets_option(parser, [*SETS, TRITON])
     parser.add_argument("--repeats", type=int, default=1, help="times are the fastest of these")
@@ -88,7 +92,6 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
     for name in options.sets:
         runs = [compile_set(tools, name, plugin=on) for on in (False, True) * options.repeats]
         stock, ours = (min(runs[side::2], key=lambda run: run.seconds) for side in (0, 1))
-        raised = sum(ours.waves[kernel] > waves for kernel, waves in stock.waves.items())
         raisable = sum(waves < MAX_WAVES[name] for waves in stock.waves.values())
         row(
             name,
@@ -96,7 +99,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
             ours.spills,
             percent_change(geometric_mean(weighted_ratios(stock, ours).values() or [1])),
             percent_change(geometric_mean(ours.cycle_ratios or [1])),
-            f"{raised} of {raisable}" if raisable else "",
+            f"{raised_kernels(stock, ours)} of {raisable}" if raisable else "",
             ", ".join(sorted(worse_functions(stock, ours))) or 0,
             f"{ours.seconds / stock.seconds:.2f}x",
         )

@@ -45,13 +45,15 @@ def repeats_for_sample(entry: Entry) -> int:
     return max(1, round(repeats * SAMPLE_SECONDS / seconds))
 
 
-def time_here(name: str, libraries: Sequence[str], rounds: int) -> list[float]:
+def time_here(
+    name: str, libraries: Sequence[str], rounds: int, unchecked: list[str]
+) -> list[float]:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     indices = range(len(libraries))
     entries = {i: load(libraries[i], name) for i in random.sample(indices, len(indices))}
     checksums = [entries[i](3) for i in indices]
     for library, checksum in zip(libraries, checksums, strict=True):
-        if checksum != checksums[0]:
+        if checksum != checksums[0] and library not in unchecked:
             sys.exit(f"{library} gives another result than {libraries[0]}")
     repeats = repeats_for_sample(entries[0])
     samples = [
@@ -62,13 +64,18 @@ def time_here(name: str, libraries: Sequence[str], rounds: int) -> list[float]:
 
 
 def time_libraries(
-    name: str, libraries: Sequence[Path], rounds: int = ROUNDS, processes: int = PROCESSES
+    name: str,
+    libraries: Sequence[Path],
+    rounds: int = ROUNDS,
+    processes: int = PROCESSES,
+    unchecked: Sequence[Path] = (),
 ) -> list[float]:
     """Returns the time of each library after the first, over the first's.
 
     A library may be listed twice. Raises CalledProcessError if one crashes or disagrees.
     """
-    command = [sys.executable, "-I", "-S", __file__, name, str(rounds), *map(str, libraries)]
+    arguments = json.dumps([name, libraries, rounds, unchecked], default=str)
+    command = [sys.executable, "-I", "-S", __file__, arguments]
     runs = [
         json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
         for _ in range(processes)
@@ -77,4 +84,4 @@ def time_libraries(
 
 
 if __name__ == "__main__":
-    print(json.dumps(time_here(sys.argv[1], sys.argv[3:], int(sys.argv[2]))))
+    print(json.dumps(time_here(*json.loads(sys.argv[1]))))

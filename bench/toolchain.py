@@ -33,6 +33,7 @@ class Toolchain:
     llvm: int
     corpus: Path
     keys: tuple[str, ...]
+    llc_flags: tuple[str, ...] = ()
 
     @staticmethod
     def from_options(options: argparse.Namespace) -> "Toolchain":
@@ -42,6 +43,9 @@ class Toolchain:
 
     def with_keys(self, *keys: str) -> "Toolchain":
         return replace(self, keys=(*self.keys, *keys))
+
+    def with_llc_flags(self, *flags: str) -> "Toolchain":
+        return replace(self, llc_flags=flags)
 
     def program(self, name: str) -> str:
         found = shutil.which(f"{name}-{self.llvm}") or shutil.which(name)
@@ -57,7 +61,7 @@ class Toolchain:
         return self.build / "bin/optsched"
 
     def llc(self, *, plugin: bool) -> list[str]:
-        command = [self.program("llc"), "-O3", "-relocation-model=pic"]
+        command = [self.program("llc"), "-O3", "-relocation-model=pic", *self.llc_flags]
         if plugin:
             command += ["-load", str(self.plugin), "-misched=optsched"]
             command += [f"-optsched-set={key}" for key in self.keys]
@@ -119,3 +123,9 @@ def scratch_folder() -> Iterator[Path]:
 def read_stats(path: Path, kind: str) -> list[Record]:
     records = map(json.loads, path.read_text().splitlines())
     return [record for record in records if record["type"] == kind]
+
+
+def spills_of_changed(functions: list[Record]) -> str:
+    changed = [function for function in functions if function["outcome"] == "applied"]
+    totals = (sum(each[f"spills_{when}"] for each in changed) for when in ("before", "after"))
+    return " to ".join(map(str, totals))

@@ -1,4 +1,4 @@
-"""Builds a workload into a library, with stock LLVM or with a plugin and its keys.
+"""Builds a workload into a library, with GCC, stock LLVM, or a plugin and its keys.
 
 Builds are kept in the corpus, in a folder for each plugin and list of keys. A key that names a
 file counts by that name alone.
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .frontend import bitcode, digest, make_once, store, unscheduled_objects
+from .gcc import assembly_from_gcc
 from .report import parallel_map
 from .spills import count_spills
 from .suite import Workload
@@ -28,6 +29,10 @@ class Built:
     library: Path
     assembly: Path
     stats: Path
+
+    @property
+    def is_from_gcc(self) -> bool:
+        return self.assembly.parent.name == "gcc"
 
     @property
     def spills(self) -> int:
@@ -57,7 +62,7 @@ def link(tools: Toolchain, workload: Workload, assembly: Path) -> Path:
 def build(tools: Toolchain, workload: Workload, *, plugin: bool, tune: str = "") -> Built:
     """May be called from several threads."""
     source = bitcode(tools, workload, tune)
-    variant = "stock"
+    variant = "".join(["stock", *tools.llc_flags])
     if plugin:
         variant = digest(release_digest(tools.plugin, tools.optsched), *tools.keys)
     name = f"{workload.name}-{digest(source.parent.name, *ALIGN_CODE)}"
@@ -71,6 +76,11 @@ def build(tools: Toolchain, workload: Workload, *, plugin: bool, tune: str = "")
 
     make_once(assembly, generate)
     return Built(link(tools, workload, assembly), assembly, stats)
+
+
+def build_with_gcc(tools: Toolchain, workload: Workload, tune: str) -> Built:
+    assembly = assembly_from_gcc(tools, workload, tune)
+    return Built(link(tools, workload, assembly), assembly, assembly.with_suffix(".jsonl"))
 
 
 def build_all(
