@@ -8,6 +8,7 @@ from pathlib import Path
 from bench.toolchain import ROOT, Toolchain, add_toolchain_options, describe_failure
 
 from . import answers, gpu, libraries, objects, programs, promise, release, stress
+from .targets import EMULATORS
 
 CHECKS = {
     "objects": objects,
@@ -25,6 +26,7 @@ parser.add_argument("--only", nargs="+", choices=EVERYTHING, default=list(CHECKS
 parser.add_argument("--quick", action="store_true", help="the slice that CI runs")
 parser.add_argument("--seed", type=int, default=1, help="the first, for csmith and pressure")
 parser.add_argument("--count", type=int, help="of their programs, for each target")
+parser.add_argument("--targets", nargs="+", choices=EMULATORS, default=list(EMULATORS))
 parser.add_argument("--module", metavar="TARGET:SEED", help="run only this module of promise")
 parser.add_argument("--keep", type=Path, default=ROOT / "build/promise", help="for its files")
 add_toolchain_options(parser)
@@ -36,7 +38,7 @@ try:
     else:
         for name in options.only:
             has_seeds = isinstance(EVERYTHING[name], programs.Generator)
-            seeds = (options.seed, options.count) if has_seeds else ()
+            seeds = (options.seed, options.count, options.targets) if has_seeds else ()
             EVERYTHING[name].check(tools, options.quick, *seeds)
 except subprocess.CalledProcessError as error:
     sys.exit(describe_failure(error))

@@ -6,15 +6,15 @@ Needs `scripts/install-packages libraries`.
 import os
 import shlex
 
-from bench.packages import unpack_source
+from bench.packages import DEBIAN_12, DEBIAN_13, unpack_source
 from bench.report import header, row
-from bench.toolchain import read_stats, run, scratch_folder
+from bench.toolchain import read_stats, run, scratch_folder, spills_of_changed
 
 from .modes import require
 
 MAKE = f"make -j{os.cpu_count()}"
 # valgrind takes the secrets for undefined, and reports any branch or address that depends on them.
-CONSTANT_TIME = "libtool --mode=execute valgrind --error-exitcode=1 ./valgrind_ctime_test"
+CONSTANT_TIME = "libtool --mode=execute valgrind --error-exitcode=1 ./ctime_tests"
 LIBRARIES = {
     "xxhash": ("Make", f"{MAKE} check"),
     "libsodium": (
@@ -24,6 +24,7 @@ LIBRARIES = {
     "libsecp256k1": (
         "Autotools",
         "autoreconf -i && ./configure --with-asm=no --with-valgrind=yes --enable-module-recovery"
+        " --disable-benchmark --disable-exhaustive-tests"
         f" && {MAKE} && SECP256K1_TEST_ITERS=8 {MAKE} check && ./{CONSTANT_TIME}",
     ),
 }
@@ -34,7 +35,9 @@ def check(tools, quick):
     for package, (system, script) in LIBRARIES.items():
         with scratch_folder() as folder:
             source, stats = folder / "source", folder / "stats.jsonl"
-            unpack_source(tools, package, source)
+            # Before 0.3.1, clang makes branches of its conditional moves, with or without us.
+            release = DEBIAN_13 if package == "libsecp256k1" else DEBIAN_12
+            unpack_source(tools, package, source, release)
             keys = tools.with_keys("EFFORT=FAST" if quick else "EFFORT=DEEP", f"STATS_FILE={stats}")
             # libtool would drop or merge flags. valgrind 3.19 cannot read DWARF 5.
             compiler = folder / "cc"
@@ -45,10 +48,7 @@ def check(tools, quick):
             functions = read_stats(stats, "function")
             faulty = ("check-failed", "internal-error", "trial-failed")
             require(not [f for f in functions if f["outcome"] in faulty], f"a fault in {package}")
-            changed = [function for function in functions if function["outcome"] == "applied"]
+            changed = sum(function["outcome"] == "applied" for function in functions)
             require(changed, f"nothing changed in {package}")
-            spills = (sum(f[f"spills_{when}"] for f in changed) for when in ("before", "after"))
             passed = "Pass, also for constant time" if CONSTANT_TIME in script else "Pass"
-            row(
-                package, system, len(functions), len(changed), " to ".join(map(str, spills)), passed
-            )
+            row(package, system, len(functions), changed, spills_of_changed(functions), passed)

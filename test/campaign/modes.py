@@ -1,6 +1,7 @@
 """The two ways in which generated programs are compiled."""
 
 from collections import Counter
+from dataclasses import replace
 
 from bench.toolchain import read_stats, run
 
@@ -44,7 +45,9 @@ def compile_in_mode(tools, mode, seed, arguments, folder):
     """Runs llc under the verifier, and returns how many edits of each kind it made."""
     stats = folder / f"{mode}.jsonl"
     stats.write_text("")
-    ours = tools.with_keys(*MODES[mode], f"RANDOM_SEED={seed}", f"STATS_FILE={stats}")
+    # --set can name another device or effort.
+    ours = replace(tools, keys=(*MODES[mode], *tools.keys))
+    ours = ours.with_keys(f"RANDOM_SEED={seed}", f"STATS_FILE={stats}")
     if mode == "search" and seed % 3 == 0:
         # A named cost function has every region searched, however little it promises.
         ours = ours.with_keys("SPILL_COST_FUNCTION=SLIL")

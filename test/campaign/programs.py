@@ -72,11 +72,13 @@ class Generator:
                 require(printed == expected, f"{case}: {printed}")
             return edits
 
-    def check(self, tools, quick, first_seed=1, count=None):
+    def check(self, tools, quick, first_seed, count, targets):
         header(self.title, "Programs that agree", *COLUMNS)
         wanted = count or self.counts[quick]
         everything = []
         for place, target in enumerate(EMULATORS):
+            if target not in targets:
+                continue
             # Each target gets other programs.
             seeds = itertools.count(first_seed + 100000 * place)
             results, tried = [], 0
