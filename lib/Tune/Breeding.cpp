@@ -133,7 +133,7 @@ Change Breeder::inherit(RegionId Id, bool IsFresh) {
   if (IsFresh && (!Wanted.MayReassociate || chance(30)))
     C.Relinks = !C.Relinks && R.Unchained && Wanted.MayReassociate;
   const bool IsGuided = (Old && Old->GuidedBanks) != chance(IsFresh ? 35 : 10);
-  if (IsGuided && N.Opts.GuidesAllocator && N.F.Core != CoreKind::Amdgpu)
+  if (IsGuided && N.Opts.guides(N.F.Core))
     C.GuidedBanks = crowdedBanks(R);
   for (const GraphKind Kind :
        {Children.back().How.Graph, GraphKind::Freed, GraphKind::Unclustered}) {
@@ -225,7 +225,6 @@ void Breeder::take(const Change &C) {
 }
 
 Result<std::vector<Specimen>> Breeder::run() {
-  constexpr uint32_t RewriteAims = 5;
   while (Children.size() < Wanted.Count) {
     Specimen &Child = Children.emplace_back(pickParent());
     if (!Child.Rewriting && !Child.Edits.Rewrites.empty())

@@ -30,17 +30,19 @@ Result<Request> readRequest(const std::string &Path) {
               ", is of another build than the optsched that is measuring");
 }
 
+std::string repliesPath(const std::string &Path) { return Path + ".replies"; }
+
 Status appendReply(const std::string &Path, const SiteReply &Answer) {
-  return appendLines(Path + ".replies",
+  return appendLines(repliesPath(Path),
                      percentEncode(serialize(Answer)) + "\n");
 }
 
 Result<std::vector<SiteReply>> readReplies(const std::string &Path) {
   std::vector<SiteReply> Replies;
-  if (!pathExists(Path + ".replies"))
+  if (!pathExists(repliesPath(Path)))
     return Replies;
   const Result<std::string> Text =
-      readFile(Path + ".replies", MaxExchangeBytes);
+      readFile(repliesPath(Path), MaxExchangeBytes);
   if (!Text)
     return Text.failure();
   for (const std::string &Line : split(*Text, '\n'))

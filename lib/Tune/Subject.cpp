@@ -23,9 +23,8 @@ Result<Meeting> compareFreshly(Subject &On,
   Meeting Held{.Faults = std::vector<std::string>(Others)};
   // Stock's second run comes last.
   std::vector<std::vector<double>> Changes(Others + 1);
-  std::vector<double> StockTimes;
-  while (StockTimes.size() < LeastRuns ||
-         (StockTimes.size() < MostRuns && On.seconds() < Until))
+  size_t Runs = 0;
+  while (Runs < LeastRuns || (Runs < MostRuns && On.seconds() < Until))
     for (std::vector<ProgramRef> Field : Layouts) {
       Field.push_back(Field.front());
       const Result<std::vector<Lap>> Laps = On.race(Field);
@@ -38,16 +37,16 @@ Result<Meeting> compareFreshly(Subject &On,
           Held.Faults[I] = (*Laps)[I + 1].Fault;
           return Held;
         }
-      StockTimes.push_back((Laps->front().LogTime + Laps->back().LogTime) / 2);
+      ++Runs;
+      const double Stock = (Laps->front().LogTime + Laps->back().LogTime) / 2;
       for (size_t I = 0; I < Others; ++I)
-        Changes[I].push_back((*Laps)[I + 1].LogTime - StockTimes.back());
+        Changes[I].push_back((*Laps)[I + 1].LogTime - Stock);
       Changes.back().push_back(Laps->back().LogTime - Laps->front().LogTime);
     }
   for (size_t I = 0; I < Others; ++I)
     Held.Results.push_back({estimate(Changes[I]), estimate(Changes.back()),
-                            StockTimes.size(), Layouts.size(),
+                            Runs, Layouts.size(),
                             worstChange(Changes[I], Layouts.size())});
-  Held.StockLogTime = trimmedMean(StockTimes);
   return Held;
 }
 

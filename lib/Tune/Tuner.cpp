@@ -43,7 +43,7 @@ public:
   Tuner(Subject &On, const TuningPlan &Plan);
   Status run();
   Tuned result(bool IsComplete) const {
-    return {Champion->variant(), Gain, IsComplete, StockLogTime};
+    return {Champion->variant(), Gain, IsComplete};
   }
 
 private:
@@ -77,7 +77,6 @@ private:
   std::vector<unsigned> Barren;
   uint32_t Round = 0;
   bool MayReassociate = true;
-  double StockLogTime = 0;
   /// The latest costs of one build, and of one program in one race.
   double BuildSeconds = 0;
   double LapSeconds = 0;
@@ -224,10 +223,9 @@ Status Tuner::runHeat(const Entrants &Field, uint32_t Layout) {
   if (!Laps)
     return Laps.failure();
   LapSeconds = (On.seconds() - Began) / static_cast<double>(Programs.size());
-  StockLogTime = Laps->front().LogTime;
   for (size_t I = 1; I < Running.size(); ++I)
     if (const Lap &Own = (*Laps)[I]; Own.Fault.empty())
-      Running[I]->Changes.push_back(Own.LogTime - StockLogTime);
+      Running[I]->Changes.push_back(Own.LogTime - Laps->front().LogTime);
     else
       disqualify(*Running[I], Own.Fault);
   return {};
@@ -287,10 +285,8 @@ Result<std::vector<Comparison>> Tuner::meet(Entrants &Field, double Seconds) {
         MostRuns);
     if (!Held)
       return Held.failure();
-    if (!Held->Results.empty()) {
-      StockLogTime = Held->StockLogTime;
+    if (!Held->Results.empty())
       return Held->Results;
-    }
     for (size_t I = 0; I < Field.size(); ++I)
       if (!Held->Faults[I].empty())
         disqualify(*Field[I], Held->Faults[I]);

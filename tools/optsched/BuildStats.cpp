@@ -8,6 +8,7 @@
 #include "optsched/Support/Files.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Support/Version.h"
 
 #include <cmath>
 #include <fstream>
@@ -17,7 +18,6 @@ namespace optsched {
 
 using Json = nlohmann::json;
 
-constexpr int StatsVersion = 1;
 constexpr size_t MaxLineBytes = 1 << 20;
 constexpr int MaxDepth = 4;
 
@@ -160,6 +160,7 @@ BuildStats StatsReader::finish() {
       Counts["spills_after"] += F.value("spills_after", 0);
       Counts["occupancy_raised"] +=
           F.value("occupancy_after", 0) > F.value("occupancy_before", 0);
+      Counts["estimated"] += F["outcome"] == "applied";
       LogCycles += std::log(std::max(F.value("cycles_after", 1.0), 1.0) /
                             std::max(F.value("cycles_before", 1.0), 1.0));
     }
@@ -176,7 +177,7 @@ BuildStats StatsReader::finish() {
       {"seconds", Seconds},
       {"cycle_ratio",
        std::exp(LogCycles /
-                std::max(static_cast<double>(Counts["changed"]), 1.0))},
+                std::max(static_cast<double>(Counts["estimated"]), 1.0))},
       {"outcomes", Endings},
       {"devices", Devices}};
   for (const char *Name :

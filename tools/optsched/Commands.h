@@ -12,6 +12,7 @@
 
 #include "optsched/Config/Config.h"
 #include "optsched/Service/Server.h"
+#include "optsched/Support/Clock.h"
 #include "optsched/Support/Finding.h"
 
 namespace optsched {
@@ -75,6 +76,15 @@ Status runFlags(const FlagsOptions &Options);
 /// itself. Zero for any other program.
 unsigned llvmVersionIn(const std::string &Banner);
 
+/// As in a Makefile, \p Command may have several words. Returns its output.
+Result<std::string> runCompiler(const std::string &Command,
+                                const std::vector<std::string> &Arguments,
+                                const Deadline &Limit,
+                                std::vector<std::string> Environment = {});
+
+/// $CC if that is a clang, else the one of the plugin's version, else `clang`.
+std::string usualClang(int64_t TimeoutMs);
+
 enum class Language : uint8_t { C, Fortran, Rust };
 
 /// The plugin for \p LlvmVersion. If that is zero, the one for the compiler
@@ -127,8 +137,7 @@ Result<Config> loadAndWarn(const ConfigSources &Sources);
 /// so one that crashes or hangs is a finding.
 Findings checkDevices(const DeviceRequest &Wanted, int64_t TimeoutMs);
 
-/// Compiles a function with the plugin. An empty \p Clang is $CC, or the usual
-/// one.
+/// Compiles a function with the plugin. An empty \p Clang is the usual one.
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs);
 
 /// Opens all GPUs of the kind asked for. AUTO takes CUDA, else OpenCL GPUs, and

@@ -8,6 +8,7 @@
 #include "optsched/Support/Command.h"
 #include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Support/Version.h"
 
 #include <regex>
 
@@ -21,14 +22,42 @@ unsigned llvmVersionIn(const std::string &Banner) {
   return std::regex_search(Start, Match, Version) ? std::stoi(Match[1]) : 0;
 }
 
-/// As in a Makefile, the command may have several words.
+Result<std::string> runCompiler(const std::string &Command,
+                                const std::vector<std::string> &Arguments,
+                                const Deadline &Limit,
+                                std::vector<std::string> Environment) {
+  const bool IsPath =
+      Command.find('/') != std::string::npos && pathExists(Command);
+  std::vector<std::string> Words = std::move(Environment);
+  Words.insert(Words.begin(), "env");
+  Words.insert(Words.end(),
+               {"sh", "-c",
+                concat(IsPath ? shellQuoted(Command) : Command, R"( "$@")"),
+                "sh"});
+  Words.insert(Words.end(), Arguments.begin(), Arguments.end());
+  const Result<CommandRun> Run = runCommand(Words, Limit);
+  if (!Run || Run->Ending.ExitStatus != 0)
+    return Run ? describeFailure(Command, *Run) : Run.failure();
+  return Run->Output;
+}
+
+constexpr int64_t VersionTimeoutMs = 60000;
+
 static Result<std::string> askVersion(const std::string &Command,
                                       const char *Flag) {
-  constexpr int64_t TimeoutMs = 60000;
-  if (pathExists(Command) && Command.starts_with('/'))
-    return runProgram({Command, Flag}, Deadline(TimeoutMs));
-  return runProgram({"sh", "-c", concat(Command, " ", Flag)},
-                    Deadline(TimeoutMs));
+  return runCompiler(Command, {Flag}, Deadline(VersionTimeoutMs));
+}
+
+std::string usualClang(int64_t TimeoutMs) {
+  const std::string Named(trim(environmentVariable("CC")));
+  if (!Named.empty())
+    if (const Result<std::string> Banner =
+            runCompiler(Named, {"--version"}, Deadline(TimeoutMs));
+        Banner && llvmVersionIn(*Banner))
+      return Named;
+  const std::string Matching = concat("clang-", pluginLlvmVersion());
+  return runCompiler("command -v", {Matching}, Deadline(TimeoutMs)) ? Matching
+                                                                    : "clang";
 }
 
 static Result<std::string> pluginOf(const std::string &Command,

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "optsched/Support/Command.h"
 #include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
@@ -25,12 +24,13 @@ static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
     return Written;
   // The user's config is checked separately.
   const Result<std::string> Ran =
-      runProgram({"env", "OPTSCHED_CFG=" + Scratch->path(),
-                  "OPTSCHED_OPTIONS=DEVICE=CPU CACHE_DIR=NONE", Clang, "-O2",
-                  "-fplugin=" + Plugin, "-mllvm",
-                  "-optsched-set=STATS_FILE=" + Stem + ".jsonl", "-S",
-                  Stem + ".c", "-o", Stem + ".s"},
-                 Limit);
+      runCompiler(Clang,
+                  {"-O2", "-fplugin=" + Plugin, "-mllvm",
+                   "-optsched-set=STATS_FILE=" + Stem + ".jsonl", "-S",
+                   Stem + ".c", "-o", Stem + ".s"},
+                  Limit,
+                  {"OPTSCHED_CFG=" + Scratch->path(),
+                   "OPTSCHED_OPTIONS=DEVICE=CPU CACHE_DIR=NONE"});
   if (!Ran)
     return Ran.failure();
   if (!pathExists(Stem + ".jsonl"))
@@ -40,26 +40,14 @@ static Status tryPlugin(const std::string &Clang, const std::string &Plugin,
 
 Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
   const unsigned Ours = pluginLlvmVersion();
+  if (Clang.empty())
+    Clang = usualClang(TimeoutMs);
   Deadline Limit(TimeoutMs);
   const auto TooSlow = [&]() -> Findings {
     return {{Finding::Problem, "clang-timeout", Clang + " did not end in time",
              "allow more seconds with --timeout"}};
   };
-  const auto AskVersion = [&] {
-    Limit = Deadline(TimeoutMs);
-    return runProgram({Clang, "--version"}, Limit);
-  };
-  if (Clang.empty()) {
-    Clang = environmentVariable("CC");
-    if (const Result<std::string> Own = AskVersion();
-        !Own || !llvmVersionIn(*Own))
-      Clang.clear();
-  }
-  if (Clang.empty()) {
-    Clang = concat("clang-", Ours);
-    Clang = AskVersion() || Limit.expired() ? Clang : "clang";
-  }
-  const Result<std::string> Banner = AskVersion();
+  const Result<std::string> Banner = runCompiler(Clang, {"--version"}, Limit);
   if (!Banner && Limit.expired())
     return TooSlow();
   const unsigned Theirs = Banner ? llvmVersionIn(*Banner) : 0;
@@ -69,7 +57,7 @@ Findings checkToolchain(std::string Clang, int64_t TimeoutMs) {
              concat("install clang ", Ours, ", or name it with --clang")}};
 
   const Result<std::string> Plugin = findPlugin(Theirs);
-  if (!Plugin && Theirs == Ours)
+  if (!Plugin && (Theirs == Ours || !Ours))
     return {{Finding::Problem, "plugin-missing", Plugin.message(),
              "keep bin/optsched and lib/OptSched.so under one prefix"}};
   if (!Plugin)

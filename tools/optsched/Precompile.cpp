@@ -6,9 +6,7 @@
 
 #include "ClProgram.h"
 #include "Commands.h"
-#include "optsched/Support/Command.h"
 #include "optsched/Support/Text.h"
-#include "optsched/Support/Version.h"
 
 #include <iostream>
 
@@ -98,6 +96,8 @@ static Status buildOffline(const ClSelection &Wanted,
 
 static Result<std::string> buildCodeObject(const std::string &Architecture,
                                            const PrecompileOptions &Options) {
+  if (Options.List)
+    return std::string("not built");
   const Result<TemporaryFolder> Scratch = TemporaryFolder::create();
   if (!Scratch)
     return Scratch.failure();
@@ -107,10 +107,7 @@ static Result<std::string> buildCodeObject(const std::string &Architecture,
       !Written)
     return Written.failure();
   // Version 4 loads in every ROCm since 4.1, and suits older device libraries.
-  std::vector<std::string> Command{Options.Clang.empty()
-                                       ? concat("clang-", pluginLlvmVersion())
-                                       : Options.Clang,
-                                   "--target=amdgcn-amd-amdhsa",
+  std::vector<std::string> Command{"--target=amdgcn-amd-amdhsa",
                                    "-mcpu=" + Architecture,
                                    "-mcode-object-version=4",
                                    KernelOptions,
@@ -125,8 +122,9 @@ static Result<std::string> buildCodeObject(const std::string &Architecture,
       Libraries = Usual;
   if (!Libraries.empty())
     Command.push_back("--rocm-device-lib-path=" + Libraries);
-  if (const Result<std::string> Ran =
-          runProgram(Command, Deadline(CompileTimeoutMs));
+  if (const Result<std::string> Ran = runCompiler(
+          Options.Clang.empty() ? usualClang(CompileTimeoutMs) : Options.Clang,
+          Command, Deadline(CompileTimeoutMs));
       !Ran)
     return Ran.failure();
   const Result<std::string> Bytes = readFile(Object, 64 << 20);

@@ -21,14 +21,17 @@ static Status contactServers(Hello::Purpose Wants) {
   if (!Place)
     return Place.failure();
   bool Any = false;
+  Status Outcome;
   for (const std::string &Name : Place->names()) {
     Result<Descriptor> Socket = Place->connect(Name);
     if (!Socket)
       continue;
     const Result<Client> Reached =
         Client::greet(std::move(*Socket), {buildIdentity(), Wants, {}}, 10000);
-    if (!Reached)
-      return Reached.failure();
+    if (!Reached) {
+      Outcome = Reached.failure();
+      continue;
+    }
     std::cout << (Any ? "\n" : "") << Reached->welcome().Text;
     Any = true;
     if (Wants != Hello::Stop)
@@ -38,9 +41,9 @@ static Status contactServers(Hello::Purpose Wants) {
       usleep(5000);
     std::cout << "stopped\n";
   }
-  if (!Any)
+  if (!Any && Outcome)
     std::cout << "no server is running\n";
-  return {};
+  return Outcome;
 }
 
 /// \p Announce is called once a server, this one or another, has the lock.

@@ -47,7 +47,7 @@ static void printKeys() {
   std::cout
       << "# Keys\n\n`optsched config --keys` prints this page. "
          "[Configuration](configuration.md) says where keys are set, and\n"
-         "[the README](../README.md#terms) defines the terms.\n\n"
+         "[Terms](terms.md) defines the words.\n\n"
          "## OptSched's own keys\n";
   printKeyTables(/*AreOwn=*/true);
   std::cout

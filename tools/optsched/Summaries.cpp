@@ -136,7 +136,7 @@ Status runReport(const StatsOptions &Options) {
   std::string Page = ReportPage;
   constexpr std::string_view Placeholder = "@DATA@";
   Page.replace(Page.find(Placeholder), Placeholder.size(), Escaped);
-  if (Status Written = writeFileAtomically(Options.Output, Page); !Written)
+  if (Status Written = writeUsersFile(Options.Output, Page); !Written)
     return Written;
   std::cout << "wrote " << Options.Output << "\n";
   return {};

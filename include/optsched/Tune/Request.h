@@ -84,6 +84,7 @@ Status writeRequest(const std::string &Path, const Request &Wanted);
 Result<Request> readRequest(const std::string &Path);
 
 /// \p Path is the request's.
+std::string repliesPath(const std::string &Path);
 Status appendReply(const std::string &Path, const SiteReply &Answer);
 Result<std::vector<SiteReply>> readReplies(const std::string &Path);
 

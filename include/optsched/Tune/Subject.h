@@ -49,7 +49,6 @@ struct Meeting {
   /// One for each program.
   std::vector<Comparison> Results;
   std::vector<std::string> Faults;
-  double StockLogTime = 0;
 };
 
 /// \p Layouts holds, for each layout, stock and then the others. Runs until \p

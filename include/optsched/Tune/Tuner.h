@@ -55,7 +55,6 @@ struct Tuned {
   std::optional<Comparison> Gain;
   /// All of the budget was spent, or nothing was left to try.
   bool IsComplete = false;
-  double StockLogTime = 0;
 };
 
 Result<Tuned> tune(Subject &On, const TuningPlan &Plan);

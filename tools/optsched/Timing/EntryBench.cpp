@@ -13,6 +13,7 @@
 #include "optsched/Support/Text.h"
 
 #include <mutex>
+#include <regex>
 
 namespace optsched {
 
@@ -80,10 +81,13 @@ static Status linkLibrary(const CompilerJob &Job) {
 Status EntryBench::prepare() {
   if (Options.Command.empty())
     return fail("--entry needs a compiler's command after --");
+  if (!std::regex_match(Options.Entry, std::regex(R"([A-Za-z_][\w.$]*)")))
+    return fail("--entry ", quote(Options.Entry), " is no name of a function");
+  // As a pattern, or lld would take a missing entry for an error of ours.
   const std::string Script = newPath();
   if (Status Written = writeFileAtomically(
-          Script, concat("{ global: \"", percentEncode(Options.Entry),
-                         "\"; local: *; };\n"));
+          Script, concat("{ global: [", Options.Entry.substr(0, 1), "]",
+                         Options.Entry.substr(1), "; local: *; };\n"));
       !Written)
     return Written;
   Result<std::vector<CompilerJob>> Jobs =
@@ -92,8 +96,6 @@ Status EntryBench::prepare() {
     return Jobs.failure();
   Linking = Jobs->back();
   Jobs->pop_back();
-  // lld would otherwise take a missing entry for an error of ours.
-  Linking.Words.emplace_back("--undefined-version");
   for (const CompilerJob &Job : *Jobs)
     if (Job.generatesCode() && std::ranges::count(Linking.Words, Job.output()))
       Units.push_back({Job});
@@ -127,9 +129,7 @@ Result<RaceResult> EntryBench::hold(const RaceCard &Wanted,
       CallSeconds * static_cast<double>(Wanted.Libraries.size() *
                                         (1 + Wanted.Repeats * Wanted.Rounds));
   Prefix.insert(Prefix.end(), {ownModulePath(), "race", File.Path});
-  const Result<CommandRun> Run = runCommand(
-      Prefix, CallSeconds > 0 ? Deadline(std::llround(10000 + 20000 * Expected))
-                              : Deadline::never());
+  const Result<CommandRun> Run = runCommand(Prefix, hangLimit(Expected));
   if (!Run)
     return Run.failure();
   const Result<std::string> Bytes = readFile(File.Path, MaxRaceBytes);

@@ -10,6 +10,7 @@
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
+#include <fstream>
 #include <regex>
 
 namespace optsched {
@@ -19,15 +20,23 @@ constexpr size_t MaxProfileBytes = 256 << 20;
 Result<std::map<std::string, std::vector<Symbol>>>
 listSymbols(const std::vector<std::string> &Files) {
   std::map<std::string, std::vector<Symbol>> Defined;
+  const Result<TemporaryFolder> Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.failure();
+  // A large program's list is more than a command's output may hold.
+  const std::string List = Scratch->path() + "/symbols";
   for (const std::string &File : Files) {
     const Result<CommandRun> Run = runCommand(
-        {"nm", "--defined-only", "--numeric-sort", "--portability", File});
+        {"sh", "-c",
+         R"(nm --defined-only --numeric-sort --portability "$0" >"$1")", File,
+         List});
     if (!Run)
       return Run.failure();
     // Status 1 is for a file that it cannot read, which then defines nothing.
     if (Run->Ending.ExitStatus.value_or(2) > 1)
       return describeFailure("nm", *Run);
-    for (const std::string &Line : split(Run->Output, '\n')) {
+    std::ifstream Lines(List);
+    for (std::string Line; std::getline(Lines, Line);) {
       std::istringstream Words(Line);
       char Type = 0;
       if (Symbol Own; Words >> Own.Name >> Type >> std::hex >> Own.Address)

@@ -36,7 +36,7 @@ public:
   Result<std::vector<Lap>> race(std::span<const ProgramRef> Field) override;
 
 private:
-  Status prepare() override { return buildAsUsual(); }
+  Status prepare() override;
   Status buildAsUsual();
   Result<std::vector<SiteReply>> rebuild(const Request &Wanted,
                                          const NameTest &Changes);
@@ -69,11 +69,15 @@ private:
 };
 } // namespace
 
-Status ProjectBench::buildAsUsual() {
+Status ProjectBench::prepare() {
   const Result<OutputReader> Made = OutputReader::create(Options);
   if (!Made)
     return Made.failure();
   Reader = *Made;
+  return buildAsUsual();
+}
+
+Status ProjectBench::buildAsUsual() {
   const Result<CommandRun> Run = runCommand({"sh", "-c", Options.Build});
   if (!Run)
     return Run.failure();
@@ -84,10 +88,7 @@ Status ProjectBench::buildAsUsual() {
 
 Result<CommandRun> ProjectBench::run(std::vector<std::string> Prefix) {
   Prefix.insert(Prefix.end(), {"sh", "-c", Options.Run});
-  return runCommand(Prefix,
-                    StockSeconds > 0
-                        ? Deadline(std::llround(10000 + 20000 * StockSeconds))
-                        : Deadline::never());
+  return runCommand(Prefix, hangLimit(StockSeconds));
 }
 
 Result<Shares> ProjectBench::sample() {

@@ -48,11 +48,13 @@ Result<OutputReader> OutputReader::create(const TimingOptions &Options) {
 }
 
 /// In each benchmark's own unit, which cancels in a ratio.
-static std::vector<std::string> benchmarkTimes(const std::string &Output) {
-  const size_t Start = Output.rfind('{', Output.find("\"context\""));
-  if (Output.find("\"benchmarks\"") == std::string::npos ||
-      Start == std::string::npos)
-    return {};
+static Result<std::vector<std::string>>
+benchmarkTimes(const std::string &Output) {
+  const size_t Context = Output.find("\"context\"");
+  const size_t Start = Output.rfind('{', Context);
+  if (Context == std::string::npos || Start == std::string::npos ||
+      Output.find("\"benchmarks\"") == std::string::npos)
+    return std::vector<std::string>();
   std::map<std::string, std::vector<std::string>> ByKind;
   try {
     nlohmann::json Report;
@@ -62,14 +64,17 @@ static std::vector<std::string> benchmarkTimes(const std::string &Output) {
         ByKind[Row.value("aggregate_name", "")].push_back(
             Row["real_time"].dump());
   } catch (const nlohmann::json::exception &) {
-    return {"JSON that cannot be read"};
+    return fail("Google Benchmark's JSON cannot be read; give --metric");
   }
   return ByKind[ByKind.contains("median") ? "median" : ""];
 }
 
 Result<double> OutputReader::logTime(const CommandRun &Run) const {
-  const std::vector<std::string> Values =
+  const Result<std::vector<std::string>> Found =
       Metric ? matchesOf(*Metric, Run.Output) : benchmarkTimes(Run.Output);
+  if (!Found)
+    return Found.failure();
+  const std::vector<std::string> &Values = *Found;
   if (Values.empty() && Metric)
     return fail("--metric matches nothing in the output: ", quote(Run.Output));
   if (Values.empty())

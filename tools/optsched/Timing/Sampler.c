@@ -33,8 +33,11 @@ static void takeSample(int Signal, siginfo_t *Info, void *Context) {
   const uintptr_t Address = State->gregs[REG_RIP];
 #elif defined(__aarch64__)
   const uintptr_t Address = State->pc;
-#else
+#elif defined(__riscv)
   const uintptr_t Address = State->__gregs[REG_PC];
+#else
+  // Elsewhere no function gets a sample, and the user has to name them.
+  const uintptr_t Address = (uintptr_t)State;
 #endif
   Samples[Count++ % MaxSamples] = Address;
 }

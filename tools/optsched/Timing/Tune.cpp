@@ -103,10 +103,10 @@ TunedFile Tuning::entriesOf(const Variant &Edits, const Estimate &Gain) const {
   TunedFile Entries;
   for (size_t I = 0; I < Sites.size(); ++I) {
     const Estimate Own = Edits[I].empty() ? Estimate() : Gain;
-    Entries[Sites[I].Where] = {
-        Edits[I],
-        {Options.Processor.empty() ? processorName() : Options.Processor,
-         Scaled(Own.ratio()), Scaled(Own.lowRatio()), Scaled(Own.highRatio())}};
+    Entries[Sites[I].Where] = {Edits[I],
+                               {processorName(Options), Scaled(Own.ratio()),
+                                Scaled(Own.lowRatio()),
+                                Scaled(Own.highRatio())}};
   }
   return Entries;
 }
@@ -129,7 +129,7 @@ Status Tuning::save(const Variant &Edits, const Estimate &Gain) {
   if (const auto Old = readFile(Options.Output, MaxConfigBytes);
       Old && *Old == Text)
     return {};
-  return writeFileAtomically(Options.Output, Text);
+  return writeUsersFile(Options.Output, Text);
 }
 
 Status Tuning::takeBack(const TunedFile &Earlier) {
@@ -141,7 +141,7 @@ Status Tuning::takeBack(const TunedFile &Earlier) {
     if (const auto Old = Earlier.find(Hot.Where); Old != Earlier.end())
       File->insert(*Old);
   }
-  return writeFileAtomically(Options.Output, formatTunedFile(*File));
+  return writeUsersFile(Options.Output, formatTunedFile(*File));
 }
 
 void Tuning::showRound(const Progress &Now) {

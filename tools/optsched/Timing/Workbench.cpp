@@ -7,6 +7,7 @@
 #include "Timing/Workbench.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Support/Version.h"
 
 #include <filesystem>
 #include <iostream>
@@ -34,7 +35,7 @@ Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
   }
   if (!Sources.Folder.empty())
     Sources.Folder = std::filesystem::absolute(expandHome(Sources.Folder));
-  // Every compiler would repeat the warnings, and candidates are no build.
+  // Candidates do not belong in the stats of a build.
   Sources.Assignments.emplace_back("STATS_FILE=");
   Result<TemporaryFolder> Folder = TemporaryFolder::create();
   if (!Folder)
@@ -45,6 +46,8 @@ Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
   Bench->Scratch.emplace(std::move(*Folder));
   Bench->Settings = std::move(Sources);
   Bench->NamesEffort = Loaded->Parsed.Effort.has_value();
+  for (const Finding &Printed : Loaded->Warnings)
+    Bench->Warnings.insert("optsched: warning: " + Printed.Text);
   catchInterruptions();
   if (const Status Prepared = Bench->prepare(); !Prepared)
     return Prepared.failure();
@@ -53,6 +56,18 @@ Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
 
 std::string Workbench::newPath() {
   return concat(Scratch->path(), "/", ++Paths);
+}
+
+void Workbench::passOnWarnings(const std::string &Output) {
+  const std::lock_guard Lock(WarningMutex);
+  for (const std::string &Line : split(Output, '\n'))
+    if (Line.starts_with("optsched: warning") && Warnings.insert(Line).second)
+      std::cerr << Line << "\n";
+}
+
+Deadline hangLimit(double UsualSeconds) {
+  return UsualSeconds > 0 ? Deadline(std::llround(10000 + 20000 * UsualSeconds))
+                          : Deadline::never();
 }
 
 Result<std::vector<SiteReply>>
@@ -69,7 +84,7 @@ Workbench::runRequest(Request Wanted, const std::string &Name,
             ? "EFFORT=DEEP"
             : "EFFORT=AUTO");
   const ScratchFile File(newPath());
-  const ScratchFile Answers(File.Path + ".replies");
+  const ScratchFile Answers(repliesPath(File.Path));
   if (const Status Written = writeRequest(File.Path, Wanted); !Written)
     return Written.failure();
   // A compiler cache cannot see the request.
@@ -81,6 +96,7 @@ Workbench::runRequest(Request Wanted, const std::string &Name,
     return Run.failure();
   if (Run->Ending.ExitStatus != 0)
     return describeFailure(Name, *Run);
+  passOnWarnings(Run->Output);
   Result<std::vector<SiteReply>> Replies = readReplies(File.Path);
   for (const SiteReply &Answer : Replies ? *Replies : std::vector<SiteReply>())
     if (!Answer.Refusal.empty())
@@ -95,6 +111,8 @@ std::string programArguments(const TimingOptions &Options,
   for (const auto *Settings : {&Options.Sources.Assignments, &Assignments})
     for (const std::string &Assignment : *Settings)
       Words.insert(Words.end(), {"--set", Assignment});
+  if (Options.HigherIsBetter)
+    Words.emplace_back("--higher-is-better");
   if (Options.LlvmVersion)
     Words.push_back(concat("--llvm=", Options.LlvmVersion));
   for (const auto &[Name, Value] : {std::pair("--entry", &Options.Entry),
@@ -112,7 +130,9 @@ std::string programArguments(const TimingOptions &Options,
   return join(Words, " ");
 }
 
-std::string processorName() {
+std::string processorName(const TimingOptions &Options) {
+  if (!Options.Processor.empty())
+    return Options.Processor;
   const Result<std::string> Info = readFile("/proc/cpuinfo", 64 << 20);
   for (const std::string &Line : split(Info ? *Info : "", '\n'))
     for (const char *Label : {"model name", "uarch", "CPU part"})
@@ -127,7 +147,7 @@ nlohmann::json timingRecord(const TimingOptions &Options, const char *Command,
   const auto Triple = [](const Estimate &E) {
     return nlohmann::json{E.ratio(), E.lowRatio(), E.highRatio()};
   };
-  return {{"version", 1},
+  return {{"version", StatsVersion},
           {"type", "timing"},
           {"command", Command},
           {"module", Options.Entry.empty() ? Options.Run : Options.Entry},
@@ -139,8 +159,7 @@ nlohmann::json timingRecord(const TimingOptions &Options, const char *Command,
           {"noise", Triple(Own.Noise)},
           {"runs", Own.Runs},
           {"layouts", Own.Layouts},
-          {"processor",
-           Options.Processor.empty() ? processorName() : Options.Processor}};
+          {"processor", processorName(Options)}};
 }
 
 Status publish(const TimingOptions &Options, const nlohmann::json &Record,

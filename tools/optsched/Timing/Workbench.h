@@ -12,6 +12,7 @@
 #include "optsched/Support/Command.h"
 #include "optsched/Tune/Subject.h"
 
+#include <mutex>
 #include <nlohmann/json.hpp>
 
 namespace optsched {
@@ -49,6 +50,11 @@ protected:
   const TimingOptions Options;
 
 private:
+  /// Each of the plugin's, once.
+  void passOnWarnings(const std::string &Output);
+
+  std::mutex WarningMutex;
+  std::set<std::string> Warnings;
   Stopwatch Watch;
   std::optional<TemporaryFolder> Scratch;
   std::atomic<unsigned> Paths = 0;
@@ -73,7 +79,10 @@ std::unique_ptr<Workbench> makeProjectBench(const TimingOptions &Options);
 /// and then \p Assignments.
 std::string programArguments(const TimingOptions &Options,
                              const std::vector<std::string> &Assignments);
-std::string processorName();
+std::string processorName(const TimingOptions &Options);
+
+/// When a run counts as hung. Zero seconds are not yet known.
+Deadline hangLimit(double UsualSeconds);
 
 /// The fields that `tune` and `compare` share. Without \p Found, the program is
 /// stock's.
