@@ -20,8 +20,8 @@ function(optsched_embed target name)
   target_sources(${target} PRIVATE "${output}")
 endfunction()
 
-# Adds the plugin, for the LLVM whose headers are in `includes`. It links no LLVM
-# library: the compiler that loads it provides the symbols.
+# Adds the plugin, for the LLVM whose headers are in `includes`. Of LLVM it links
+# only the demangler: the compiler that loads it provides the other symbols.
 function(optsched_add_plugin name includes assertions)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/Plugin/*.cpp")
   add_library(${name}Objects OBJECT ${sources})

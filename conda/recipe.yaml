@@ -2,7 +2,7 @@
 # Add `--variant llvm=20` for another version of LLVM.
 package:
   name: optsched
-  version: 1.0.0
+  version: 1.1.0
 
 source:
   path: ..
@@ -35,6 +35,7 @@ requirements:
     - zlib
     - zstd
   run:
+    - binutils
     - clangxx ${{ llvm }}.*
   # These are headers only, or are linked statically.
   ignore_run_exports:

@@ -41,7 +41,7 @@ CudaFacts probeCuda();
 Findings explainCuda(const CudaFacts &Facts);
 
 /// \p Index counts in CudaFacts::Gpus. A GPU under a display's watchdog gets
-/// short launches whether or not they are asked for.
+/// short launches whether or not they are asked for, as only tests do.
 Result<std::unique_ptr<Device>> openCudaDevice(int Index,
                                                bool ShortLaunches = false);
 

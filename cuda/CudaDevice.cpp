@@ -16,7 +16,6 @@ namespace optsched {
 
 constexpr uint32_t WarpLanes = 32;
 /// Bounds the device memory of one launch, and so of the server.
-constexpr size_t MaxLaunchBytes = 256 << 20;
 /// A display's watchdog ends a launch after seconds, and the process cannot use
 /// CUDA again. Under one, a launch is one iteration of a batch of this size.
 constexpr size_t ShortLaunchBytes = 8 << 20;

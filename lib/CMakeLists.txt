@@ -21,7 +21,9 @@ endif()
 file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS
      "${PROJECT_SOURCE_DIR}/lib/*.cpp" "${PROJECT_SOURCE_DIR}/lib/*.h"
      "${PROJECT_SOURCE_DIR}/include/*"
-     "${PROJECT_SOURCE_DIR}/cuda/*.c*" "${PROJECT_SOURCE_DIR}/opencl/*.c*")
+     "${PROJECT_SOURCE_DIR}/tools/optsched/Serve.cpp"
+     "${PROJECT_SOURCE_DIR}/tools/optsched/OpenDevices.cpp"
+     "${PROJECT_SOURCE_DIR}/cuda/*.[ch]*" "${PROJECT_SOURCE_DIR}/opencl/*.[ch]*")
 add_custom_command(
   OUTPUT Version.cpp
   COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/Version.cpp"

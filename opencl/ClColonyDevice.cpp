@@ -8,7 +8,6 @@
 
 namespace optsched {
 
-constexpr size_t MaxLaunchBytes = 256 << 20;
 /// Iterations are queued this many at a time before the host looks at them.
 constexpr uint32_t IterationsPerLook = 16;
 

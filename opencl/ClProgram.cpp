@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "ClProgram.h"
+#include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Installation.h"
-#include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
 
 #include <atomic>

@@ -92,10 +92,9 @@ Measures measurePressure(const Region &R, const Order &Sequence,
   for (const PerBank &Live : traceValues(R, Sequence, Goal, M.Gaps)) {
     M.Excess += ExcessOf(Live);
     M.PeakExcess = std::max(M.PeakExcess, ExcessOf(Live));
-    for (uint32_t B = 0; B < MaxBanks; ++B) {
-      M.Peak[B] = std::max(M.Peak[B], Live[B]);
+    raisePeak(M.Peak, Live);
+    for (uint32_t B = 0; B < MaxBanks; ++B)
       M.Pressure += Goal.isScarce(B) ? Live[B] : 0;
-    }
   }
   M.BankPeaks = ExcessOf(M.Peak);
   return M;

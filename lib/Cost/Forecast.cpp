@@ -16,7 +16,7 @@ Objective plainObjective(const FunctionModel &F) {
   return Goal;
 }
 
-/// Prices each spill instruction at one, and sums the banks.
+/// Prices each spill instruction and idle register at one, and sums the banks.
 static SpillPlan countSpills(const FunctionModel &F, const Region &R,
                              const Order &Sequence) {
   SpillPlan Sum;

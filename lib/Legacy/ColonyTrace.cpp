@@ -9,7 +9,6 @@
 #include "optsched/Legacy/Legacy.h"
 #include "optsched/Search/Solver.h"
 #include "optsched/Support/Files.h"
-#include "optsched/Support/Text.h"
 
 namespace optsched {
 

@@ -6,6 +6,8 @@
 
 #include "optsched/Model/FunctionModel.h"
 
+#include <numeric>
+
 namespace optsched {
 
 constexpr uint32_t NoChain = UINT32_MAX;
@@ -48,8 +50,7 @@ static void mergeValues(Region &R, const std::vector<Accumulation> &Sums,
   const FlatLists<NodeId> Readers = R.readers();
   std::vector<std::vector<NodeId>> MoreReaders(R.Values.size());
   std::vector<ValueId> MergedInto(R.Values.size());
-  for (ValueId V = 0; V < R.Values.size(); ++V)
-    MergedInto[V] = V;
+  std::iota(MergedInto.begin(), MergedInto.end(), 0);
   const auto Whole = [&](ValueId V) {
     while (MergedInto[V] != V)
       V = MergedInto[V];

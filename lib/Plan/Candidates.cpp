@@ -183,7 +183,7 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
   const Schedule Plain = Candidates.front();
   Candidates.push_back(proposeSourceOrder(Searches, F, Plain));
   Candidates.push_back(proposeRelinking(Searches, F, Plain));
-  if (!Opts.GuidesAllocator || F.Core == CoreKind::Amdgpu)
+  if (!Opts.guides(F.Core))
     return Candidates;
   for (Schedule &Edits : Candidates)
     Edits = guided(Edits, Open, F);
@@ -213,8 +213,7 @@ Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
     const FusedRegion Fused =
         searchGraphOf(Relinks ? *R.Unchained : R,
                       static_cast<GraphKind>(Seed % 3), Opts.Search);
-    const bool IsGuided =
-        Opts.GuidesAllocator && F.Core != CoreKind::Amdgpu && Seed / 3 % 2;
+    const bool IsGuided = Opts.guides(F.Core) && Seed / 3 % 2;
     propose(Edits, F, Id, Fused.expand(randomOrder(Fused.Graph, Seed)),
             IsGuided ? crowdedBanks(R) : 0,
             Relinks ? R.Chains : std::vector<Chain>());

@@ -6,7 +6,6 @@
 
 #include "optsched/Plan/Planner.h"
 #include "optsched/Cost/Forecast.h"
-#include "optsched/Cost/Spills.h"
 
 namespace optsched {
 

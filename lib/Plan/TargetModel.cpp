@@ -74,9 +74,9 @@ RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
                                        const Baseline &,
                                        unsigned Variant) const {
   // The allocator leaves gaps, and is denied some registers by some operands.
-  constexpr std::array Margins{2, 0, 4, 1, 6};
-  constexpr std::array<uint16_t, Margins.size()> SpillPrices{200, 130, 160, 260,
-                                                             110};
+  constexpr std::array<int, RewriteAims> Margins{2, 0, 4, 1, 6};
+  constexpr std::array<uint16_t, RewriteAims> SpillPrices{200, 130, 160, 260,
+                                                          110};
   RewriteRules Rules{.SpillPrice = SpillPrices[Variant]};
   for (size_t B = 0; B < F.Banks.size(); ++B) {
     const Bank &Registers = F.Banks[B];

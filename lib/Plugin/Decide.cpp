@@ -7,7 +7,6 @@
 #include "Decide.h"
 #include "Rewriter.h"
 #include "optsched/Cost/Forecast.h"
-#include "optsched/Support/Text.h"
 
 #include "llvm/Support/TimeProfiler.h"
 
@@ -65,6 +64,15 @@ static Result<std::vector<Answer>> solveAll(ArrayRef<RegionSearch> Searches,
   return Answers;
 }
 
+/// Only a trial can vouch for guidance or for a reassociated sum.
+static Schedule plainOrders(Schedule Edits) {
+  std::erase_if(Edits.Reorders,
+                [](const Reorder &Edit) { return !Edit.Chains.empty(); });
+  for (Reorder &Edit : Edits.Reorders)
+    Edit.GuidedBanks = 0;
+  return Edits;
+}
+
 /// Orders first, then rewrites on top of the best ones. \p Leanest are the
 /// orders that need fewest registers, which may gain only with rewrites.
 static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
@@ -88,7 +96,7 @@ static Verdict select(std::vector<Schedule> Candidates, const Schedule &Leanest,
   if (!Candidates.empty()) {
     if (!Measure())
       return {Judge::Model,
-              Target.clearGains(F, Stock, std::move(Candidates.front())),
+              Target.clearGains(F, Stock, plainOrders(Candidates.front())),
               Stock};
     Best = Choice.finish();
   }
@@ -122,13 +130,13 @@ Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
     for (const RegionId Id : Open.regions())
       extractGraph(Code, Id, Notes, Opts.Search);
   };
-  if (Opts.TestsRandomOrders || !Opts.TestOrder.empty() ||
-      !Opts.Reports.DdgFolder.empty())
+  const bool IsTest = Opts.TestsRandomOrders || !Opts.TestOrder.empty();
+  if (IsTest || !Opts.Reports.DdgFolder.empty())
     ExtractGraphs();
   std::optional<Rewriter> Rewrites;
   if (allowsRewrites(Code, Opts))
     Rewrites.emplace(Code, Shared);
-  if (Opts.TestsRandomOrders || !Opts.TestOrder.empty()) {
+  if (IsTest) {
     Schedule Edits =
         verify({proposeForTesting(Open, F, Opts)}, Open, Code, Shared)[0];
     std::erase_if(Edits.Reorders, [&](const Reorder &Edit) {
@@ -142,7 +150,7 @@ Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
 
   Baseline Stock;
   if (Opts.RunsTrials && Target.needsBaseline(F))
-    D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
+    D.Chosen.Before = Stock = Trials.evaluateOne({});
   // Learning the level may start a server, so first see if any level would do.
   Open = keepPromising(Open, F, Target, Stock, Opts, EffortLevel::Max);
   if (Open.empty() && !(Rewrites && Rewrites->promises(Stock)))
@@ -176,15 +184,18 @@ Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
       any_of(Open.regions(),
              [&](RegionId Id) { return crowdedBanks(F.Regions[Id]); }) &&
       all_of(Candidates, IsHopeless))
-    D.Chosen.Before = Stock = Trials.evaluate({{Schedule()}})[0];
+    D.Chosen.Before = Stock = Trials.evaluateOne({});
   const Schedule Leanest = Candidates.front();
   std::erase_if(Candidates, IsHopeless);
-  if (Candidates.empty())
-    Open.endAll(Outcome::GainTooSmall);
+  const bool AllAreHopeless = Candidates.empty();
   if (Open.empty())
     Candidates.clear();
   D.Chosen = select(std::move(Candidates), Leanest, F, Target, Stock, Trials,
                     Rewrites, Opts, Level);
+  // Rewrites can still make a winner of the leanest orders.
+  for (const RegionId Id : Open.regions())
+    if (AllAreHopeless && !D.Chosen.Winner.find(Id))
+      Open.end(Id, Outcome::GainTooSmall);
   D.RewritesWereRefused = Rewrites && Rewrites->wasRefused();
   return D;
 }

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_LIB_PLUGIN_DECIDE_H
-#define OPTSCHED_LIB_PLUGIN_DECIDE_H
+#ifndef OPTSCHED_PLUGIN_DECIDE_H
+#define OPTSCHED_PLUGIN_DECIDE_H
 
 #include "Extract/Importance.h"
 #include "Report/Reports.h"
@@ -20,4 +20,4 @@ Decision decide(ExtractedFunction &Code, const StockNotes &Notes,
 
 } // namespace optsched
 
-#endif // OPTSCHED_LIB_PLUGIN_DECIDE_H
+#endif // OPTSCHED_PLUGIN_DECIDE_H

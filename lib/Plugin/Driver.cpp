@@ -36,8 +36,7 @@ static Decision replayOr(function_ref<Decision()> Search, const Importance &Own,
 /// Drops what is unsafe without a trial or past BISECT_LIMIT, and gives every
 /// region its outcome.
 static Decision settle(Decision D, const ExtractedFunction &Code,
-                       const CodeTarget &Target, const TrialCounts &Trials,
-                       Session &Shared) {
+                       const TrialCounts &Trials, Session &Shared) {
   Verdict &Chosen = D.Chosen;
   const Outcome Lost =
       Chosen.DecidedBy == Judge::Clock         ? Outcome::TunedStock
@@ -46,7 +45,7 @@ static Decision settle(Decision D, const ExtractedFunction &Code,
                                                : Outcome::LostTrial;
   if (Chosen.DecidedBy == Judge::Model)
     std::erase_if(Chosen.Winner.Reorders, [&](const Reorder &Edit) {
-      return !staysAllocatable(Code, Edit) || Target.affectsCallers();
+      return !staysAllocatable(Code, Edit) || Code.Target->affectsCallers();
     });
   std::vector<Reorder> Admitted;
   for (Reorder &Edit : Chosen.Winner.Reorders) {
@@ -129,19 +128,21 @@ static Schedule decideAndReport(std::optional<ExtractedFunction> &Code,
         concat("optsched: ", Opts.Tuned.Path, ": the entry of ",
                demangle(Name.str()), " is stale: ", D.Tuned.Staleness,
                "; run `optsched tune` again (TUNED_STALE is ERROR)"));
-  D = settle(std::move(D), *Code, *Target, Trials->counts(), Shared);
+  D = settle(std::move(D), *Code, Trials->counts(), Shared);
   Verdict &Chosen = D.Chosen;
-  const bool CallersAsk = Target->callersNeedMetrics() && Opts.RunsTrials &&
-                          Opts.Functions != Scope::None;
-  D.PrintsSpills = Own.isIn(Opts.Reports.SpillCounts);
-  if (!Chosen.After && (CallersAsk || D.PrintsSpills))
-    Chosen.After = Trials->evaluate({&Chosen.Winner, 1})[0];
+  if (!Chosen.After && Target->callersNeedMetrics() && Opts.RunsTrials &&
+      Opts.Functions != Scope::None)
+    Chosen.After = Trials->evaluateOne(Chosen.Winner);
   if (Chosen.After && Target->affectsCallers()) {
     CalleeRecord Record = Target->recordForCallers(*Chosen.After);
     if (Chosen.Before && !Chosen.Winner.empty())
       Record.StockClobbers = Chosen.Before->Clobbers;
     leaveRecord(Context.MF->getFunction(), Record);
   }
+  // Only now, so that callers learn nothing from a report.
+  D.PrintsSpills = Own.isIn(Opts.Reports.SpillCounts);
+  if (!Chosen.After && D.PrintsSpills)
+    Chosen.After = Trials->evaluateOne(Chosen.Winner);
   report({*Context.MF, Code->Model, Code->Regions, D,
           IsSelected ? D.Ending : *Own.Skipped, Trials->counts(), Results,
           Watch.seconds()},

@@ -71,8 +71,8 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
                                         const Baseline &Now,
                                         EffortLevel Level) {
   const std::array Variants = Code.Model.Core == CoreKind::Amdgpu
-                                  ? std::array{2U, 2U, 4U, 5U}
-                                  : std::array{1U, 1U, 3U, 5U};
+                                  ? std::array{2U, 2U, 4U, RewriteAims}
+                                  : std::array{1U, 1U, 3U, RewriteAims};
   const TargetModel &Target = *Code.Target;
   std::vector<Schedule> Candidates;
   for (unsigned I = 0; I < Variants[static_cast<int>(Level)]; ++I) {

@@ -29,7 +29,7 @@ public:
   }
 
   /// Takes in the results of Windows, and works on until there are new ones, or
-  /// for a fraction of a second.
+  /// for a fraction of a second. Exact search is not interrupted.
   Status advance();
 
   std::vector<Window> Windows;

@@ -15,7 +15,7 @@ namespace optsched {
 constexpr double CycleResolution = 0.002;
 /// A smaller fall in weighted spills alone is not worth a change.
 constexpr double WorthwhileSpills = 0.02;
-/// The estimate's median distance from the clock; see `bench calibrate`.
+/// Below the estimate's median distance from the clock; see `bench calibrate`.
 constexpr double EstimateError = 0.02;
 /// Frequencies are mostly guesses, so each block's cycles also count as if it
 /// ran once.

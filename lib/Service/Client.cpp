@@ -101,13 +101,14 @@ Result<Client> Client::connect(const ServerOptions &Options) {
   }
   // A server that exits for idleness drops whoever connects at that moment.
   for (int Attempt = 0;; ++Attempt) {
-    const Deadline Limit(Options.TimeoutMs);
+    const Stopwatch Watch;
     Result<Descriptor> Socket = reachSharedServer(*Place, Options);
     if (!Socket)
       return Socket.failure();
     Result<Client> Connected =
         greet(std::move(*Socket), Greeting, Options.TimeoutMs);
-    if (Connected || Attempt == 1 || Limit.expired())
+    if (Connected || Attempt == 1 ||
+        Watch.seconds() * 1000 >= static_cast<double>(Options.TimeoutMs))
       return Connected;
   }
 }
@@ -126,10 +127,12 @@ Result<Reply> Client::exchange(std::string_view Request) {
   if (const Status Sent = sendFrame(Socket.get(), Request, Deadline(TimeoutMs));
       !Sent)
     return fail("lost the server: ", Sent.message());
-  for (const Deadline Overall(TimeoutMs * PatienceFactor);
-       !Overall.expired();) {
+  for (auto Patience = static_cast<double>(TimeoutMs * PatienceFactor);
+       Patience > 0;) {
+    const Deadline Silence(TimeoutMs);
     const Result<std::string> Frame =
-        receiveFrame(Socket.get(), MaxMessageBytes, Deadline(TimeoutMs));
+        receiveFrame(Socket.get(), MaxMessageBytes, Silence);
+    Patience -= Silence.millisecondsSpent();
     if (!Frame)
       return fail("lost the server: ", Frame.message());
     std::optional<Reply> Answer = deserialize<Reply>(*Frame);

@@ -9,7 +9,6 @@
 #include "optsched/Service/Endpoint.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Cores.h"
-#include "optsched/Support/Version.h"
 
 #include <numeric>
 
@@ -140,13 +139,15 @@ SearchService::solveOnDevice(const std::vector<const Job *> &Jobs) {
   if (Jobs.empty())
     return std::vector<Answer>();
   std::unique_lock Lock(Mutex);
+  // On a starved machine, every attempt may look suspended.
+  unsigned Retries = 4;
   for (connect(); Server; connect()) {
     const unsigned Suspensions = Deadline::Suspensions;
     Result<std::vector<Solution>> Solutions = Server->solve(Jobs);
     if (Solutions)
       return label(std::move(*Solutions), Server->welcome().DeviceKind);
     // The server drops a client that stays silent, as one does after Ctrl-Z.
-    if (Deadline::Suspensions != Suspensions)
+    if (Deadline::Suspensions != Suspensions && Retries--)
       forgetConnection();
     else
       giveUp(Solutions.message());

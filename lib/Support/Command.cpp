@@ -29,13 +29,15 @@ static void collectOutput(const Fork &Process, const Deadline &Limit,
   std::array<char, 65536> Chunk;
   bool IsOpen = true;
   while (!Interrupted && !Limit.expired()) {
+    // Asked first, since it may write and end just after a wait.
+    const bool HasEnded = Process.Child.hasEnded();
     if (IsOpen && waitForInput(Process.Channel.get(), Deadline(20))) {
       const ssize_t Got =
           read(Process.Channel.get(), Chunk.data(), Chunk.size());
       IsOpen = Got != 0;
       if (Got > 0 && Output.size() < MaxOutputBytes)
         Output.append(Chunk.data(), Got);
-    } else if (Process.Child.hasEnded()) {
+    } else if (HasEnded) {
       return;
     } else if (!IsOpen) {
       usleep(100);

@@ -104,9 +104,8 @@ void parallelFor(size_t Count, unsigned Threads,
   try {
     while (Helpers.size() + 1 < std::min<size_t>(Threads, Count))
       Helpers.emplace_back(Drain);
-  } catch (const std::system_error &) {
+  } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch)
     // At the thread limit, those that did start share the work.
-    Helpers.shrink_to_fit();
   }
   Drain();
   Helpers.clear();

@@ -152,6 +152,18 @@ Status writeFileAtomically(const std::string &Path, std::string_view Bytes) {
   return Cause;
 }
 
+Status writeUsersFile(const std::string &Path, std::string_view Bytes) {
+  std::error_code Error;
+  if (!fs::is_other(Path, Error)) {
+    const fs::path Target = fs::canonical(Path, Error);
+    return writeFileAtomically(Error ? Path : Target.string(), Bytes);
+  }
+  const Descriptor File(open(Path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!File || !writeAll(File.get(), Bytes))
+    return fail("cannot write ", Path, ": ", systemError());
+  return {};
+}
+
 Status appendLines(const std::string &Path, std::string_view Lines) {
   const Descriptor File(
       open(Path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));

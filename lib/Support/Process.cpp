@@ -6,6 +6,7 @@
 
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Archive.h"
+#include "optsched/Support/Text.h"
 
 #include <array>
 #include <csignal>

@@ -83,6 +83,25 @@ static std::string methodPath(std::string_view Demangled) {
       .append(Demangled.substr(End));
 }
 
+/// Where the keyword stands outside brackets, or else the end.
+static size_t findOperator(std::string_view Head) {
+  constexpr std::string_view Keyword = "operator";
+  const auto IsInName = [&](size_t At) {
+    return At < Head.size() &&
+           (std::isalnum(static_cast<unsigned char>(Head[At])) ||
+            Head[At] == '_');
+  };
+  int Depth = 0;
+  for (size_t At = 0; At < Head.size(); ++At) {
+    if (!Depth && Head.substr(At).starts_with(Keyword) && !IsInName(At - 1) &&
+        !IsInName(At + Keyword.size()))
+      return At;
+    Depth += (Head[At] == '<' || Head[At] == '(') -
+             (Head[At] == '>' || Head[At] == ')');
+  }
+  return Head.size();
+}
+
 static std::string bareName(std::string_view Demangled) {
   if (Demangled.starts_with('<'))
     return methodPath(Demangled);
@@ -97,7 +116,7 @@ static std::string bareName(std::string_view Demangled) {
   }
   const std::string_view Head = Demangled.substr(0, End);
   // An operator's own name may hold brackets and spaces.
-  size_t Begin = std::min(Head.rfind("operator"), Head.size());
+  size_t Begin = findOperator(Head);
   for (int Depth = 0; Begin && (Depth || Head[Begin - 1] != ' '); --Begin) {
     const char Letter = Head[Begin - 1];
     Depth +=

@@ -67,6 +67,13 @@ static void answerBadly(const std::string &Bytes) {
   const Result<Batch> Request = decodeBatch(Bytes);
   while (faultIs("slow") && reply(serialize(Reply{.State = Reply::Working})))
     usleep(10000);
+  if (faultIs("fails-late")) {
+    usleep(1200000);
+    reply(serialize(Reply{.State = Reply::Working}));
+    std::ignore = appendLines("attempts", "failed\n");
+    reply(serialize(Reply{Reply::Failed, "it failed late"}));
+    return;
+  }
   if (faultIs("endless"))
     std::ignore =
         sendBytes(ChildChannel, serialize(UINT32_MAX), Deadline::never());
@@ -83,8 +90,8 @@ static void answerBadly(const std::string &Bytes) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape)
 int main() {
-  if (std::ranges::none_of(std::array{"slow", "endless", "garbage",
-                                      "illegal-order", "wrong-cost"},
+  if (std::ranges::none_of(std::array{"slow", "fails-late", "endless",
+                                      "garbage", "illegal-order", "wrong-cost"},
                            faultIs)) {
     Server(openFaultyDevice).converse(ChildChannel);
     return 0;

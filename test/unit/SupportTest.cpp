@@ -26,6 +26,8 @@ TEST(Symbols, ReadAsInTheSource) {
         {"_Z3lbmIdEvPT_", "lbm<double>"},
         {"_ZNK1A3getEv.llvm.42", "A::get"},
         {"_ZN12_GLOBAL__N_11fEPFviE", "(anonymous namespace)::f"},
+        {"_Z5applyIi16laplace_operatorEvPf", "apply<int, laplace_operator>"},
+        {"_Z1fI11my_operatorEvi", "f<my_operator>"},
         {"_ZN1AclEi", "A::operator()"},
         {"_ZltIiEbT_1A", "operator< <int>"},
         {"_ZN4wide8multiply17h0123456789abcdefE", "wide::multiply"},

@@ -2,7 +2,7 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Keys are turned into these once. Nothing else reads a key.
+// Keys are turned into these once. Nothing outside Config and Legacy reads one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -195,6 +195,9 @@ struct Options {
   bool TestsRandomOrders = false;
   Order TestOrder;
 
+  bool guides(CoreKind Core) const {
+    return GuidesAllocator && Core != CoreKind::Amdgpu;
+  }
   EffortLevel effort(bool HasGpu) const {
     return Effort.value_or(HasGpu ? EffortLevel::Wide : EffortLevel::Fast);
   }

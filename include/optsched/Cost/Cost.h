@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_MODEL_COST_H
-#define OPTSCHED_MODEL_COST_H
+#ifndef OPTSCHED_COST_COST_H
+#define OPTSCHED_COST_COST_H
 
 #include "optsched/Model/Region.h"
 
@@ -138,4 +138,4 @@ inline uint64_t costOf(const Region &R, const Order &Sequence,
 
 } // namespace optsched
 
-#endif // OPTSCHED_MODEL_COST_H
+#endif // OPTSCHED_COST_COST_H

@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_MODEL_TIMING_H
-#define OPTSCHED_MODEL_TIMING_H
+#ifndef OPTSCHED_COST_TIMING_H
+#define OPTSCHED_COST_TIMING_H
 
 #include "optsched/Cost/Cost.h"
 
@@ -87,4 +87,4 @@ std::vector<uint64_t> depths(const Region &R, const Objective &Goal);
 
 } // namespace optsched
 
-#endif // OPTSCHED_MODEL_TIMING_H
+#endif // OPTSCHED_COST_TIMING_H

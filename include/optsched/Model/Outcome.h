@@ -6,14 +6,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_SERVICE_OUTCOME_H
-#define OPTSCHED_SERVICE_OUTCOME_H
+#ifndef OPTSCHED_MODEL_OUTCOME_H
+#define OPTSCHED_MODEL_OUTCOME_H
 
 #include <cstdint>
 #include <string_view>
 
 namespace optsched {
 
+// A function ends as its furthest region, which is the one listed last.
 // clang-format off
 #define OPTSCHED_OUTCOMES(X)                                                   \
   X(Applied, "applied", "a new order was applied")                             \
@@ -62,4 +63,4 @@ inline const OutcomeInfo &describe(Outcome Ending) {
 
 } // namespace optsched
 
-#endif // OPTSCHED_SERVICE_OUTCOME_H
+#endif // OPTSCHED_MODEL_OUTCOME_H

@@ -51,7 +51,7 @@ inline constexpr std::array RewriteNames{"hoisted", "sunk", "recomputed"};
 /// Puts steps, or copies of them, before another. Copies write a fresh
 /// variable. If the first also reads its result, a COPY comes before it.
 struct Rewrite {
-  /// For reports only.
+  /// For reports, and so that a key can forbid its replay.
   RewriteKind Kind = RewriteKind::Hoist;
   std::vector<StepId> Steps;
   StepId Before = NoStep;

@@ -8,8 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_SERVICE_PLANNER_H
-#define OPTSCHED_SERVICE_PLANNER_H
+#ifndef OPTSCHED_PLAN_PLANNER_H
+#define OPTSCHED_PLAN_PLANNER_H
 
 #include "optsched/Config/Options.h"
 
@@ -70,4 +70,4 @@ inline bool keepsResult(const ResultFilter &Keep, const PassRecord &Last) {
 
 } // namespace optsched
 
-#endif // OPTSCHED_SERVICE_PLANNER_H
+#endif // OPTSCHED_PLAN_PLANNER_H

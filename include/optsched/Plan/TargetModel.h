@@ -14,6 +14,8 @@
 
 namespace optsched {
 
+inline constexpr unsigned RewriteAims = 5;
+
 /// LLVM's code after allocation, if a trial ran before the search.
 using Baseline = std::optional<CodeMetrics>;
 
@@ -55,7 +57,7 @@ public:
   virtual bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
                              const Schedule &Edits, bool IsHurried) const;
 
-  /// One of five aims for rewriting code that allocates as \p Now.
+  /// One of the RewriteAims for rewriting code that allocates as \p Now.
   virtual RewriteRules rewriteRules(const FunctionModel &F,
                                     const Baseline &Stock, const Baseline &Now,
                                     unsigned Variant) const;

@@ -62,6 +62,8 @@ struct PackedBatch {
   uint32_t MaxIterations = 0;
 };
 
+inline constexpr size_t MaxLaunchBytes = 256 << 20;
+
 /// Calls \p Launch on parts of \p Given, each of which needs at
 /// most about \p MaxBytes of device memory.
 Status runInParts(std::span<Window *const> Given, size_t MaxBytes,

@@ -41,8 +41,8 @@ private:
   Reply Welcome;
 };
 
-/// $OPTSCHED_SERVER, else `optsched` beside this plugin or in the bin folder
-/// next to its own.
+/// $OPTSCHED_SERVER, else `optsched` in the installation's bin folder, else
+/// beside this plugin.
 Result<std::string> findServerProgram();
 
 } // namespace optsched

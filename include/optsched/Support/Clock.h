@@ -33,25 +33,31 @@ private:
 class Deadline {
 public:
   explicit Deadline(int64_t Milliseconds)
-      : Left(static_cast<double>(Milliseconds)) {}
+      : Allowed(static_cast<double>(Milliseconds)) {}
   static Deadline never() { return Deadline(INT64_MAX); }
 
   /// How long to poll() before the next look.
   int millisecondsLeft() const {
     const double Gap = std::exchange(Watch, {}).seconds() * 1000;
     Suspensions += Gap > 4 * LookMs;
-    Left -= std::min(Gap, 2 * LookMs);
-    return static_cast<int>(std::ceil(std::clamp(Left, 0.0, LookMs)));
+    Spent += std::min(Gap, 2 * LookMs);
+    return static_cast<int>(
+        std::ceil(std::clamp(Allowed - Spent, 0.0, LookMs)));
   }
   bool expired() const { return millisecondsLeft() == 0; }
+  double millisecondsSpent() const {
+    millisecondsLeft();
+    return Spent;
+  }
 
   /// Rises when a deadline finds that the process may have been suspended.
   static inline std::atomic<unsigned> Suspensions = 0;
 
 private:
   static constexpr double LookMs = 250;
+  double Allowed;
   mutable Stopwatch Watch;
-  mutable double Left;
+  mutable double Spent = 0;
 };
 
 } // namespace optsched

@@ -79,6 +79,9 @@ Result<std::string> readFile(const std::string &Path, size_t MaxBytes);
 /// Readers see the old file or the whole new one, even if this process dies.
 Status writeFileAtomically(const std::string &Path, std::string_view Bytes);
 
+/// Likewise, but follows a link, and writes into a device or a pipe.
+Status writeUsersFile(const std::string &Path, std::string_view Bytes);
+
 /// Appends whole lines. Concurrent writers do not interleave, and a failed
 /// write leaves no partial line.
 Status appendLines(const std::string &Path, std::string_view Lines);

@@ -65,8 +65,8 @@ private:
 };
 
 /// Throws unless \p Statement holds. The plugin then keeps LLVM's code for the
-/// function, and the server fails the one request. Bad input is no broken
-/// invariant: that gets a Result.
+/// function, and the server fails the request and retires. Bad input is no
+/// broken invariant: that gets a Result.
 inline void invariant(bool Holds, const char *Statement) {
   if (!Holds)
     throw std::logic_error(std::string("expected that ") + Statement);

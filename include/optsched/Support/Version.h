@@ -13,6 +13,8 @@ namespace optsched {
 constexpr unsigned OldestLlvm = 18;
 constexpr unsigned NewestLlvm = 22;
 
+constexpr int StatsVersion = 1;
+
 const char *productVersion();
 
 /// The version and a digest of the sources. Builds that could give different

@@ -391,18 +391,14 @@ void LoopRelief::follow(VariableId V, Choice Way) {
     S.setEvicted(V, Loop, true);
     return;
   }
-  S.Plan.SpillsSaved += Way.Spills;
-  std::ranges::sort(Way.Untied);
-  Way.Untied.erase(std::unique(Way.Untied.begin(), Way.Untied.end()),
-                   Way.Untied.end());
   if (!Way.Untied.empty()) {
     // That renames steps, so the choice is made afresh.
-    S.Plan.SpillsSaved -= Way.Spills;
-    S.apply(*untying(Way.Untied[0]));
+    S.apply(*untying(std::ranges::min(Way.Untied)));
     admit(S.variableCount() - 1);
     Queue.emplace(-Way.rank(), V);
     return;
   }
+  S.Plan.SpillsSaved += Way.Spills;
   for (Site &At : Way.Sites) {
     const StepId First = S.newestStep() + 1;
     place(Way.Formula, At.Before, std::move(At.Readers));

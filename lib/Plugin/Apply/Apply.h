@@ -49,6 +49,9 @@ void relink(const CodeRegion &CR, const Reorder &Edit, llvm::LiveIntervals &LIS,
 void noteRegisters(const llvm::MachineInstr &MI,
                    llvm::SetVector<llvm::Register> &Touched);
 /// Makes a debugger say "optimised out" wherever it would read \p Reg.
+void insertCopy(llvm::MachineBasicBlock &Block,
+                llvm::MachineBasicBlock::iterator Before, llvm::Register To,
+                llvm::Register From, llvm::LiveIntervals &LIS);
 void forgetDebugValues(llvm::Register Reg, llvm::MachineRegisterInfo &MRI);
 
 /// Makes edits that the checks have accepted. Debug instructions follow the

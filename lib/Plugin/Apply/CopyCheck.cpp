@@ -10,14 +10,13 @@ using namespace llvm;
 
 namespace optsched {
 
-ValueTrace::ValueTrace(ArrayRef<MachineInstr *> Code, const CodeRegion &CR,
-                       ArrayRef<Register> Leaving) {
+ValueTrace::ValueTrace(const CodeRegion &CR, ArrayRef<Register> Leaving) {
   DenseMap<Register, Origin> Contents;
   const auto Read = [&](Register Reg) {
     return Contents.try_emplace(Reg, nullptr, Reg.id()).first->second;
   };
-  const DenseSet<const MachineInstr *> Known(Code.begin(), Code.end());
-  MachineBasicBlock::iterator It = Code.front();
+  const DenseSet<const MachineInstr *> Known(CR.Code.begin(), CR.Code.end());
+  MachineBasicBlock::iterator It = CR.Code.front();
   while (It != CR.Block->begin() && std::prev(It)->isFullCopy())
     --It;
   for (const MachineInstr &MI : make_range(It, CR.End)) {

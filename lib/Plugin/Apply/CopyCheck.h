@@ -16,10 +16,9 @@ namespace optsched {
 /// code that adds those.
 class ValueTrace {
 public:
-  /// \p Code is in the order of its block. \p Leaving are the variables that
+  /// CR.Code is in the order of its block. \p Leaving are the variables that
   /// are live below it.
-  ValueTrace(llvm::ArrayRef<llvm::MachineInstr *> Code, const CodeRegion &CR,
-             llvm::ArrayRef<llvm::Register> Leaving);
+  ValueTrace(const CodeRegion &CR, llvm::ArrayRef<llvm::Register> Leaving);
 
   bool operator==(const ValueTrace &) const = default;
 

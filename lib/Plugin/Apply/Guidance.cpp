@@ -36,6 +36,15 @@ static void rename(MachineInstr &MI, Register From, Register To) {
       Operand.setReg(To);
 }
 
+void insertCopy(MachineBasicBlock &Block, MachineBasicBlock::iterator Before,
+                Register To, Register From, LiveIntervals &LIS) {
+  const TargetInstrInfo &TII =
+      *Block.getParent()->getSubtarget().getInstrInfo();
+  LIS.InsertMachineInstrInMaps(
+      *BuildMI(Block, Before, DebugLoc(), TII.get(TargetOpcode::COPY), To)
+           .addReg(From));
+}
+
 /// Gives a stay a variable of its own. \p IsNeededLater says that the value
 /// outlives it.
 static Register separate(Register Whole, const Stay &Part, bool IsNeededLater,
@@ -43,25 +52,18 @@ static Register separate(Register Whole, const Stay &Part, bool IsNeededLater,
   MachineBasicBlock &Block = *Part.Touches.front()->getParent();
   MachineFunction &MF = *Block.getParent();
   const Register Own = MF.getRegInfo().cloneVirtualRegister(Whole);
-  const auto Copy = [&](MachineBasicBlock::iterator Before, Register To,
-                        Register From) {
-    LIS.InsertMachineInstrInMaps(
-        *BuildMI(Block, Before, DebugLoc(),
-                 MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY), To)
-             .addReg(From));
-  };
   bool HasValue = false;
   MachineInstr *LastWriter = nullptr;
   for (MachineInstr *MI : Part.Touches) {
     const auto [Reads, Writes] = MI->readsWritesVirtualRegister(Whole);
     if (Reads && !HasValue)
-      Copy(MI, Own, Whole);
+      insertCopy(Block, MI, Own, Whole, LIS);
     HasValue |= Reads || Writes;
     LastWriter = Writes ? MI : LastWriter;
     rename(*MI, Whole, Own);
   }
   if (LastWriter && IsNeededLater)
-    Copy(std::next(LastWriter->getIterator()), Whole, Own);
+    insertCopy(Block, std::next(LastWriter->getIterator()), Whole, Own, LIS);
 
   const auto End = skipDebugInstructionsForward(
       std::next(Part.Touches.back()->getIterator()), Block.instr_end());

@@ -32,8 +32,8 @@ struct Tenant : PlannedVariable {
 
 class Scan {
 public:
-  Scan(const ExtractedFunction &Function, const CodeRegion &CR,
-       ArrayRef<MachineInstr *> Code, uint8_t Banks, Homes &Elsewhere);
+  Scan(const ExtractedFunction &Function, const CodeRegion &CR, uint8_t Banks,
+       Homes &Elsewhere);
   std::vector<PlannedVariable> run();
 
 private:
@@ -90,8 +90,8 @@ static void forEachUnit(const LiveInterval &Life, MCRegister Reg,
 }
 
 Scan::Scan(const ExtractedFunction &Function, const CodeRegion &CR,
-           ArrayRef<MachineInstr *> Code, uint8_t Banks, Homes &Elsewhere)
-    : Function(Function), Code(Code), Banks(Banks), Elsewhere(Elsewhere),
+           uint8_t Banks, Homes &Elsewhere)
+    : Function(Function), Code(CR.Code), Banks(Banks), Elsewhere(Elsewhere),
       LIS(*Function.Context.LIS), MRI(Function.Context.MF->getRegInfo()),
       TRI(*MRI.getTargetRegisterInfo()),
       Loop(Function.Context.MLI->getLoopFor(CR.Block)),
@@ -287,10 +287,9 @@ std::vector<PlannedVariable> Scan::run() {
 }
 
 std::vector<PlannedVariable> planRegisters(const ExtractedFunction &Function,
-                                           const CodeRegion &CR,
-                                           ArrayRef<MachineInstr *> Code,
-                                           uint8_t Banks, Homes &Known) {
-  return Scan(Function, CR, Code, Banks, Known).run();
+                                           const CodeRegion &CR, uint8_t Banks,
+                                           Homes &Known) {
+  return Scan(Function, CR, Banks, Known).run();
 }
 
 } // namespace optsched

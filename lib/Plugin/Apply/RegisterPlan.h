@@ -34,12 +34,10 @@ struct PlannedVariable {
 using Homes = llvm::DenseMap<llvm::Register, llvm::MCRegister>;
 
 /// Plans for the variables of \p Banks, a bit for each, in a region that has
-/// been given the order \p Code. Keeps to \p Known where it can, and adds to
-/// it.
-std::vector<PlannedVariable>
-planRegisters(const ExtractedFunction &Function, const CodeRegion &CR,
-              llvm::ArrayRef<llvm::MachineInstr *> Code, uint8_t Banks,
-              Homes &Known);
+/// been given its new order. Keeps to \p Known where it can, and adds to it.
+std::vector<PlannedVariable> planRegisters(const ExtractedFunction &Function,
+                                           const CodeRegion &CR, uint8_t Banks,
+                                           Homes &Known);
 
 } // namespace optsched
 

@@ -9,7 +9,6 @@
 #include "Host/Compat.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
-#include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 
 using namespace llvm;
@@ -28,12 +27,6 @@ static void renameLinks(const CodeRegion &CR, const Chain &Old,
   const Register Result = CR.Code[Old.back().Node]->getOperand(0).getReg();
   const Register Sum = MRI.createVirtualRegister(commonClass(Old, CR));
   Touched.insert(Sum);
-  const auto Copy = [&](MachineBasicBlock::iterator Before, Register To,
-                        Register From) {
-    LIS.InsertMachineInstrInMaps(
-        *BuildMI(*CR.Block, Before, DebugLoc(), TII.get(TargetOpcode::COPY), To)
-             .addReg(From));
-  };
   for (const Link &L : New) {
     MachineInstr &MI = *CR.Code[L.Node];
     unsigned Running = L.Operand;
@@ -49,9 +42,9 @@ static void renameLinks(const CodeRegion &CR, const Chain &Old,
     MI.getOperand(Running).setReg(IsFirst && Suits(Seed) ? Seed : Sum);
     MI.getOperand(0).setReg(IsLast && Suits(Result) ? Result : Sum);
     if (IsFirst && !Suits(Seed))
-      Copy(MI, Sum, Seed);
+      insertCopy(*CR.Block, MI, Sum, Seed, LIS);
     if (IsLast && !Suits(Result))
-      Copy(std::next(MI.getIterator()), Result, Sum);
+      insertCopy(*CR.Block, std::next(MI.getIterator()), Result, Sum, LIS);
   }
 }
 

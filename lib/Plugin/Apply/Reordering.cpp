@@ -188,7 +188,7 @@ static void followPlans(const ExtractedFunction &Code, const Schedule &Edits) {
     if (!Own)
       continue;
     auto &[CR, Plan, Leaving] = Regions.emplace_back(Guided{std::move(Edited)});
-    Plan = planRegisters(Code, CR, CR.Code, Own, Known);
+    Plan = planRegisters(Code, CR, Own, Known);
     const SlotIndex Exit =
         LIS.getInstructionIndex(*CR.Code.back()).getDeadSlot();
     for (const PlannedVariable &V : Plan)
@@ -197,11 +197,11 @@ static void followPlans(const ExtractedFunction &Code, const Schedule &Edits) {
   }
   SetVector<Register> Changed;
   for (const auto &[CR, Plan, Leaving] : Regions) {
-    const ValueTrace Before(CR.Code, CR, Leaving);
+    const ValueTrace Before(CR, Leaving);
     for (const Register Reg : guideAllocator(Code, Plan))
       Changed.insert(Reg);
-    // Only a trial or a test gets here with a plan that no trial has followed.
-    if (Before != ValueTrace(CR.Code, CR, Leaving))
+    // A trial, or the tuner's build, has followed this plan before any other.
+    if (Before != ValueTrace(CR, Leaving))
       report_fatal_error("OptSched's copies would change a value");
   }
   for (const Register Reg : Changed)

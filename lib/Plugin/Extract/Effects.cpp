@@ -24,7 +24,7 @@ static const TargetInstrInfo &instrInfoOf(const MachineInstr &MI) {
   return *MI.getMF()->getSubtarget().getInstrInfo();
 }
 
-static StringRef opcodeName(const MachineInstr &MI) {
+StringRef opcodeName(const MachineInstr &MI) {
   return instrInfoOf(MI).getName(MI.getOpcode());
 }
 
@@ -65,7 +65,7 @@ bool hasHiddenFlow(const MachineSchedContext &Context) {
       MF.exposesReturnsTwice() || MF.hasEHFunclets() || F.hasGC() ||
       F.hasFnAttribute(Attribute::SpeculativeLoadHardening))
     return true;
-  // The second reads its shapes from variables that no operand names.
+  // AMX's PLDTILECFG reads its shapes from variables that no operand names.
   const StringRef ModeSwitch = IsGpu ? "ENTER_STRICT" : "PLDTILECFG";
   return any_of(MF, [&](const MachineBasicBlock &Block) {
     return !Context.MDT->getNode(const_cast<MachineBasicBlock *>(&Block)) ||
@@ -148,13 +148,16 @@ bool readsEnvironment(const MachineInstr &MI) {
 
 /// Outside strict floating point, LLVM takes calls to leave the modes alone.
 /// Programs do call fesetround() there, so that much is respected, and any call
-/// through a register may be that one.
+/// through a pointer may be that one.
 bool changesEnvironment(const MachineInstr &MI) {
   if (!MI.isCall())
     return hasUnknownEffects(MI) ||
            names(MI, FixedRole::Environment, /*AsDef=*/true);
   for (const MachineOperand &Operand : MI.operands())
     if (Operand.isGlobal() || Operand.isSymbol()) {
+      if (Operand.isGlobal() &&
+          !isa_and_nonnull<Function>(Operand.getGlobal()->getAliaseeObject()))
+        return true;
       const StringRef Name = Operand.isGlobal() ? Operand.getGlobal()->getName()
                                                 : Operand.getSymbolName();
       return Name.starts_with("feset") || Name == "feupdateenv" ||

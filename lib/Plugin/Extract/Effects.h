@@ -14,6 +14,8 @@ namespace optsched {
 /// The fixed registers that an instruction may name, and still move.
 enum class FixedRole : uint8_t { Other, Constant, Flags, Environment, Lanes };
 
+llvm::StringRef opcodeName(const llvm::MachineInstr &MI);
+
 FixedRole roleOf(llvm::Register Physical, const llvm::MachineRegisterInfo &MRI);
 
 /// Whether control can enter, leave or change mode, or memory be given up, in

@@ -6,6 +6,7 @@
 
 #include "Extract/Extract.h"
 #include "Extract/Accumulations.h"
+#include "Extract/Effects.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Legacy/Legacy.h"
 #include "optsched/Model/FunctionModel.h"
@@ -79,7 +80,7 @@ uint64_t fingerprintOf(ArrayRef<MachineInstr *> Code) {
   for (const MachineInstr *MI : Code) {
     const TargetSubtargetInfo &Subtarget = MI->getMF()->getSubtarget();
     const TargetRegisterInfo &TRI = *Subtarget.getRegisterInfo();
-    Out(Subtarget.getInstrInfo()->getName(MI->getOpcode()).str());
+    Out(opcodeName(*MI).str());
     for (const MachineOperand &Operand : MI->operands()) {
       if (Operand.isImm())
         Out(Operand.getImm());
@@ -146,8 +147,7 @@ void extractGraph(ExtractedFunction &Code, RegionId Id, const StockNotes &Notes,
     return;
   R.Fingerprint = fingerprintOf(CR.Code);
   for (const MachineInstr *MI : CR.Code)
-    R.Opcodes.push_back(
-        MI->getMF()->getSubtarget().getInstrInfo()->getName(MI->getOpcode()));
+    R.Opcodes.push_back(opcodeName(*MI));
   if (Search.OrdersMemoryExactly)
     R.Limits.Memory = mapMemory(CR, Code.Context.AA);
   addDependences(R, CR, Code.Context);

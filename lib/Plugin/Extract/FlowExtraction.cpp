@@ -6,7 +6,6 @@
 
 #include "Apply/Draft.h"
 #include "Extract/Effects.h"
-#include "Trial/CodeMeter.h"
 
 #include "llvm/CodeGen/MachineDominators.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"

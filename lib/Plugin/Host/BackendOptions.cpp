@@ -73,6 +73,8 @@ static std::vector<std::string> valuesOf(StringRef Flag,
 
 std::vector<std::string> optionsFromRustc() {
   std::vector<std::string> Options;
+  if (!isRustc())
+    return Options;
   for (const std::string &Setting : valuesOf("--cfg", commandLine()))
     if (StringRef Rest = Setting; Rest.consume_front("optsched="))
       Options.push_back(percentDecode(Rest.trim('"')));

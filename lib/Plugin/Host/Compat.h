@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_COMPAT_H
-#define OPTSCHED_PLUGIN_COMPAT_H
+#ifndef OPTSCHED_PLUGIN_HOST_COMPAT_H
+#define OPTSCHED_PLUGIN_HOST_COMPAT_H
 
 #include "Host/Host.h"
 
@@ -136,4 +136,4 @@ inline llvm::MCRegUnit unitOf(unsigned Number) {
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_COMPAT_H
+#endif // OPTSCHED_PLUGIN_HOST_COMPAT_H

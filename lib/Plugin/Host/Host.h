@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_HOST_H
-#define OPTSCHED_PLUGIN_HOST_H
+#ifndef OPTSCHED_PLUGIN_HOST_HOST_H
+#define OPTSCHED_PLUGIN_HOST_HOST_H
 
 #include <optional>
 #include <string>
@@ -32,4 +32,4 @@ std::vector<std::string> optionsFromRustc();
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_HOST_H
+#endif // OPTSCHED_PLUGIN_HOST_HOST_H

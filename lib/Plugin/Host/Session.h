@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_SESSION_H
-#define OPTSCHED_PLUGIN_SESSION_H
+#ifndef OPTSCHED_PLUGIN_HOST_SESSION_H
+#define OPTSCHED_PLUGIN_HOST_SESSION_H
 
 #include "Prefetch/Scouts.h"
 #include "optsched/Tune/Request.h"
@@ -47,7 +47,7 @@ public:
   /// Prints whole, even if other threads print too.
   void print(const std::string &Text);
 
-  /// Counts one more changed region against BISECT_LIMIT.
+  /// Counts one more changed region, or rewrite, against BISECT_LIMIT.
   bool admitChange(const std::string &What);
 
 private:
@@ -66,4 +66,4 @@ void reportError(llvm::LLVMContext &Context, const std::string &Message);
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_SESSION_H
+#endif // OPTSCHED_PLUGIN_HOST_SESSION_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_SCOUT_H
-#define OPTSCHED_PLUGIN_SCOUT_H
+#ifndef OPTSCHED_PLUGIN_PREFETCH_SCOUT_H
+#define OPTSCHED_PLUGIN_PREFETCH_SCOUT_H
 
 #include "Host/Compat.h"
 #include "Host/CompilerCopy.h"
@@ -29,7 +29,7 @@ using ScoutId = uint32_t;
 class FunctionBoard {
 public:
   /// Opens for claims the functions after \p Current that \p IsWorthIt accepts.
-  /// Returns null if there is no shared memory to be had.
+  /// Returns null without shared memory, or if \p Current was not foreseen.
   static std::unique_ptr<FunctionBoard>
   create(llvm::MachineFunction &Current,
          llvm::function_ref<bool(const llvm::Function &)> IsWorthIt);
@@ -105,4 +105,4 @@ private:
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_SCOUT_H
+#endif // OPTSCHED_PLUGIN_PREFETCH_SCOUT_H

@@ -31,10 +31,10 @@ constexpr size_t MaxScoutReportBytes = 256 << 20;
 
 /// ThinLTO compiles on other threads. It keeps the cores busy itself, and a
 /// copy could inherit a lock that is held.
-bool Scouts::isOwnThread() { return syscall(SYS_gettid) == getpid(); }
+bool Scouts::isMainThread() { return syscall(SYS_gettid) == getpid(); }
 
 std::optional<ScoutId> Scouts::arriveAt(const Function &F) {
-  if (isOwnThread())
+  if (isMainThread())
     Passed.insert(&F);
   if (!areOut())
     return std::nullopt;
@@ -98,7 +98,7 @@ unsigned Scouts::vacancies(bool WillWait) {
 
 void Scouts::sendOut(MachineFunction &MF, bool WillWait) {
   const unsigned Vacant =
-      isOwnThread() && !Self && !Dismissed ? vacancies(WillWait) : 0;
+      isMainThread() && !Self && !Dismissed ? vacancies(WillWait) : 0;
   if (!Vacant || !Service.canServeCopies() || (!Board && !allowsScouts(MF)))
     return;
   if (!Board)

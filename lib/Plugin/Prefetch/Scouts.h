@@ -14,8 +14,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_SCOUTS_H
-#define OPTSCHED_PLUGIN_SCOUTS_H
+#ifndef OPTSCHED_PLUGIN_PREFETCH_SCOUTS_H
+#define OPTSCHED_PLUGIN_PREFETCH_SCOUTS_H
 
 #include "Prefetch/Scout.h"
 #include "optsched/Service/SearchService.h"
@@ -46,8 +46,8 @@ public:
               llvm::function_ref<void(const ScoutControl &)> Work);
 
 private:
-  static bool isOwnThread();
-  bool areOut() const { return isOwnThread() && Board; }
+  static bool isMainThread();
+  bool areOut() const { return isMainThread() && Board; }
 
   /// Returns the scout that has searched \p F, or is doing so.
   std::optional<ScoutId> arriveAt(const llvm::Function &F);
@@ -74,4 +74,4 @@ private:
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_SCOUTS_H
+#endif // OPTSCHED_PLUGIN_PREFETCH_SCOUTS_H

@@ -8,6 +8,7 @@
 
 #include "Report/Reports.h"
 #include "optsched/Cost/Forecast.h"
+#include "optsched/Support/Version.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/JSON.h"
@@ -19,7 +20,6 @@ using namespace llvm;
 
 namespace optsched {
 
-constexpr int StatsVersion = 1;
 constexpr size_t MaxCurvePoints = 120;
 
 static std::string text(StringRef Bytes) {

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Extract/Effects.h"
 #include "Target/AmdgpuOccupancy.h"
 #include "Target/CodeTarget.h"
 #include "optsched/Cost/Forecast.h"
@@ -75,7 +76,7 @@ public:
     return (MI.isMetaInstruction() || MI.hasUnmodeledSideEffects()) &&
            is_contained<StringRef>(
                {"SCHED_BARRIER", "SCHED_GROUP_BARRIER", "IGLP_OPT"},
-               MF.getSubtarget().getInstrInfo()->getName(MI.getOpcode()));
+               opcodeName(MI));
   }
 
   void addMetrics(CodeMetrics &Metrics) const override {
@@ -178,8 +179,8 @@ public:
   RewriteRules rewriteRules(const FunctionModel &F, const Baseline &Stock,
                             const Baseline &Now,
                             unsigned Variant) const override {
-    constexpr std::array Margins{2U, 2U, 6U, 0U, 12U};
-    constexpr std::array Leaps{1U, 6U, 1U, 1U, 1U};
+    constexpr std::array<unsigned, RewriteAims> Margins{2, 2, 6, 0, 12};
+    constexpr std::array<unsigned, RewriteAims> Leaps{1, 6, 1, 1, 1};
     RewriteRules Rules;
     Rules.Room.Anywhere =
         budget(F, Stock,

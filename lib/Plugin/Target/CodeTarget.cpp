@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Target/CodeTarget.h"
+#include "Extract/Effects.h"
 #include "Target/AmdgpuOccupancy.h"
 #include "Trial/CodeMeter.h"
 
@@ -65,11 +66,11 @@ static bool computesOnX87(const MachineFunction &MF) {
 /// Whether such a loop keeps its free predication is decided after the point
 /// where a trial measures.
 static bool predicatesLoopTails(const MachineFunction &MF) {
-  const TargetInstrInfo &TII = *MF.getSubtarget().getInstrInfo();
   return MF.getTarget().getTargetTriple().isThumb() &&
+         MF.getSubtarget().checkFeatures("+mve") &&
          any_of(MF, [&](const MachineBasicBlock &Block) {
            return any_of(Block, [&](const MachineInstr &MI) {
-             return TII.getName(MI.getOpcode()).starts_with("MVE_VCTP");
+             return opcodeName(MI).starts_with("MVE_VCTP");
            });
          });
 }

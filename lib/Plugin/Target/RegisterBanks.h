@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_REGISTERBANKS_H
-#define OPTSCHED_PLUGIN_REGISTERBANKS_H
+#ifndef OPTSCHED_PLUGIN_TARGET_REGISTERBANKS_H
+#define OPTSCHED_PLUGIN_TARGET_REGISTERBANKS_H
 
 #include "optsched/Model/Region.h"
 
@@ -62,4 +62,4 @@ private:
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_REGISTERBANKS_H
+#endif // OPTSCHED_PLUGIN_TARGET_REGISTERBANKS_H

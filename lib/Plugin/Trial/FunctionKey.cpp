@@ -11,7 +11,6 @@
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Result.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -99,7 +98,8 @@ static void writeBlock(const MachineBasicBlock &Block, ArchiveWriter &Out,
           asSize(Access->getSize()).toRaw(), Access->getAlign().value(),
           NumberOf(Access->getOpaqueValue()),
           NumberOf(Access->getAAInfo().TBAA),
-          NumberOf(Access->getAAInfo().Scope));
+          NumberOf(Access->getAAInfo().Scope),
+          NumberOf(Access->getAAInfo().NoAlias));
   }
 }
 

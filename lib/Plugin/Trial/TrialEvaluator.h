@@ -30,6 +30,9 @@ public:
   /// The metrics of each schedule, unset where its trial failed.
   std::vector<std::optional<CodeMetrics>>
   evaluate(std::span<const Schedule> Schedules);
+  std::optional<CodeMetrics> evaluateOne(const Schedule &Edits) {
+    return evaluate({&Edits, 1})[0];
+  }
 
   /// False once a fork has failed. No trial runs after that.
   bool canFork() const { return CanFork; }

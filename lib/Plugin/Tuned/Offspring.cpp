@@ -13,7 +13,7 @@ using namespace llvm;
 
 namespace optsched {
 
-/// Each passes checkReplay(). \p Ordinary is what a compile would choose.
+/// Each passes checkReplay(). \p Ordinary is the search's own choice.
 static Result<std::vector<Specimen>>
 proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
                  const std::optional<Schedule> &Ordinary,
@@ -36,7 +36,7 @@ proposeOffspring(ExtractedFunction &Code, const StockNotes &Notes, Brood Wanted,
 
   Baseline Stock;
   if (Wanted.Count && Opts.RunsTrials && Code.Target->needsBaseline(F))
-    Stock = Trials.evaluate({{Schedule()}})[0];
+    Stock = Trials.evaluateOne({});
   const std::vector<RegionId> Regions =
       keepPromising(Shortlist(F, Opts), F, *Code.Target, Stock, Opts,
                     EffortLevel::Max)

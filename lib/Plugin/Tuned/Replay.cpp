@@ -18,8 +18,7 @@ static Status checkStoredOrder(const ExtractedFunction &Code,
                                const Reorder &Edit, const Options &Opts) {
   const RegionModel &R = Code.Model.Regions[Edit.Where];
   if (Edit.GuidedBanks &&
-      (!Opts.GuidesAllocator || Code.Model.Core == CoreKind::Amdgpu ||
-       Edit.GuidedBanks & ~crowdedBanks(R)))
+      (!Opts.guides(Code.Model.Core) || Edit.GuidedBanks & ~crowdedBanks(R)))
     return fail("it guides the allocator where that is off");
   if (!Edit.Chains.empty() && Edit.Chains != R.Chains)
     return fail("it reassociates what may not be reassociated");

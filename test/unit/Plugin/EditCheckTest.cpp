@@ -148,7 +148,8 @@ TEST(RewriteCheck, FencesAndModesHold) {
                         Callee + ", csr_64, implicit $rsp, implicit $ssp");
   };
   EXPECT_EQ(PastACallOf("CALL64pcrel32 &memcpy"), "legal");
-  for (const char *Callee : {"CALL64pcrel32 &fesetround", "CALL64r %0"})
+  for (const char *Callee : {"CALL64pcrel32 &fesetround", "CALL64r %0",
+                             "CALL64m $rip, 1, $noreg, @pointer, $noreg"})
     EXPECT_EQ(PastACallOf(Callee),
               "an instruction would see another floating-point mode");
 }

@@ -82,6 +82,7 @@ void optsched::withCode(StringRef Cpu, StringRef Body, Visitor Visit) {
       createMIRParser(MemoryBuffer::getMemBuffer(Text), Context);
   const std::unique_ptr<Module> M = Parser->parseIRModule();
   M->setDataLayout(TM->createDataLayout());
+  M->getOrInsertGlobal("pointer", PointerType::get(Context, 0));
   legacy::PassManager Passes;
   auto *Functions = new MachineModuleInfoWrapperPass(TM.get());
   auto *Visiting = new VisitingPass(Visit);

@@ -146,14 +146,14 @@ TEST(Dataflow, SeesThroughARightCopyButNotAWrongOne) {
     withModel(Sum, [&](ExtractedFunction &Code) {
       const CodeRegion &CR = Code.Regions[1];
       MachineFunction &MF = *Code.Context.MF;
-      const ValueTrace Before(CR.Code, CR, {});
+      const ValueTrace Before(CR, {});
       const Register Source = CR.Code[0]->getOperand(IsRight ? 0 : 1).getReg();
       const Register Copy = MF.getRegInfo().cloneVirtualRegister(Source);
       BuildMI(*CR.Block, CR.Code[1], DebugLoc(),
               MF.getSubtarget().getInstrInfo()->get(TargetOpcode::COPY), Copy)
           .addReg(Source);
       CR.Code[1]->getOperand(1).setReg(Copy);
-      EXPECT_EQ(Before == ValueTrace(CR.Code, CR, {}), IsRight);
+      EXPECT_EQ(Before == ValueTrace(CR, {}), IsRight);
     });
 }
 
