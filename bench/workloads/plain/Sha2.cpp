@@ -6,21 +6,32 @@
 
 #include "Kernel.h"
 
+/// The whole part of the cube of \p Root, which has 64 bits after the point.
+constexpr uint64_t wholeCube(unsigned __int128 Root) {
+  uint64_t Digits[5] = {1}; // Of 48 bits each.
+  for (int Factor = 0; Factor < 3; ++Factor) {
+    unsigned __int128 Carry = 0;
+    for (int I = 0; I < 5; ++I, Carry >>= 48)
+      Digits[I] = (Carry += Digits[I] * Root) & ((1ULL << 48) - 1);
+  }
+  return Digits[4];
+}
+
 /// The fractional parts of the cube roots of the first primes.
 constexpr struct ConstantTable {
   uint64_t Value[80] = {};
   constexpr ConstantTable() {
-    using Big = unsigned _BitInt(256);
-    for (int Candidate = 2, Found = 0; Found < 80; ++Candidate) {
-      int Divisor = 2;
+    using Big = unsigned __int128;
+    for (unsigned Candidate = 2, Found = 0; Found < 80; ++Candidate) {
+      unsigned Divisor = 2;
       while (Candidate % Divisor)
         ++Divisor;
       if (Divisor < Candidate)
         continue;
       Big Root = 0;
       for (Big Bit = Big(1) << 67; Bit; Bit >>= 1)
-        if (Big Next = Root | Bit; Next * Next * Next <= Big(Candidate) << 192)
-          Root = Next;
+        if (wholeCube(Root | Bit) < Candidate)
+          Root |= Bit;
       Value[Found++] = uint64_t(Root);
     }
   }
