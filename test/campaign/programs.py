@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,6 +32,12 @@ def write_pressure(seed, folder):
     return ["-std=c++20", source]
 
 
+def cause_of(error):
+    complaint = re.search(r".*(Bad machine code|error:|ERROR:).*", str(error.stderr))
+    status = getattr(error, "returncode", "timeout")
+    return complaint[0][:200] if complaint else f"{Path(error.cmd[0]).name} ends with {status}"
+
+
 @dataclass(frozen=True)
 class Generator:
     title: str
@@ -58,7 +65,7 @@ class Generator:
                 expected = output(0.5 if self.may_hang else 60)
             except subprocess.SubprocessError as error:
                 if not self.may_hang:
-                    print(f"Stock fails on {target}, seed {seed}: {str(error)[-200:]}")
+                    print(f"Stock fails on {target}, seed {seed}: {cause_of(error)}")
                 return None
             edits = []
             for mode in MODES:

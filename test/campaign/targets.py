@@ -16,8 +16,10 @@ EMULATORS = {
 }
 
 HAS_AVX512 = "avx512vl" in Path("/proc/cpuinfo").read_text()
+# For Atom, LLVM turns some moves into a lea that its own verifier rejects, with or without us.
+ATOM = "-march=atom -Xclang -target-feature -Xclang -lea-uses-ag"
 VARIANTS = {
-    "x86": ["", "-march=x86-64", "-march=x86-64-v4" if HAS_AVX512 else "-march=atom"],
+    "x86": ["", "-march=x86-64", "-march=x86-64-v4" if HAS_AVX512 else ATOM],
     "a64": ["", "-mcpu=neoverse-v1"],
     "rv64": ["", "-march=rv64gcv"],
     "i686": ["", "-march=haswell"],
