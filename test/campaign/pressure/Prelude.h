@@ -92,6 +92,8 @@ inline void drive(Kernel *volatile Run) {
       Shared[I] = mix(Shared[I], Output[I]);
       Input[I] = mix(I, Counter + Port);
     }
+    // A kernel that is not strict may raise any, as by dividing unused lanes.
+    takeExceptions();
     Run(Shared, Shared + Round, Input, Output, Round + 1);
     fesetround(FE_TONEAREST);
   }
