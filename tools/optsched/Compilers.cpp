@@ -49,7 +49,7 @@ static Result<std::string> askVersion(const std::string &Command,
 }
 
 std::string usualClang(int64_t TimeoutMs) {
-  const std::string Named(trim(environmentVariable("CC")));
+  std::string Named(trim(environmentVariable("CC")));
   if (!Named.empty())
     if (const Result<std::string> Banner =
             runCompiler(Named, {"--version"}, Deadline(TimeoutMs));
