@@ -19,7 +19,7 @@ from statistics import geometric_mean
 from .alternatives import SCHEDULERS
 from .report import header, parallel_map, percent_change, row
 from .stopwatch import PROCESSES, ROUNDS, time_libraries
-from .suite import HALVES, Workload, select
+from .suite import HALVES, Workload, runnable, select
 from .toolchain import Toolchain
 from .variants import Built, build_all, build_with_gcc
 
@@ -69,7 +69,10 @@ def choose_workloads(half: str, only: list[str]) -> list[Workload]:
     for name in only:
         if set(select(name)).isdisjoint(workloads):
             sys.exit(f"--half {half} has no workload or code base named {name}")
-    return [each for each in workloads if not only or each in select(*only)]
+    chosen = runnable([each for each in workloads if not only or each in select(*only)])
+    if not chosen:
+        sys.exit("no workload is left to run")
+    return chosen
 
 
 def measure(

@@ -4,6 +4,7 @@ Weights are fitted on `fit`. Nothing may be tuned on `report`, which shows wheth
 over to other code. So a code base lies wholly in one half, and never moves.
 """
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from .toolchain import ROOT
 
 FOLDER = ROOT / "bench/workloads"
 HALVES = ("fit", "report")
+
+# GCC accepts these spellings too.
+SCALAR = ("-fno-tree-vectorize", "-fno-tree-slp-vectorize")
+AVX512 = ("-march=x86-64-v4", "-mprefer-vector-width=512")
+NO_ERRNO = ("-fno-math-errno",)
 
 
 @dataclass(frozen=True)
@@ -68,13 +74,25 @@ WORKLOADS = (
     library("jpegDecode", "stb", STB_JPEG, "stbi_load_from_memory stbi_image_free", STB_WRITE),
     library("jpegEncode", "stb", STB_WRITE, "stbi_write_jpg_to_func"),
     *kernels("fit", "packaged/Pcg", "pcg64Fill"),
+    *kernels("fit", "plain/Alignment", "editDistance", flags=SCALAR),
+    *kernels("fit", "plain/Biquad", "biquadCascade", flags=SCALAR),
+    *kernels("fit", "plain/Blake2", "blake2b"),
     *kernels("fit", "plain/Blur", "blur25", "blur81", flags=("-ffast-math",)),
     *kernels("fit", "plain/ChaCha", "chacha20", "chacha20x8"),
     *kernels("fit", "plain/Fourier", "fft32x8"),
     *kernels("fit", "plain/Gemm", "gemmTile"),
+    *kernels("fit", "plain/Goppa", "goppa"),
+    *kernels("fit", "plain/Gravity", "nbody", flags=NO_ERRNO),
     *kernels("fit", "plain/Heat", "heat9"),
     *kernels("fit", "plain/Lorenz", "lorenz96"),
+    *kernels("fit", "plain/Repulsion", "repulsion", flags=SCALAR),
     *kernels("fit", "plain/Series", "clenshaw", "harmonics"),
+    *kernels("fit", "plain/Skinning", "skinning"),
+    *kernels("fit", "plain/Sort", "sort24", flags=SCALAR),
+    *kernels("fit", "plain/Stiffness", "hexStiffness", flags=SCALAR),
+    *kernels("fit", "plain/Viterbi", "viterbi", flags=AVX512),
+    *kernels("fit", "plain/Wilson", "wilsonHop", flags=AVX512),
+    *kernels("fit", "plain/Winograd", "winograd"),
     *kernels("report", "packaged/Glm", "glmInverse", "glmSimplex"),
     *kernels("report", "packaged/Random123", "philox", "threefry"),
     *kernels("report", "packaged/Xsimd", "xsimdSoftplus"),
@@ -99,3 +117,14 @@ WORKLOADS = (
 def select(*names: str) -> list[Workload]:
     """Each name is that of a half, a code base or a workload."""
     return [each for each in WORKLOADS if {each.half, each.code_base, each.name} & set(names)]
+
+
+def runnable(workloads: list[Workload]) -> list[Workload]:
+    """Leaves out, with a note, those that need AVX-512 if this processor lacks it."""
+    features = set(Path("/proc/cpuinfo").read_text().split())
+    if features >= {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}:
+        return workloads
+    left_out = [each for each in workloads if AVX512[0] in each.flags]
+    for each in left_out:
+        print(f"{each.name} is left out, since this processor lacks AVX-512", file=sys.stderr)
+    return [each for each in workloads if each not in left_out]
