@@ -10,6 +10,8 @@
 
 namespace optsched {
 
+constexpr uint32_t MaxIssueTypes = 8;
+
 namespace {
 /// Reads lines in their fixed order. After the first error it reads nothing
 /// more and returns harmless values, so callers check once, at the end.
@@ -105,7 +107,7 @@ Result<MachineModel> parseMachineModel(std::string_view Bytes,
   MachineModel Model;
   Reader.skip("MODEL_NAME");
   Model.IssueRate = Reader.number("ISSUE_RATE", 1, MaxIssueWidth);
-  Model.IssueTypes.resize(Reader.number("ISSUE_TYPE_COUNT", 1, MaxResources));
+  Model.IssueTypes.resize(Reader.number("ISSUE_TYPE_COUNT", 1, MaxIssueTypes));
   for (MachineModel::IssueType &Type : Model.IssueTypes) {
     Type.Slots = Reader.number("", 1, UINT8_MAX);
     Type.Name = toUpper(Reader.Name);

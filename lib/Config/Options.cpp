@@ -62,8 +62,10 @@ Result<Options> optionsOf(const Config &C) {
   O.RunsTrials = S.flag(Key::Trials);
   O.GuidesAllocator = S.flag(Key::GuideAllocator);
   O.TrialTimeoutMs = S.integer(Key::TrialTimeout);
-  O.Trade = {S.number(Key::TradeSpills) / 100,
-             S.number(Key::TradeCycles) / 100};
+  O.Trade = {.Cycles = S.number(Key::TradeCycles) / 100,
+             .JudgesByTime = S.isAuto(Key::TradeSpills)};
+  if (!O.Trade.JudgesByTime)
+    O.Trade.Spills = S.number(Key::TradeSpills) / 100;
 
   for (const std::string &Name : split(S.text(Key::Debug), ','))
     for (size_t I = 0; I < PipelineStageNames.size(); ++I)

@@ -12,6 +12,7 @@ namespace optsched {
 
 Status validate(const Objective &Goal) {
   if (Goal.GapCap > MaxGapCap || Goal.LatencyDivisor == 0 ||
+      Goal.SpillBank >= MaxBanks ||
       std::max(Goal.Registers, Goal.Idle) > MaxSimulatedRegisters ||
       (Goal.simulatesSpills() && Goal.pricesPeaks()) ||
       std::ranges::max(Goal.Limits) > MaxBankRegisters ||
@@ -103,36 +104,17 @@ Measures measurePressure(const Region &R, const Order &Sequence,
 Measures measure(const Region &R, const Order &Sequence,
                  const Objective &Goal) {
   Measures M = measurePressure(R, Sequence, Goal);
-  if (Goal.simulatesSpills())
-    M.Spills = planSpills(R, Sequence, Goal).Price;
-  M.Ticks = timeBottomUp(R, Sequence, Goal).Length;
+  const SpillPlan Plan =
+      Goal.simulatesSpills() ? planSpills(R, Sequence, Goal) : SpillPlan();
+  M.Spills = Plan.Price;
+  const TimedRegion Code(R, Goal);
+  M.Ticks = Simulation(Code, markNodes(R, Sequence, Goal, Plan)).time(Sequence);
   return M;
-}
-
-/// The critical path, the issue slots, and each resource's work.
-static uint64_t boundTicks(const Region &R, const Objective &Goal) {
-  const std::vector<uint64_t> Depths = depths(R, Goal);
-  std::array<uint64_t, MaxResources + 1> Work{};
-  std::array<uint64_t, MaxResources + 1> Longest{};
-  uint64_t Slots = 0;
-  uint64_t Bound = 0;
-  for (NodeId N = 0; N < R.size(); ++N) {
-    const Demand Needs = demandOf(R, N, Goal);
-    Slots += Needs.Slots;
-    Work[Needs.Resource] += Needs.Occupancy;
-    Longest[Needs.Resource] =
-        std::max<uint64_t>(Longest[Needs.Resource], Needs.Occupancy);
-    if (!isTimedAsLoop(R, Goal))
-      Bound = std::max(Bound, Depths[N] + Needs.Release);
-  }
-  for (uint32_t I = 0; I < MaxResources; ++I)
-    Bound = std::max(Bound, Work[I] - Longest[I]);
-  return std::max(Bound, Slots);
 }
 
 Measures lowerBounds(const Region &R, const Objective &Goal) {
   Measures M;
-  M.Ticks = boundTicks(R, Goal);
+  M.Ticks = leastTicks(TimedRegion(R, Goal));
 
   // What is live at every step, and what is live at the last.
   PerBank Always{};

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Cost/Forecast.h"
+#include "optsched/Cost/Estimate.h"
 #include "optsched/Cost/Spills.h"
 
 namespace optsched {
@@ -78,6 +79,46 @@ uint8_t crowdedBanks(const RegionModel &R) {
   return Crowded;
 }
 
+bool needsAlignedFrame(const FunctionModel &F, const RegionModel &R,
+                       const Order &Sequence) {
+  constexpr double HotShare = 0.02;
+  return F.UnalignedBank && R.Share >= HotShare &&
+         measurePressure(R.Code, Sequence, plainObjective(F))
+                 .Peak[*F.UnalignedBank] > F.Banks[*F.UnalignedBank].Limit;
+}
+
+/// Left to itself, the allocator spills more than the model does, and into
+/// slots that may not be aligned.
+static double gainFromGuidance(const FunctionModel &F, const RegionModel &R) {
+  constexpr double SpillsBeyondModel = 0.5;
+  return R.Share * SpillsBeyondModel *
+         countSpills(F, R.Code, R.Code.incumbent()).Instructions /
+         R.Code.size();
+}
+
+double expectedCycles(const FunctionModel &F, const RegionModel &R,
+                      const Order &Sequence) {
+  Objective Goal = plainObjective(F);
+  const PerBank Peak = measurePressure(R.Code, Sequence, Goal).Peak;
+  uint32_t GreatestLack = 0;
+  for (size_t B = 0; B < F.Banks.size() && traitsOf(F.Core).ModelsSpills; ++B)
+    if (const uint32_t Limit = F.Banks[B].Limit;
+        Peak[B] > Limit + GreatestLack) {
+      GreatestLack = Peak[B] - Limit;
+      Goal.SpillBank = B;
+      Goal.Registers = std::min(Limit, MaxSimulatedRegisters);
+    }
+  return estimateCycles(R.Code, Sequence, Goal).cycles();
+}
+
+double possibleGain(const FunctionModel &F, const RegionModel &R) {
+  const double Ideal = idealCycles(R.Unchained ? R.Unchained->Code : R.Code);
+  return R.Share *
+             (1 - Ideal / std::max(expectedCycles(F, R, R.Code.incumbent()),
+                                   Ideal + 1e-9)) +
+         gainFromGuidance(F, R);
+}
+
 Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
   const Objective Goal = plainObjective(F);
   Forecast Expected;
@@ -88,19 +129,20 @@ Forecast forecast(const FunctionModel &F, const Schedule &Edits) {
       raisePeak(Expected.Peak, R.Peak);
       continue;
     }
-    const Region &Graph = Edit->modelIn(R).Code;
-    const Measures Old = measure(Graph, R.Code.incumbent(), Goal);
-    const Measures New = measure(Graph, Edit->Sequence, Goal);
-    raisePeak(Expected.Peak, New.Peak);
+    const RegionModel &Form = Edit->modelIn(R);
+    raisePeak(Expected.Peak,
+              measurePressure(Form.Code, Edit->Sequence, Goal).Peak);
+    const SpillPlan Before = countSpills(F, R.Code, R.Code.incumbent());
+    if (Edit->GuidedBanks || Edit->AlignsFrame)
+      Expected.CyclesSaved += gainFromGuidance(F, R) / 2;
     if (Edit->Sequence == R.Code.incumbent())
       continue;
-    const SpillPlan Before = countSpills(F, R.Code, R.Code.incumbent());
     Expected.SpillsSaved +=
         static_cast<double>(Before.Price) -
-        static_cast<double>(countSpills(F, Graph, Edit->Sequence).Price);
+        static_cast<double>(countSpills(F, Form.Code, Edit->Sequence).Price);
     Expected.CyclesSaved +=
-        R.Share * (1 - static_cast<double>(New.Ticks) /
-                           static_cast<double>(Old.Ticks + 1));
+        R.Share * (1 - expectedCycles(F, Form, Edit->Sequence) /
+                           (expectedCycles(F, R, R.Code.incumbent()) + 1e-9));
   }
   return Expected;
 }

@@ -49,10 +49,13 @@ std::string formatDdg(const RegionModel &R, const std::string &RegionName,
 
 void applyMachineModel(const MachineModel &Model, RegionModel &R) {
   Machine &Core = R.Code.Core;
+  std::vector<uint8_t> Units;
+  for (const MachineModel::IssueType &Type : Model.IssueTypes)
+    Units.push_back(saturateToByte(Type.Slots));
+  const std::vector<PortSet> Ports = portsOfResources(Units, Model.IssueRate);
   if (Model.ReplacesUnits) {
     Core = {.IssueWidth = saturateToByte(Model.IssueRate)};
-    for (const MachineModel::IssueType &Type : Model.IssueTypes)
-      Core.ResourceUnits.push_back(saturateToByte(Type.Slots));
+    R.Code.MicroOps = {};
   }
   for (NodeId N = 0; N < R.Code.size(); ++N) {
     const MachineModel::Instruction Entry = Model.lookup(R.Opcodes[N]);
@@ -60,9 +63,14 @@ void applyMachineModel(const MachineModel &Model, RegionModel &R) {
     Timing.Latency = saturateToByte(Entry.Latency);
     if (!Model.ReplacesUnits)
       continue;
-    Timing.MicroOps = Entry.BlocksCycle ? Core.IssueWidth : 1;
-    Timing.Resource = Entry.Issue;
-    Timing.ResourceCycles = Entry.Pipelined ? 1 : Timing.Latency;
+    Timing = {.Slots = saturateToByte(Entry.BlocksCycle ? Core.IssueWidth : 1),
+              .Latency = Timing.Latency};
+    R.Code.MicroOps.append(std::array{
+        MicroOp{Ports[Entry.Issue],
+                saturateToByte(Entry.Pipelined
+                                   ? 1
+                                   : std::clamp<uint32_t>(Entry.Latency, 1,
+                                                          MaxPortCycles))}});
   }
   using enum DependenceKind;
   for (Dependence &D : R.Limits.Dependences) {

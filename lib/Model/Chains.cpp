@@ -107,8 +107,10 @@ void addAccumulations(RegionModel &R, const std::vector<Accumulation> &Sums) {
   RegionModel Free = R;
   std::vector<uint32_t> ChainOf(R.Code.size(), NoChain);
   for (const Accumulation &Sum : Sums) {
-    for (const Link &L : Sum.Links)
+    for (const Link &L : Sum.Links) {
       ChainOf[L.Node] = R.Chains.size();
+      Free.Code.Nodes[L.Node].Accumulator = R.Chains.size() + 1;
+    }
     R.Chains.push_back(Sum.Links);
   }
   relaxDependences(Free, Sums, ChainOf);

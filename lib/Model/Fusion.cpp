@@ -111,39 +111,36 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
   std::vector<int64_t> Delay(R.size());
   std::vector<Edge> Edges;
   for (NodeId G = 0; G < Fused.Members.size(); ++G) {
-    Node Whole{.Instructions = 0, .MicroOps = 0, .Latency = 0};
-    std::array<int64_t, MaxResources> Busy{};
+    Node Whole{.Instructions = 0, .Slots = 0, .Latency = 0};
     int64_t Slots = 0;
     for (const NodeId N : Fused.Members[G]) {
       const Node &Member = R.Nodes[N];
       Delay[N] = Slots / R.Core.IssueWidth;
       for (const Edge &E : R.Preds[N])
-        if (GroupOf[E.Other] == G)
+        if (GroupOf[E.Other] == G && E.Waits)
           Delay[N] = std::max(Delay[N], Delay[E.Other] + E.Latency);
       for (const Edge &E : R.Preds[N])
         if (GroupOf[E.Other] != G)
           Edges.push_back(
               {GroupOf[E.Other],
-               saturateToByte(Delay[E.Other] + E.Latency - Delay[N])});
+               saturateToByte(Delay[E.Other] + E.Latency - Delay[N]), E.Waits});
       if (R.Core.ReorderWindow == 0)
         Slots = std::max(Slots, Delay[N] * R.Core.IssueWidth);
-      Slots += Member.MicroOps;
+      Slots += Member.Slots;
       Whole.Instructions += Member.Instructions;
       Whole.Latency =
           std::max(Whole.Latency, saturateToByte(Delay[N] + Member.Latency));
-      if (Member.Resource != NoResource)
-        Busy[Member.Resource] += Member.ResourceCycles;
-    }
-    Whole.MicroOps = saturateToByte(Slots);
-    for (size_t I = 0; I < R.Core.ResourceUnits.size(); ++I) {
-      const std::vector<uint8_t> &Units = R.Core.ResourceUnits;
-      if (Busy[I] &&
-          (Whole.Resource == NoResource ||
-           Busy[I] * Units[Whole.Resource] > Busy[Whole.Resource] * Units[I])) {
-        Whole.Resource = I;
-        Whole.ResourceCycles = saturateToByte(Busy[I]);
+      Whole.Accumulator = Member.Accumulator;
+      Whole.IsCopy = Member.IsCopy && Whole.Instructions == 1;
+      Whole.FinishesInOrder |= Member.FinishesInOrder;
+      for (MicroOp Op : R.MicroOps[N]) {
+        Op.Delay = static_cast<int8_t>(
+            std::min<int64_t>(Op.Delay + Delay[N], INT8_MAX));
+        Fused.Graph.MicroOps.Items.push_back(Op);
       }
     }
+    Whole.Slots = saturateToByte(Slots);
+    Fused.Graph.MicroOps.close();
     Fused.Graph.Nodes.push_back(Whole);
     appendEdges(Fused.Graph.Preds, Edges);
     if (!R.SourcePlaces.empty())

@@ -26,7 +26,9 @@ void pruneImpliedEdges(Region &R) {
     for (const Edge &E : Nearest)
       Detour[E.Other] = 0;
     for (const Edge &E : Nearest) {
-      const bool Implied = Detour[E.Other] > E.Latency && Feeds[E.Other] != N;
+      // Out of order, a detour need not be waited for.
+      const bool Implied = Detour[E.Other] > E.Latency && Feeds[E.Other] != N &&
+                           !(E.Waits && R.Core.ReorderWindow);
       if (!Implied)
         Edges.push_back(E);
       // An implied edge still stands for a path, and covers the edges behind
@@ -109,8 +111,9 @@ bool SuperiorityFinder::keepsLatency(NodeId A, NodeId B) const {
       });
     });
   };
-  return R.Nodes[A] == R.Nodes[B] && Covers(R.Preds[B], R.Preds[A]) &&
-         Covers(Succs[A], Succs[B]);
+  return R.Nodes[A] == R.Nodes[B] &&
+         std::ranges::equal(R.MicroOps[A], R.MicroOps[B]) &&
+         Covers(R.Preds[B], R.Preds[A]) && Covers(Succs[A], Succs[B]);
 }
 
 bool SuperiorityFinder::isSuperior(NodeId A, NodeId B) const {
@@ -128,7 +131,7 @@ static uint32_t addSuperiorityEdgesOnce(Region &R, Superiority Rule) {
     std::vector<Edge> Edges(R.Preds[B].begin(), R.Preds[B].end());
     for (NodeId A = B; A-- > 0;)
       if (Finder.isSuperior(A, B)) {
-        Edges.push_back({A, 0});
+        Edges.push_back({A, 0, false});
         ++Added;
         break;
       }

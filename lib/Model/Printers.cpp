@@ -37,6 +37,7 @@ std::ostream &operator<<(std::ostream &Out, const Schedule &Chosen) {
   Out << (Chosen.empty() ? "LLVM's code" : "a schedule");
   for (const Reorder &Own : Chosen.Reorders) {
     Out << "\n  region " << Own.Where << (Own.GuidedBanks ? ", guided" : "")
+        << (Own.AlignsFrame ? ", aligned" : "")
         << (Own.Chains.empty() ? ":" : ", reassociated:");
     printNumbers(Out, Own.Sequence);
   }

@@ -21,9 +21,15 @@ Region randomRegion(uint32_t Size, uint32_t Seed) {
   };
 
   Region R;
+  const auto Window = static_cast<uint16_t>(Below(2) * 24);
   R.Core = {saturateToByte(1 + Below(4)),
-            static_cast<uint16_t>(Below(2) * 8),
-            {1, 2}};
+            Window,
+            static_cast<uint16_t>(Window / 4),
+            0b110,
+            0b100,
+            {2, 3},
+            {3, 5},
+            50};
   for (const char *Name : {"A", "B", "C"})
     R.Banks.push_back({Name, 8, 4, Byte(3)});
   std::vector<NodeId> Definers;
@@ -37,11 +43,13 @@ Region randomRegion(uint32_t Size, uint32_t Seed) {
 
   std::vector<Edge> Edges;
   for (NodeId N = 0; N < Size; ++N) {
-    R.Nodes.push_back({1, Byte(3), saturateToByte(1 + Below(5)),
-                       Below(2) ? NoResource : Byte(2),
-                       saturateToByte(1 + Below(2))});
-    if (R.Nodes[N].Resource == NoResource)
-      R.Nodes[N].ResourceCycles = 0;
+    R.Nodes.push_back({1, Byte(3), saturateToByte(1 + Below(5)), Below(8) == 0,
+                       !Window && Below(2) == 0});
+    for (uint32_t Left = Below(3); Left > 0; --Left)
+      R.MicroOps.Items.push_back(
+          {saturateToByte(1 + Below(7)), saturateToByte(1 + Below(2)),
+           static_cast<int8_t>(Below(4) ? 0 : Byte(5) - 2)});
+    R.MicroOps.close();
     std::vector<ValueId> Uses;
     for (uint32_t Left = Below(4); Left > 0; --Left) {
       const size_t Reach =
@@ -57,7 +65,7 @@ Region randomRegion(uint32_t Size, uint32_t Seed) {
     }
     R.Uses.append(Uses);
     if (N > 0 && Below(8) == 0)
-      Edges.push_back({Below(N), Byte(2)});
+      Edges.push_back({Below(N), Byte(2), false});
     appendEdges(R.Preds, Edges);
     for (uint32_t Left = Below(8) ? 1 : 2 * Below(2); Left > 0; --Left)
       R.Defs.Items.push_back(NewValue(N));

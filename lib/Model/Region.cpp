@@ -6,7 +6,9 @@
 
 #include "optsched/Model/Region.h"
 
+#include <limits>
 #include <numeric>
+#include <tuple>
 
 namespace optsched {
 
@@ -28,7 +30,7 @@ FlatLists<Edge> Region::successors() const {
   Pairs.reserve(Preds.Items.size());
   for (NodeId N = 0; N < size(); ++N)
     for (const Edge &E : Preds[N])
-      Pairs.push_back({E.Other, {N, E.Latency}});
+      Pairs.push_back({E.Other, {N, E.Latency, E.Waits}});
   return FlatLists<Edge>::group(size(), Pairs);
 }
 
@@ -58,8 +60,10 @@ static Status validateSizes(const Region &R) {
       R.Uses.Items.size() > MaxRegionEdges)
     return fail("more than ", MaxRegionEdges, " edges or operands");
   if (!R.Preds.isWellFormed(R.size()) || !R.Defs.isWellFormed(R.size()) ||
-      !R.Uses.isWellFormed(R.size()))
-    return fail("edge and operand lists do not match the nodes");
+      !R.Uses.isWellFormed(R.size()) || !R.MicroOps.isWellFormed(R.size()))
+    return fail("edge, operand and micro-op lists do not match the nodes");
+  if (R.MicroOps.Items.size() > MaxRegionMicroOps)
+    return fail("more than ", MaxRegionMicroOps, " micro-ops");
   if (!R.SourcePlaces.empty() && R.SourcePlaces.size() != R.size())
     return fail("the source order does not match the nodes");
   for (const CarriedEdge &E : R.Carried)
@@ -74,21 +78,19 @@ static Status validateMachine(const Region &R) {
     return fail("the issue width must be 1 to ", MaxIssueWidth);
   if (Core.ReorderWindow > MaxReorderWindow)
     return fail("the reorder window must be at most ", MaxReorderWindow);
-  if (Core.ResourceUnits.size() > MaxResources ||
-      std::ranges::count(Core.ResourceUnits, 0))
-    return fail("a machine has at most ", MaxResources,
-                " resources, each with at least one unit");
-  if (std::max(Core.StoreTime, Core.ReloadTime) > MaxSpillTime)
-    return fail("the time of a store or a reload must be at most ",
-                MaxSpillTime);
+  if (Core.ReorderWindow && !Core.SchedulerSize)
+    return fail("a core with a reorder window needs a scheduler");
+  if (Core.FoldedReloads > 100)
+    return fail("at most 100 reloads in a hundred can fold");
   if (R.Banks.size() > MaxBanks)
     return fail("more than ", MaxBanks, " register banks");
   for (const Bank &B : R.Banks)
     if (B.Limit > MaxBankRegisters || B.FreeLimit > B.Limit)
       return fail("a bank needs free limit <= limit <= ", MaxBankRegisters);
-  for (const Node &N : R.Nodes)
-    if (N.Resource != NoResource && N.Resource >= Core.ResourceUnits.size())
-      return fail("node ", &N - R.Nodes.data(), " uses an unknown resource");
+  for (const MicroOp &Op : R.MicroOps.Items)
+    if (Op.Cycles < 1 || Op.Cycles > MaxPortCycles)
+      return fail("a micro-op keeps its port for 1 to ", MaxPortCycles,
+                  " cycles");
   return {};
 }
 
@@ -151,12 +153,26 @@ Status validate(const Region &R) {
 
 void appendEdges(FlatLists<Edge> &Lists, std::vector<Edge> &Edges) {
   std::ranges::sort(Edges, [](const Edge &A, const Edge &B) {
-    return A.Other != B.Other ? A.Other < B.Other : A.Latency > B.Latency;
+    return std::tie(A.Other, B.Waits, B.Latency) <
+           std::tie(B.Other, A.Waits, A.Latency);
   });
   const auto Repeats = std::ranges::unique(Edges, {}, &Edge::Other);
   Edges.erase(Repeats.begin(), Repeats.end());
   Lists.append(Edges);
   Edges.clear();
+}
+
+std::vector<PortSet> portsOfResources(std::span<const uint8_t> Units,
+                                      uint32_t IssueWidth) {
+  std::vector<PortSet> Ports;
+  uint32_t Taken = 0;
+  for (const uint32_t Count : Units) {
+    const bool Limits = (Count < IssueWidth || Count == 1) &&
+                        Taken + Count <= std::numeric_limits<PortSet>::digits;
+    Ports.push_back(Limits ? ((1U << Count) - 1) << Taken : 0);
+    Taken += Limits ? Count : 0;
+  }
+  return Ports;
 }
 
 std::vector<uint32_t> positionsIn(const Order &Sequence) {

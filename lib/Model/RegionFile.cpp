@@ -16,20 +16,33 @@ constexpr const char *FormatName = "optsched-region";
 
 static Json nodeToJson(const Region &R, NodeId N) {
   const Node &Info = R.Nodes[N];
-  Json Preds = Json::array();
-  for (const Edge &E : R.Preds[N])
-    Preds.push_back({E.Other, E.Latency});
   Json Record{{"instructions", Info.Instructions},
-              {"micro_ops", Info.MicroOps},
+              {"slots", Info.Slots},
               {"latency", Info.Latency},
-              {"preds", Preds},
+              {"copy", Info.IsCopy},
+              {"finishes_in_order", Info.FinishesInOrder},
+              {"accumulator", Info.Accumulator},
+              {"micro_ops", Json::array()},
+              {"preds", Json::array()},
               {"defs", R.Defs[N]},
               {"uses", R.Uses[N]}};
-  if (Info.Resource != NoResource) {
-    Record["resource"] = Info.Resource;
-    Record["resource_cycles"] = Info.ResourceCycles;
-  }
+  for (const MicroOp &Op : R.MicroOps[N])
+    Record["micro_ops"].push_back({Op.Ports, Op.Cycles, Op.Delay});
+  for (const Edge &E : R.Preds[N])
+    Record["preds"].push_back({E.Other, E.Latency, E.Waits});
   return Record;
+}
+
+/// Visits each field of a core with its name in a file.
+static void forEachField(auto &Core, auto Visit) {
+  Visit("issue_width", Core.IssueWidth);
+  Visit("reorder_window", Core.ReorderWindow);
+  Visit("scheduler_size", Core.SchedulerSize);
+  Visit("load_ports", Core.LoadPorts);
+  Visit("store_ports", Core.StorePorts);
+  Visit("load_latency", Core.LoadLatency);
+  Visit("forward_latency", Core.ForwardLatency);
+  Visit("folded_reloads", Core.FoldedReloads);
 }
 
 std::string formatRegionFile(const RegionFile &File) {
@@ -41,14 +54,12 @@ std::string formatRegionFile(const RegionFile &File) {
             {"core", traitsOf(File.Around.Core).Name},
             {"loop_depth", File.Around.LoopDepth},
             {"hot", File.Around.IsHot},
-            {"issue_width", R.Core.IssueWidth},
-            {"reorder_window", R.Core.ReorderWindow},
-            {"resource_units", R.Core.ResourceUnits},
-            {"store_time", R.Core.StoreTime},
-            {"reload_time", R.Core.ReloadTime},
+            {"seeks_time", File.Around.SeeksTime},
             {"banks", Json::array()},
             {"values", Json::array()},
             {"nodes", Json::array()}};
+  forEachField(R.Core,
+               [&](const char *Name, auto Field) { Root[Name] = Field; });
   for (size_t B = 0; B < R.Banks.size(); ++B)
     Root["banks"].push_back({{"name", R.Banks[B].Name},
                              {"limit", R.Banks[B].Limit},
@@ -83,6 +94,9 @@ template <typename T>
 static void read(const nlohmann::json &Record, const char *Name, T &Into) {
   if constexpr (std::is_unsigned_v<T> && !std::is_same_v<T, bool>)
     Into = narrow<T>(Record.at(Name), Name);
+  else if constexpr (std::is_same_v<T, std::array<uint8_t, MaxBanks>>)
+    for (uint32_t B = 0; B < MaxBanks; ++B)
+      Into[B] = narrow<uint8_t>(Record.at(Name).at(B), Name);
   else
     Record.at(Name).get_to(Into);
 }
@@ -94,18 +108,29 @@ static const nlohmann::json &listIn(const nlohmann::json &Record,
   return Record.at(Name);
 }
 
+static int8_t readDelay(const nlohmann::json &Item) {
+  if (!Item.is_number_integer() || Item < INT8_MIN || Item > INT8_MAX)
+    throw std::out_of_range("a delay must be a whole number from -128 to 127");
+  return Item.get<int8_t>();
+}
+
 static void readNode(const nlohmann::json &Record, Region &R) {
   Node &Info = R.Nodes.emplace_back();
   read(Record, "instructions", Info.Instructions);
-  read(Record, "micro_ops", Info.MicroOps);
+  read(Record, "slots", Info.Slots);
   read(Record, "latency", Info.Latency);
-  if (Record.contains("resource")) {
-    read(Record, "resource", Info.Resource);
-    read(Record, "resource_cycles", Info.ResourceCycles);
-  }
-  for (const nlohmann::json &Pair : listIn(Record, "preds"))
-    R.Preds.Items.push_back({narrow<NodeId>(Pair.at(0), "a predecessor"),
-                             narrow<uint8_t>(Pair.at(1), "a latency")});
+  read(Record, "accumulator", Info.Accumulator);
+  read(Record, "copy", Info.IsCopy);
+  read(Record, "finishes_in_order", Info.FinishesInOrder);
+  for (const nlohmann::json &Op : listIn(Record, "micro_ops"))
+    R.MicroOps.Items.push_back({narrow<PortSet>(Op.at(0), "a set of ports"),
+                                narrow<uint8_t>(Op.at(1), "a cycle count"),
+                                readDelay(Op.at(2))});
+  R.MicroOps.close();
+  for (const nlohmann::json &E : listIn(Record, "preds"))
+    R.Preds.Items.push_back({narrow<NodeId>(E.at(0), "a predecessor"),
+                             narrow<uint8_t>(E.at(1), "a latency"),
+                             E.at(2).get<bool>()});
   R.Preds.close();
   for (const auto &[Name, Lists] :
        {std::pair("defs", &R.Defs), {"uses", &R.Uses}}) {
@@ -115,7 +140,47 @@ static void readNode(const nlohmann::json &Record, Region &R) {
   }
 }
 
-static RegionFile readVersion1(const nlohmann::json &Root) {
+/// Version 1 gave each node its busiest resource, and spill code a plain time.
+static void upgradeVersion1(nlohmann::json &Root) {
+  std::vector<uint8_t> Units;
+  for (const nlohmann::json &Count : listIn(Root, "resource_units"))
+    Units.push_back(narrow<uint8_t>(Count, "a unit count"));
+  const std::vector<PortSet> Ports = portsOfResources(
+      Units, narrow<uint8_t>(Root.at("issue_width"), "issue_width"));
+  const auto Window =
+      narrow<uint16_t>(Root.at("reorder_window"), "reorder_window");
+  Root.update({{"seeks_time", false},
+               {"scheduler_size", (Window + 2U) / 3},
+               {"load_ports", 0U},
+               {"store_ports", 0U},
+               {"load_latency", PerBank{}},
+               {"forward_latency", PerBank{}},
+               {"folded_reloads", 0U}});
+  listIn(Root, "nodes");
+  for (nlohmann::json &Record : Root["nodes"]) {
+    Record.update(
+        {{"slots", narrow<uint8_t>(Record.at("micro_ops"), "micro_ops")},
+         {"micro_ops", nlohmann::json::array()},
+         {"copy", false},
+         {"accumulator", 0U},
+         {"finishes_in_order", false}});
+    if (Record.contains("resource")) {
+      const auto Resource = narrow<uint8_t>(Record["resource"], "resource");
+      const uint32_t Cycles =
+          narrow<uint8_t>(Record.at("resource_cycles"), "resource_cycles");
+      if (Resource >= Ports.size())
+        throw std::out_of_range("a node uses an unknown resource");
+      if (Cycles)
+        Record["micro_ops"].push_back(
+            {Ports[Resource], std::min(Cycles, MaxPortCycles), 0});
+    }
+    listIn(Record, "preds");
+    for (nlohmann::json &E : Record["preds"])
+      E.push_back(E.at(1) != 0);
+  }
+}
+
+static RegionFile readRegion(const nlohmann::json &Root) {
   RegionFile File;
   Region &R = File.Graph;
   read(Root, "name", File.Name);
@@ -128,14 +193,9 @@ static RegionFile readVersion1(const nlohmann::json &Root) {
   File.Around.Core = static_cast<CoreKind>(Core - Cores.begin());
   read(Root, "loop_depth", File.Around.LoopDepth);
   read(Root, "hot", File.Around.IsHot);
-  read(Root, "issue_width", R.Core.IssueWidth);
-  read(Root, "reorder_window", R.Core.ReorderWindow);
-  for (const nlohmann::json &Units : listIn(Root, "resource_units"))
-    R.Core.ResourceUnits.push_back(narrow<uint8_t>(Units, "a unit count"));
-  if (Root.contains("store_time")) {
-    read(Root, "store_time", R.Core.StoreTime);
-    read(Root, "reload_time", R.Core.ReloadTime);
-  }
+  read(Root, "seeks_time", File.Around.SeeksTime);
+  forEachField(R.Core,
+               [&](const char *Name, auto &Field) { read(Root, Name, Field); });
   for (const nlohmann::json &Record : listIn(Root, "banks")) {
     Bank &B = R.Banks.emplace_back();
     read(Record, "name", B.Name);
@@ -171,7 +231,7 @@ Result<RegionFile> parseRegionFile(std::string_view Text) {
   if (Text.find(FormatName) == std::string_view::npos)
     return fail("not a region file");
   try {
-    const auto Root = nlohmann::json::parse(Text, [](int Depth, auto, auto &) {
+    auto Root = nlohmann::json::parse(Text, [](int Depth, auto, auto &) {
       if (Depth > 8)
         throw std::out_of_range("lists are nested too deeply");
       return true;
@@ -179,11 +239,13 @@ Result<RegionFile> parseRegionFile(std::string_view Text) {
     if (Root.at("format") != FormatName)
       return fail("not a region file");
     const auto Version = narrow<uint32_t>(Root.at("version"), "version");
-    if (Version != RegionFileVersion)
+    if (Version < 1 || Version > RegionFileVersion)
       return fail("region file version ", Version,
-                  " is unknown; this release reads version ",
+                  " is unknown; this release reads versions 1 to ",
                   RegionFileVersion);
-    RegionFile File = readVersion1(Root);
+    if (Version == 1)
+      upgradeVersion1(Root);
+    RegionFile File = readRegion(Root);
     if (const Status Valid = validate(File.Graph); !Valid)
       return Valid.failure();
     return File;

@@ -17,12 +17,12 @@ static void pinEnds(NodeId Top, NodeId Bottom, EdgeLists &Preds) {
   for (NodeId N = 1; N < Preds.size(); ++N) {
     const auto IsBelowTop = [&](const Edge &E) { return E.Other >= Top; };
     if (N < Top || N > Bottom)
-      Preds[N].push_back({N - 1, 0});
+      Preds[N].push_back({N - 1, 0, false});
     else if (Top > 0 && std::ranges::none_of(Preds[N], IsBelowTop))
-      Preds[N].push_back({Top - 1, 0});
+      Preds[N].push_back({Top - 1, 0, false});
     for (NodeId Above = 0; N == Bottom && Above < N; ++Above)
       if (!HasSuccessor[Above])
-        Preds[N].push_back({Above, 0});
+        Preds[N].push_back({Above, 0, false});
     for (const Edge &E : Preds[N])
       HasSuccessor[E.Other] = true;
   }
@@ -32,7 +32,9 @@ static EdgeLists collectEdges(const RegionModel &R, bool KeepFixed) {
   EdgeLists Preds(R.Code.size());
   for (const Dependence &D : R.Limits.Dependences)
     if (KeepFixed || !D.ReusesFixedRegister)
-      Preds[D.To].push_back({D.From, saturateToByte(D.Latency)});
+      Preds[D.To].push_back({D.From, saturateToByte(D.Latency),
+                             D.Kind == DependenceKind::Data ||
+                                 (D.Latency && !R.Code.Core.ReorderWindow)});
 
   // LLVM leaves out the data edge to a read of lanes that it knows to be
   // undefined. Costs rely on every one.
@@ -63,7 +65,7 @@ FusedRegion buildSearchGraph(const RegionModel &R, bool FreesFixedRegisters,
   if (FreesFixedRegisters) {
     Adjacent = Limits.Fixed->Adjacent;
     for (const auto &[First, Second] : Limits.Fixed->Ordered)
-      Preds[Second].push_back({First, 0});
+      Preds[Second].push_back({First, 0, false});
   }
   if (KeepsClusters)
     std::ranges::copy(Limits.Clusters, std::back_inserter(Adjacent));

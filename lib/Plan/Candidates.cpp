@@ -40,7 +40,8 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
                                        const TargetModel &Target,
                                        const Baseline &Stock,
                                        const Options &Opts, EffortLevel Level) {
-  const std::vector<Recipe> Recipes = recipesFor(Opts, Level, F.Core);
+  const std::vector<Recipe> Recipes =
+      recipesFor(Opts, Level, F.Core, F.SeeksTime);
   std::vector<RegionSearch> Searches;
   for (const RegionId Id : Open.regions()) {
     const RegionModel &R = F.Regions[Id];
@@ -49,7 +50,8 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
     const auto Plan = [&](size_t Number, const Recipe &How,
                           const std::shared_ptr<const FusedRegion> &Fused) {
       const Surroundings Around{F.Core, Target.budget(F, Stock, How.ExtraWaves),
-                                F.Blocks[R.Block].LoopDepth, R.Share >= 0.01};
+                                F.Blocks[R.Block].LoopDepth, R.Share >= 0.01,
+                                F.SeeksTime};
       return RegionSearch{
           Id, Number, Fused, Around,
           planJob(Opts.Search, Level, How, Fused->Graph, Around)};
@@ -98,26 +100,31 @@ static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
                     const Order &Sequence, uint8_t GuidedBanks = 0,
                     const std::vector<Chain> &Chains = {}) {
   const RegionModel &R = F.Regions[Id];
-  Into.replace(R, {Id, R.Fingerprint, Sequence, GuidedBanks, Chains});
+  Into.replace(
+      R, {Id, R.Fingerprint, Sequence, GuidedBanks, Chains,
+          needsAlignedFrame(F, Chains.empty() ? R : *R.Unchained, Sequence)});
 }
 
-/// \p Best, but with free chains wherever that should spill clearly less.
+/// \p Best, but with free chains wherever that should cost clearly less.
 static Schedule proposeRelinking(const std::vector<RegionSearch> &Searches,
                                  const FunctionModel &F, Schedule Best) {
   for (const RegionSearch &S : Searches) {
     if (!S.Relinks || S.Proposed.empty())
       continue;
     const RegionModel &R = F.Regions[S.Where];
-    const auto RegisterCost = [&](const RegionModel &Form,
-                                  const Order &Sequence) {
+    const auto Cost = [&](const RegionModel &Form,
+                          const Order &Sequence) -> double {
+      if (F.SeeksTime)
+        return expectedCycles(F, Form, Sequence);
       return traitsOf(F.Core).ModelsSpills
                  ? expectedSpills(F, Form, Sequence)
                  : measurePressure(Form.Code, Sequence, plainObjective(F))
                        .Peak[0];
     };
     const Reorder *Plain = Best.find(S.Where);
-    if (RegisterCost(*R.Unchained, S.Proposed) * 20 >=
-        RegisterCost(R, Plain ? Plain->Sequence : R.Code.incumbent()) * 19)
+    if (Cost(*R.Unchained, S.Proposed) >=
+        (F.SeeksTime ? 0.98 : 0.95) *
+            Cost(R, Plain ? Plain->Sequence : R.Code.incumbent()))
       continue;
     propose(Best, F, S.Where, S.Proposed, 0, R.Chains);
   }
@@ -169,7 +176,8 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           const Options &Opts,
                                           EffortLevel Level) {
   invariant(Answers.size() == Searches.size(), "each job has an answer");
-  std::vector<Schedule> Candidates(recipesFor(Opts, Level, F.Core).size());
+  std::vector<Schedule> Candidates(
+      recipesFor(Opts, Level, F.Core, F.SeeksTime).size());
   for (size_t I = 0; I < Searches.size(); ++I) {
     RegionSearch &S = Searches[I];
     S.Solved = std::move(Answers[I]);

@@ -13,7 +13,12 @@ using enum GraphKind;
 
 // clang-format off
 // Columns: margin, the prices of spills, gaps and pressure, lookahead, pressure
-// first, graph, extra waves. `bench refit` fits the first of a CPU's.
+// first, graph, extra waves, discount. `bench refit` fits the very first row.
+constexpr Recipe TimeRecipes[] = {
+    {0, 200,  6,  8, 26, false, Freed, 0, 10},
+    {0, 400, 25, 60, 48, false, Freed, 0, 10},
+    {0, 100,  3,  6, 36, false, Freed, 0, 10},
+    {1, 150, 10, 10, 20, false, Freed, 0, 10}};
 constexpr Recipe OutOfOrderRecipes[] = {
     {0,  50, 3, 8,  56},
     {0,  50, 3, 8,  28},
@@ -38,10 +43,11 @@ constexpr Recipe OccupancyRecipes[] = {
 // clang-format on
 
 std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
-                               CoreKind Core) {
+                               CoreKind Core, bool SeeksTime) {
   constexpr PerCore<std::span<const Recipe>> Tables{
       {OutOfOrderRecipes, InOrderRecipes, OccupancyRecipes}};
-  const std::span<const Recipe> Table = Tables[Core];
+  const std::span<const Recipe> Table =
+      SeeksTime && traitsOf(Core).IsOutOfOrder ? TimeRecipes : Tables[Core];
   const size_t Count =
       comparesCandidates(Opts, Core) ? rowOf(Level).Recipes[Core] : 1;
 
@@ -50,9 +56,10 @@ std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
     Recipe &How = Recipes.emplace_back(Table[I % Table.size()]);
     const PriceOptions &Given = Opts.Search.Prices;
     How.Margin = Given.Margin.value_or(How.Margin + I / Table.size());
-    How.Spill = Given.Spill.value_or(How.Spill);
-    How.Gap = Given.Gap.value_or(How.Gap);
-    How.Pressure = Given.Pressure.value_or(How.Pressure);
+    How.Spill = Given.Spill ? *Given.Spill * How.Discount : How.Spill;
+    How.Gap = Given.Gap ? *Given.Gap * How.Discount : How.Gap;
+    How.Pressure =
+        Given.Pressure ? *Given.Pressure * How.Discount : How.Pressure;
     How.Lookahead = Given.Lookahead.value_or(How.Lookahead);
     How.PressureFirst = Opts.Search.PressureFirst.value_or(How.PressureFirst);
   }
@@ -99,18 +106,20 @@ static uint32_t freeRegisters(const Bank &Registers, uint32_t Peak,
 /// in the others.
 static Objective spillObjective(const Recipe &How, const Region &R,
                                 const Surroundings &Around) {
-  const uint16_t Reload = How.Spill + R.Core.ReloadTime;
-  const uint16_t StoreAndReload = Reload + How.Spill + R.Core.StoreTime;
+  const uint16_t Reload = How.Spill;
+  const uint16_t StoreAndReload = 2 * How.Spill;
+  const uint32_t Cycle = CyclePrice * How.Discount;
   // What a loop only reads is stored before it, and so is what passes through.
   const bool InLoop = Around.LoopDepth > 0;
   Objective Goal{
       .SkipRematerializable = true,
       .GapCap = MaxGapCap,
       .Lookahead = How.Lookahead,
-      .CycleWeight = CyclePrice,
+      .CycleWeight = Cycle,
       .MissPrices = {StoreAndReload, Reload,
                      static_cast<uint16_t>(InLoop ? Reload * 3 / 4 : Reload)},
-      .IdlePrice = static_cast<uint16_t>(StoreAndReload * (InLoop ? 1 : 3) / 4),
+      .IdlePrice = static_cast<uint16_t>((StoreAndReload + Cycle / 2) *
+                                         (InLoop ? 1 : 3) / 4),
       .TimesLoops = true};
   const std::vector<PerBank> Profile = pressureProfile(R, R.incumbent(), Goal);
   PerBank Peak{};
@@ -136,7 +145,7 @@ static Objective spillObjective(const Recipe &How, const Region &R,
                                    Goal.Registers);
   }
   // Excess is cheaper to count, and as good at keeping spills at zero.
-  Goal.ExcessWeight = Goal.ScarceBanks ? How.Pressure : Reload;
+  Goal.ExcessWeight = Goal.ScarceBanks ? How.Pressure : Reload + Cycle / 4;
   Goal.GapWeight = Goal.ScarceBanks ? How.Gap : 0;
   return Goal;
 }

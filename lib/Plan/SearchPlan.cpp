@@ -9,10 +9,6 @@
 
 namespace optsched {
 
-/// The annealer prices no peaks, so windows do its work for such costs.
-constexpr Stage InsteadOfSweeps{48, 1, 1, 0, 1, 4, 1, 6, 24, 30};
-constexpr uint16_t SweepTemperature = 20;
-
 static void planLists(SearchPass &P, PassRole Role, const PassOptions &Wanted) {
   if (!Wanted.ListKeys.empty()) {
     P.Lists.push_back({Wanted.ListKeys, Wanted.Mode});
@@ -57,32 +53,28 @@ static bool skipsColony(const Objective &Goal, const PassOptions &Wanted,
               lowerBounds(R, Goal).cycles() + Wanted.SkipWithinCycles);
 }
 
-static Stage annealingStage(const Objective &Goal, uint16_t Sweeps,
-                            CoreKind Core) {
-  // With occupancy, most recipes have two passes, and there are more recipes.
-  if (traitsOf(Core).HasOccupancy)
-    Sweeps /= 2;
-  if (!Goal.pricesPeaks())
-    return {.Window = 0, .Rounds = Sweeps, .Temperature = SweepTemperature};
-  Stage Windows = InsteadOfSweeps;
-  Windows.Rounds = Sweeps / 2;
-  return Windows;
+uint32_t priceUnit(const Objective &Goal) {
+  return Goal.simulatesSpills()
+             ? Goal.MissPrices[LaterMiss] + Goal.CycleWeight / 4
+             : std::max(Goal.CycleWeight, CyclePrice);
 }
 
 /// Fits \p S to the pass's prices, and leaves out what the keys turn off.
 static void addStage(SearchPass &P, Stage S, bool IsHot, bool RunsAnts,
                      bool RunsLocalSearch) {
-  const uint32_t Unit =
-      P.Goal.simulatesSpills() ? P.Goal.MissPrices[LaterMiss] : CyclePrice;
-  S.Temperature = S.Temperature * Unit / 100;
+  S.Temperature =
+      std::min<uint32_t>(S.Temperature * priceUnit(P.Goal) / 100, UINT16_MAX);
   if (!IsHot)
     S.Rounds = (S.Rounds * 3 + 3) / 4;
+  // Local search gets the ants' time: an ant takes as long as three moves.
+  if (!RunsAnts && S.Steps)
+    S.MovesPerStep +=
+        (3 * S.AntsPerGroup + S.Chains * S.Steps - 1) / (S.Chains * S.Steps);
   if (!RunsAnts)
     S.AntsPerGroup = 0;
   if (!RunsLocalSearch)
     S.Steps = 0;
-  const bool HasWork = S.Window ? S.AntsPerGroup || S.Steps : RunsLocalSearch;
-  if (S.Rounds && HasWork)
+  if (S.Rounds && (S.AntsPerGroup || S.Steps))
     P.Stages.push_back(S);
 }
 
@@ -102,15 +94,17 @@ void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
     addStage(P, S, Around.IsHot, Wanted.RunsAnts, Search.RunsLocalSearch);
   };
   // A small region stays in the compiler, which has no lanes to spare.
-  if (R.instructionCount() < Search.MinDeviceSize) {
-    Add(rowOf(EffortLevel::Fast).Ants);
-    Add(annealingStage(P.Goal, Work.Sweeps + Work.Colonies.Rounds,
-                       Around.Core));
-  } else {
-    Add(withAntOptions(Work.Ants, Wanted, R.size()));
-    Add(annealingStage(P.Goal, Work.Sweeps, Around.Core));
+  const bool IsSmall = R.instructionCount() < Search.MinDeviceSize;
+  const EffortRow &Fast = rowOf(EffortLevel::Fast);
+  Stage Annealing =
+      IsSmall && !Work.Annealing.Rounds ? Fast.Annealing : Work.Annealing;
+  // With occupancy, most recipes have two passes, and there are more recipes.
+  if (traitsOf(Around.Core).HasOccupancy)
+    Annealing.Rounds /= 2;
+  Add(IsSmall ? Fast.Ants : withAntOptions(Work.Ants, Wanted, R.size()));
+  Add(Annealing);
+  if (!IsSmall)
     Add(Work.Colonies);
-  }
 }
 
 } // namespace optsched

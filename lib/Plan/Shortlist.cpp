@@ -85,6 +85,7 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
         R.Share >= Least.HotShare && Size >= Least.HotSize[F.Core];
     if (!Open.outcomeOf(Id) && !IsHot &&
         (Size < Least.TightSize[F.Core] ||
+         (F.SeeksTime && R.Share < Least.HotShare / 10) ||
          !isTight(F, R, Budget, FewerRegistersPay)))
       Open.end(Id, Outcome::NothingToGain);
     Total += Size;
@@ -93,6 +94,24 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
   if (Covered < Total * Least.Coverage[F.Core])
     Open.endAll(Outcome::GainTooSmall);
   return Open;
+}
+
+void keepImprovable(Shortlist &Open, const FunctionModel &F,
+                    const Options &Opts, EffortLevel Level) {
+  if (!F.SeeksTime || !Opts.Regions.TakesAll || Opts.Search.isCustom(F.Core))
+    return;
+  const double Least = rowOf(Level).PossibleGain;
+  double Sum = 0;
+  for (const RegionId Id : Open.regions()) {
+    const RegionModel &R = F.Regions[Id];
+    const double Gain = possibleGain(F, R);
+    if (Gain < R.Share * Least / 3 && !crowdedBanks(R))
+      Open.end(Id, Outcome::AtBound);
+    else
+      Sum += Gain;
+  }
+  if (Sum < Least)
+    Open.endAll(Outcome::GainTooSmall);
 }
 
 } // namespace optsched

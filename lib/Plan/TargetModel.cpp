@@ -19,10 +19,15 @@ static double sizeOf(const FunctionModel &F) {
 
 Tolerance TargetModel::tolerance(const FunctionModel &F,
                                  Tolerance Trade) const {
-  // There the estimate sees less: `bench calibrate` finds orders with a smaller
-  // gain that run slower.
-  if (traitsOf(F.Core).IsOutOfOrder)
-    Trade.LeastGain = 0.05;
+  Trade.JudgesByTime = F.SeeksTime;
+  const bool IsOutOfOrder = traitsOf(F.Core).IsOutOfOrder;
+  // The estimate sees less of such a core, unless a clock has corrected it.
+  if (IsOutOfOrder)
+    Trade.LeastGain = F.SeeksTime ? 0.01 : 0.05;
+  // Where the clock has checked the time of spill code, its count only breaks
+  // ties.
+  if (F.SeeksTime)
+    Trade.SpillsShare = IsOutOfOrder ? 0.02 : 0.3;
   return Trade;
 }
 
@@ -36,10 +41,13 @@ PerBank TargetModel::budget(const FunctionModel &F, const Baseline &,
 }
 
 bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
-                                const Schedule &Edits, bool IsHurried) const {
-  if (!IsHurried)
+                                const Schedule &Edits,
+                                const EffortRow &Level) const {
+  if (!Level.IsHurried)
     return true;
   const Forecast Expected = forecast(F, Edits);
+  if (F.SeeksTime)
+    return Expected.CyclesSaved >= Level.PossibleGain / 3;
   const double Enough =
       std::max(1.0, sizeOf(F) / (traitsOf(F.Core).IsOutOfOrder ? 50 : 100));
   if (Expected.CyclesSaved >= 0.03 || Expected.SpillsSaved >= Enough)
@@ -77,18 +85,44 @@ RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
   return Rules;
 }
 
-bool TargetModel::deservesRewriting(const FunctionModel &F, const Baseline &Now,
-                                    const RewritePlan &Plan,
-                                    bool IsHurried) const {
+/// The spill instructions, weighted by frequency, that rewrites must save.
+static double leastSaving(const FunctionModel &F, const EffortRow &Level) {
   double Executed = 0;
   for (const RegionModel &R : F.Regions)
     Executed += F.Blocks[R.Block].Frequency * R.Code.size();
+  return Executed *
+         std::max(F.SeeksTime ? 1.5 * Level.PossibleGain : 0,
+                  Level.IsHurried ? std::min(sizeOf(F) / 10000, 0.1) : 0);
+}
+
+bool TargetModel::mayDeserveRewriting(const FunctionModel &F,
+                                      const EffortRow &Level) const {
+  if (!F.SeeksTime)
+    return true;
+  // A value that lacks a register is taken to be reloaded once in the block.
+  std::vector<double> Lack(F.Blocks.size());
+  for (const RegionModel &R : F.Regions) {
+    double Own = 0;
+    for (size_t B = 0; B < F.Banks.size(); ++B)
+      Own += std::max<double>(
+          R.Peak[B] + 1.0 - F.Banks[B].Limit +
+              (F.Blocks[R.Block].HasCall ? F.Banks[B].FreeLimit - 1 : 0),
+          0);
+    Lack[R.Block] = std::max(Lack[R.Block], Own);
+  }
+  double Spills = 0;
+  for (size_t Block = 0; Block < Lack.size(); ++Block)
+    Spills += Lack[Block] * F.Blocks[Block].Frequency;
+  return Spills > leastSaving(F, Level);
+}
+
+bool TargetModel::deservesRewriting(const FunctionModel &F, const Baseline &Now,
+                                    const RewritePlan &Plan,
+                                    const EffortRow &Level) const {
   const double Saved = std::min(Plan.SpillsSaved,
                                 Now ? Now->weightedSpills() : Plan.SpillsSaved);
-  if (!IsHurried)
-    return Saved > 0;
-  return 4 * Plan.SpillsSaved >= Plan.SpillsLeft &&
-         Saved >= Executed * std::min(sizeOf(F) / 10000, 0.1);
+  return Saved > leastSaving(F, Level) &&
+         (!Level.IsHurried || 4 * Plan.SpillsSaved >= Plan.SpillsLeft);
 }
 
 Schedule TargetModel::clearGains(const FunctionModel &F, const Baseline &,

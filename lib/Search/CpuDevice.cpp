@@ -37,7 +37,7 @@ runColonyAvx2(Window &W, const ColonyTracer &Trace) {
 }
 #endif
 
-static void runColonyOnThisCpu(Window &W, const ColonyTracer &Trace) {
+void runOnThisCpu(Window &W, const ColonyTracer &Trace) {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
     runColonyAvx2(W, Trace);
@@ -59,7 +59,7 @@ public:
 
   Status run(std::span<Window *const> Windows) override {
     parallelFor(Windows.size(), Threads,
-                [&](size_t I) { runColonyOnThisCpu(*Windows[I], Trace); });
+                [&](size_t I) { runOnThisCpu(*Windows[I], Trace); });
     return {};
   }
 

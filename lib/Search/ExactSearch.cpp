@@ -2,7 +2,7 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Builds orders from the bottom up. A partial order is dropped if a lower bound
+// Builds orders from the top down. A partial order is dropped if a lower bound
 // on its completions is no better than the best order known, or if an earlier
 // partial order of the same nodes was no worse in anything the future can see.
 //
@@ -12,6 +12,8 @@
 #include "optsched/Cost/Cost.h"
 #include "optsched/Cost/Timing.h"
 #include "optsched/Search/ListScheduler.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Hash.h"
 
 #include <unordered_map>
 
@@ -23,17 +25,16 @@ constexpr size_t MaxRememberedWords = 4 << 20;
 namespace {
 
 struct Partial {
+  Simulation Core;
   uint64_t Placed = 0;
   PerBank Live{};
   Measures Sums;
-  Timeline Core;
   /// What the unplaced nodes must still add.
-  uint64_t SlotsLeft = 0;
+  int64_t SlotsLeft = 0;
   uint64_t PressureLeft = 0;
   uint64_t GapsLeft = 0;
-  std::vector<uint64_t> ReadyAt;
   /// The step of each live value's latest touch; zero if it is not live. The
-  /// exit is step one.
+  /// entry is step one.
   std::vector<uint8_t> Touched;
 };
 
@@ -45,6 +46,7 @@ public:
 
 private:
   void place(Partial &P, NodeId N, uint32_t Step) const;
+  int32_t readyAt(const Partial &P, NodeId N) const;
   Measures bound(const Partial &P, uint32_t Step) const;
   bool isDominated(const Partial &P, uint32_t Step);
   bool extend(uint32_t Depth);
@@ -53,9 +55,11 @@ private:
   const Objective &Goal;
   const ExactSettings &Settings;
   const Measures Floor = lowerBounds(R, Goal);
-  const std::vector<uint64_t> Depths = depths(R, Goal);
-  std::vector<Demand> Demands;
-  std::vector<uint64_t> SuccessorMasks;
+  const TimedRegion Code{R, Goal};
+  const std::vector<int32_t> Heights = Code.heights();
+  /// A bit for each node that a node follows, and for each that reads a value.
+  std::vector<uint64_t> PredecessorMasks;
+  std::vector<uint64_t> ReaderMasks;
   Order Branches;
   std::vector<Partial> Stack;
   Order Path;
@@ -72,54 +76,65 @@ private:
 BranchAndBound::BranchAndBound(const Region &R, const Objective &Goal,
                                const ExactSettings &Settings,
                                const Order &Start)
-    : R(R), Goal(Goal), Settings(Settings), SuccessorMasks(R.size()),
-      Branches(R.incumbent()), Stack(R.size() + 1), Path(R.size()), Best{Start},
-      BestCost(costOf(R, Start, Goal)) {
-  Partial &Root = Stack[0];
-  Root.Touched.resize(R.Values.size());
+    : R(R), Goal(Goal), Settings(Settings), PredecessorMasks(R.size()),
+      ReaderMasks(R.Values.size()), Branches(R.incumbent()), Path(R.size()),
+      Best{Start}, BestCost(costOf(R, Start, Goal)) {
+  Partial Root{.Core = {Code, std::vector<uint8_t>(R.size())},
+               .SlotsLeft = Code.SlotTicks,
+               .GapsLeft = Floor.Gaps,
+               .Touched = std::vector<uint8_t>(R.Values.size())};
   std::vector<uint32_t> OnlyUses(R.size());
   const FlatLists<NodeId> Readers = R.readers();
   for (NodeId N = 0; N < R.size(); ++N) {
-    Demands.push_back(demandOf(R, N, Goal));
-    Root.SlotsLeft += Demands[N].Slots;
-    Root.ReadyAt.push_back(Demands[N].Release);
     for (const Edge &E : R.Preds[N])
-      SuccessorMasks[E.Other] |= uint64_t{1} << N;
+      PredecessorMasks[N] |= uint64_t{1} << E.Other;
     for (const ValueId V : R.Defs[N])
       if (Goal.isScarce(R.Values[V].Bank))
         Root.PressureLeft += Goal.weightOf(R.Values[V]);
-    for (const ValueId V : R.Uses[N])
+    for (const ValueId V : R.Uses[N]) {
+      ReaderMasks[V] |= uint64_t{1} << N;
       OnlyUses[N] += Readers[V].size() == 1;
+    }
   }
   for (size_t B = 0; B < R.Banks.size(); ++B)
     Root.Live[B] = R.Banks[B].LiveThrough;
+  const std::vector<NodeId> Definers = R.definers();
   for (ValueId V = 0; V < R.Values.size(); ++V)
-    if (R.Values[V].LiveOut) {
+    if (Definers[V] == NoNode) {
       Root.Touched[V] = 1;
       Root.Live[R.Values[V].Bank] += Goal.weightOf(R.Values[V]);
     }
-  Root.GapsLeft = Floor.Gaps;
-
-  // Priorities say what goes first, so from below the lowest is tried first.
+  Stack.assign(R.size() + 1, Root);
   const NodeRanking Ranking(R, Goal, Settings.Keys);
   std::ranges::sort(Branches, [&](NodeId A, NodeId B) {
-    return Ranking.outranks(B, A, OnlyUses);
+    return Ranking.outranks(A, B, OnlyUses);
   });
 }
 
 void BranchAndBound::place(Partial &P, NodeId N, uint32_t Step) const {
-  const auto Touch = [&](ValueId V) {
-    const LiveValue &Info = R.Values[V];
-    if (P.Touched[V]) {
-      P.Sums.Gaps += std::min(Step - P.Touched[V], Goal.gapCapOf(Info));
-      P.GapsLeft -= Goal.gapCapOf(Info) != 0;
-    } else {
-      P.Live[Info.Bank] += Goal.weightOf(Info);
-    }
-    P.Touched[V] = Step;
+  P.Placed |= uint64_t{1} << N;
+  // Returns whether that was the value's last touch.
+  const auto Release = [&](ValueId V) {
+    if (R.Values[V].LiveOut || (ReaderMasks[V] & ~P.Placed))
+      return false;
+    P.Live[R.Values[V].Bank] -= Goal.weightOf(R.Values[V]);
+    P.Touched[V] = 0;
+    return true;
   };
-  for (const ValueId V : R.Defs[N])
-    Touch(V);
+  for (const ValueId V : R.Uses[N]) {
+    const LiveValue &Info = R.Values[V];
+    P.Sums.Gaps += std::min(Step - P.Touched[V], Goal.gapCapOf(Info));
+    P.GapsLeft -= Goal.gapCapOf(Info) != 0;
+    P.Touched[V] = Step;
+    if (Release(V) && R.Nodes[N].IsCopy && Goal.weightOf(Info))
+      P.Core.Marks[N] = kernel::IsElided;
+  }
+  for (const ValueId V : R.Defs[N]) {
+    const LiveValue &Info = R.Values[V];
+    P.Live[Info.Bank] += Goal.weightOf(Info);
+    P.PressureLeft -= Goal.isScarce(Info.Bank) ? Goal.weightOf(Info) : 0;
+    P.Touched[V] = Step;
+  }
   uint64_t Excess = 0;
   P.Sums.BankPeaks = 0;
   for (uint32_t B = 0; B < MaxBanks; ++B) {
@@ -130,22 +145,20 @@ void BranchAndBound::place(Partial &P, NodeId N, uint32_t Step) const {
   }
   P.Sums.Excess += Excess;
   P.Sums.PeakExcess = std::max(P.Sums.PeakExcess, Excess);
-  for (const ValueId V : R.Defs[N]) {
-    const LiveValue &Info = R.Values[V];
-    P.Live[Info.Bank] -= Goal.weightOf(Info);
-    P.PressureLeft -= Goal.isScarce(Info.Bank) ? Goal.weightOf(Info) : 0;
-    P.Touched[V] = 0;
-  }
-  for (const ValueId V : R.Uses[N])
-    Touch(V);
+  for (const ValueId V : R.Defs[N])
+    Release(V);
+  P.Core.run({&N, 1});
+  P.SlotsLeft -= Code.leastSlots(N);
+}
 
-  const uint64_t Start =
-      P.Core.issue(Demands[N], P.ReadyAt[N], windowTicks(R.Core, Goal));
-  for (const Edge &E : R.Preds[N])
-    P.ReadyAt[E.Other] =
-        std::max(P.ReadyAt[E.Other], Start + edgeTicks(E, Goal));
-  P.SlotsLeft -= Demands[N].Slots;
-  P.Placed |= uint64_t{1} << N;
+/// The cycle before which the placed nodes keep an unplaced one from starting.
+int32_t BranchAndBound::readyAt(const Partial &P, NodeId N) const {
+  int32_t Ready = 0;
+  for (const Edge &E : Code.Inputs[N])
+    if (P.Placed >> E.Other & 1)
+      Ready = std::max(Ready, P.Core.arrival(E, N));
+  // A copy that vanishes does not wait for dispatch.
+  return R.Nodes[N].IsCopy ? Ready : std::max(Ready, P.Core.nextCycle());
 }
 
 Measures BranchAndBound::bound(const Partial &P, uint32_t Step) const {
@@ -160,12 +173,15 @@ Measures BranchAndBound::bound(const Partial &P, uint32_t Step) const {
         M.Gaps += std::min(Step + 1 - P.Touched[V], Cap) - 1;
   }
   if (Settings.PruneByLength && Goal.CycleWeight) {
-    M.Ticks =
-        std::max({Floor.Ticks, P.Core.length(), P.Core.Clock + P.SlotsLeft});
-    const uint64_t Cycle = P.Core.Clock - P.Core.Clock % TicksPerCycle;
+    kernel::Progress End = P.Core.progress();
+    End.Dispatched += P.SlotsLeft;
+    End.Finished = std::max(End.Finished, End.Dispatched);
     for (NodeId N = 0; N < R.size(); ++N)
       if (!(P.Placed >> N & 1))
-        M.Ticks = std::max(M.Ticks, std::max(P.ReadyAt[N], Cycle) + Depths[N]);
+        End.Finished = std::max(
+            End.Finished, int64_t{readyAt(P, N) + Heights[N]} * TicksPerCycle);
+    M.Ticks =
+        std::max<uint64_t>(Floor.Ticks, kernel::timeOfRun(&Code.Core, End));
   }
   return M;
 }
@@ -183,12 +199,16 @@ bool BranchAndBound::isDominated(const Partial &P, uint32_t Step) {
       Summary.push_back(
           std::min(Step - P.Touched[V], Goal.gapCapOf(R.Values[V])));
   if (Goal.CycleWeight) {
-    Summary.insert(Summary.end(), {P.Core.Clock, P.Core.length()});
-    for (size_t I = 0; I < R.Core.ResourceUnits.size(); ++I)
-      Summary.push_back(std::max(P.Core.ResourceFree[I], P.Core.Clock));
+    // An earlier micro-op can take a port from a more urgent one, so only equal
+    // pipelines compare.
+    const kernel::Pipeline &Pipe = P.Core.Pipe;
+    std::vector<int32_t> Times{Pipe.Cycle, Pipe.Ticks, Pipe.Finish,
+                               Pipe.WrittenBack};
     for (NodeId N = 0; N < R.size(); ++N)
-      if (!(P.Placed >> N & 1) && (SuccessorMasks[N] & P.Placed))
-        Summary.push_back(std::max(P.ReadyAt[N], P.Core.Clock));
+      if (!(P.Placed >> N & 1))
+        Times.push_back(readyAt(P, N));
+    const uint64_t State = hash64(serialize(Times, P.Core.Ring));
+    Summary.insert(Summary.end(), {State, ~State});
   }
 
   if (const auto It = Seen.find(P.Placed); It != Seen.end())
@@ -212,7 +232,7 @@ bool BranchAndBound::extend(uint32_t Depth) {
   const Partial &P = Stack[Depth];
   if (Depth == R.size()) {
     Measures M = P.Sums;
-    M.Ticks = P.Core.length();
+    M.Ticks = kernel::timeOfRun(&Code.Core, P.Core.progress());
     for (ValueId V = 0; V < R.Values.size(); ++V)
       if (P.Touched[V])
         M.Gaps +=
@@ -224,7 +244,7 @@ bool BranchAndBound::extend(uint32_t Depth) {
     return true;
   }
   for (const NodeId N : Branches) {
-    if ((P.Placed >> N & 1) || (SuccessorMasks[N] & ~P.Placed))
+    if ((P.Placed >> N & 1) || (PredecessorMasks[N] & ~P.Placed))
       continue;
     if (Best.Examined == Settings.Budget)
       return false;
@@ -232,7 +252,7 @@ bool BranchAndBound::extend(uint32_t Depth) {
     const uint32_t Step = Depth + 2;
     Partial &Next = Stack[Depth + 1] = P;
     place(Next, N, Step);
-    Path[R.size() - 1 - Depth] = N;
+    Path[Depth] = N;
     if (bound(Next, Step).cost(Goal) >= BestCost ||
         (Settings.PruneByDominance && isDominated(Next, Step)))
       continue;
@@ -250,7 +270,8 @@ ExactResult BranchAndBound::run() {
 ExactResult searchExactly(const Region &R, const Objective &Goal,
                           const ExactSettings &Settings, const Order &Start) {
   if (R.size() > MaxExactNodes || Settings.Budget == 0 ||
-      Goal.simulatesSpills() || isTimedAsLoop(R, Goal))
+      std::ranges::any_of(R.Nodes, &Node::Accumulator) ||
+      Goal.simulatesSpills() || (Goal.TimesLoops && !R.Carried.empty()))
     return {Start};
   return BranchAndBound(R, Goal, Settings, Start).run();
 }

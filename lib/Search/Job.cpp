@@ -19,16 +19,15 @@ static bool areValid(const Priorities &Keys) {
              Keys, [](Priority Key) { return Key <= Priority::Position; });
 }
 
-static bool isValid(const Stage &S, const Objective &Goal) {
+static bool isValid(const Stage &S) {
   const auto Within = [](uint32_t Number, uint32_t Least, uint32_t Most) {
     return Number >= Least && Number <= Most;
   };
-  return (S.Window ? Within(S.Window, 2, kernel::MaxWindowNodes)
-                   : !Goal.pricesPeaks()) &&
+  return Within(S.Window, 2, kernel::MaxWindowNodes) &&
          Within(S.Rounds, 1, 1024) && Within(S.Scales, 1, 8) &&
-         Within(S.Iterations, 1, 1024) && Within(S.Groups, 1, 1024) &&
-         S.AntsPerGroup <= 256 && Within(S.Chains, 1, 256) && S.Steps <= 1024 &&
-         S.MovesPerStep <= 1024;
+         Within(S.StretchScales, 1, 8) && Within(S.Iterations, 1, 1024) &&
+         Within(S.Groups, 1, 1024) && S.AntsPerGroup <= 256 &&
+         Within(S.Chains, 1, 256) && S.Steps <= 1024 && S.MovesPerStep <= 1024;
 }
 
 static Status validate(const SearchPass &P) {
@@ -40,8 +39,7 @@ static Status validate(const SearchPass &P) {
   if (P.Ants.Evaporation > 256 || P.Ants.Exploration > 65536)
     return fail("a pass has invalid ant settings");
   if (P.Stages.size() > MaxListLength ||
-      !std::ranges::all_of(P.Stages,
-                           [&](const Stage &S) { return isValid(S, P.Goal); }))
+      !std::ranges::all_of(P.Stages, isValid))
     return fail("a pass has an invalid stage");
   return validate(P.Goal);
 }
@@ -52,7 +50,8 @@ Status validate(const Job &J) {
   for (const SearchPass &P : J.Passes)
     if (Status Valid = validate(P); !Valid)
       return Valid;
-  return validate(J.Graph);
+  const Status Valid = validate(J.Graph);
+  return Valid && !J.Start.empty() ? checkOrder(J.Graph, J.Start) : Valid;
 }
 
 Job listSchedulingOnly(Job J) {

@@ -102,10 +102,13 @@ Order listSchedule(const Region &R, const Objective &Goal,
                    const ListSettings &Settings) {
   const NodeRanking Ranking(R, Goal, Settings.Keys);
   const FlatLists<Edge> Succs = R.successors();
-  const uint32_t Window = windowTicks(R.Core, Goal);
+  const TimedRegion Code(R, Goal);
+  // The cycles of latency that the core is trusted to hide.
+  const int32_t Hidden =
+      Code.Core.Window ? Code.Core.SchedulerSize / R.Core.IssueWidth : 0;
   LastUseCounter LastUses(R);
   std::vector<uint32_t> Waiting(R.size());
-  std::vector<uint64_t> ReadyAt(R.size());
+  std::vector<int32_t> ReadyAt(R.size());
   // Sorted, with the earliest node last.
   Order Ready;
   for (NodeId N = R.size(); N-- > 0;) {
@@ -114,11 +117,11 @@ Order listSchedule(const Region &R, const Objective &Goal,
       Ready.push_back(N);
   }
 
-  Timeline Core;
+  Simulation Core(Code, std::vector<uint8_t>(R.size()));
   const auto Stall = [&](NodeId N) {
     return Settings.Mode == ListMode::Stalling
                ? 0
-               : std::max(ReadyAt[N], Core.Clock + Window);
+               : std::max(ReadyAt[N], Core.nextCycle() + Hidden);
   };
   Order Sequence;
   while (!Ready.empty()) {
@@ -132,9 +135,12 @@ Order listSchedule(const Region &R, const Objective &Goal,
     const NodeId N = Sequence.emplace_back(*Best);
     Ready.erase(Best);
     LastUses.place(N);
-    const uint64_t Start = Core.issue(demandOf(R, N, Goal), ReadyAt[N], Window);
+    Core.run({&N, 1});
     for (const Edge &E : Succs[N]) {
-      ReadyAt[E.Other] = std::max(ReadyAt[E.Other], Start + edgeTicks(E, Goal));
+      if (E.Waits)
+        ReadyAt[E.Other] = std::max<int32_t>(
+            ReadyAt[E.Other],
+            Core.Start[N] + saturateToByte(Goal.latency(E.Latency)));
       if (--Waiting[E.Other] == 0)
         Ready.insert(std::ranges::upper_bound(Ready, E.Other, std::greater()),
                      E.Other);

@@ -7,7 +7,6 @@
 #include "optsched/Search/Solver.h"
 #include "optsched/Cost/Cost.h"
 #include "optsched/Model/Schedule.h"
-#include "optsched/Search/Annealer.h"
 #include "optsched/Search/ExactSearch.h"
 #include "optsched/Search/ListScheduler.h"
 #include "optsched/Support/Archive.h"
@@ -25,11 +24,11 @@ public:
   explicit JobRun(const Job &J)
       : J(J), Index(J.Graph),
         Seed(static_cast<uint32_t>(hash64(serialize(J.Graph, J.Seed)))) {
-    Best.Sequence = J.Graph.incumbent();
+    Best.Sequence = J.Start.empty() ? J.Graph.incumbent() : J.Start;
   }
 
   /// Takes in the results of Windows, and works on until there are new ones, or
-  /// for a fraction of a second. Exact search is not interrupted.
+  /// for one round of its own. Exact search is not interrupted.
   Status advance();
 
   std::vector<Window> Windows;
@@ -41,7 +40,7 @@ private:
   PassRecord &record() { return Best.Passes.back(); }
   bool offer(const Order &Sequence);
   void startPass();
-  bool annealSome(const Stage &S, uint32_t Stream);
+  Status takeWindows();
   bool runNextRound();
   void runExactSearch();
 
@@ -51,7 +50,6 @@ private:
   /// Windows only estimate their effect on the whole, so the order they work on
   /// may get a little worse than the best before it gets better.
   Order Current;
-  std::optional<Annealer> Annealing;
   size_t StageNumber = 0;
   uint32_t RoundInStage = 0;
 };
@@ -104,36 +102,13 @@ void JobRun::startPass() {
   RoundInStage = 0;
 }
 
-/// Returns whether sweeps are left.
-bool JobRun::annealSome(const Stage &S, uint32_t Stream) {
-  constexpr uint64_t MovesAtOnce = 400000;
-  if (RoundInStage == 0)
-    Annealing.emplace(J.Graph, pass().Goal, Current, Stream);
-  uint64_t &Moves = record().Spent.Moves;
-  for (const uint64_t Pause = Moves + MovesAtOnce;
-       RoundInStage < S.Rounds && Moves < Pause;
-       Moves += uint64_t{MovesPerSweep} * J.Graph.size()) {
-    const uint32_t Left = S.Rounds - ++RoundInStage;
-    Annealing->sweep(S.Temperature * Left / S.Rounds);
-    if (2 * Left <= S.Rounds) {
-      offer(Annealing->order());
-      record().Costs.push_back(record().Cost);
-    }
-  }
-  return RoundInStage < S.Rounds;
-}
-
 /// Returns false once the stages of the pass have ended.
 bool JobRun::runNextRound() {
   while (!record().Optimal && StageNumber < pass().Stages.size()) {
     const Stage &S = pass().Stages[StageNumber];
     const uint32_t Stream =
         kernel::substream(Seed, Best.Passes.size() * 16 + StageNumber);
-    if (!S.Window) {
-      if (annealSome(S, Stream))
-        return true;
-      Annealing.reset();
-    } else if (RoundInStage++ < S.Rounds) {
+    if (RoundInStage++ < S.Rounds) {
       Windows = cutWindows(Index, Current, pass(), S, RoundInStage - 1, Stream);
       if (!Windows.empty())
         return true;
@@ -156,30 +131,38 @@ void JobRun::runExactSearch() {
   record().Spent.Examined += Exact.Examined;
 }
 
+Status JobRun::takeWindows() {
+  for (const Window &W : std::exchange(Windows, {})) {
+    if (Status Applied = W.applyTo(Current); !Applied)
+      return Applied;
+    record().Spent += W.work();
+  }
+  if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
+    return fail("the device returned an illegal order: ", Legal.message());
+  if (!offer(Current) && !pass().Stages[StageNumber].CoolsOnce)
+    Current = Best.Sequence;
+  record().Costs.push_back(record().Cost);
+  return {};
+}
+
 Status JobRun::advance() {
   if (Best.Passes.empty())
     startPass();
-  if (!Windows.empty()) {
-    for (const Window &W : std::exchange(Windows, {})) {
-      if (Status Applied = W.applyTo(Current); !Applied)
-        return Applied;
-      record().Spent += W.work();
-    }
-    if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
-      return fail("the device returned an illegal order: ", Legal.message());
-    if (!offer(Current) && !pass().Stages[StageNumber].CoolsOnce)
-      Current = Best.Sequence;
-    record().Costs.push_back(record().Cost);
-  }
+  if (Status Taken = Windows.empty() ? Status() : takeWindows(); !Taken)
+    return Taken;
   while (!runNextRound()) {
     if (!pass().Exact.BeforeColony)
       runExactSearch();
     IsFinished = Best.Passes.size() == J.Passes.size();
     if (IsFinished)
-      break;
+      return {};
     startPass();
   }
-  return {};
+  if (pass().Stages[StageNumber].needsDevice())
+    return {};
+  for (Window &W : Windows)
+    runOnThisCpu(W);
+  return takeWindows();
 }
 
 Result<std::vector<Solution>> solve(std::span<const Job *const> Jobs,

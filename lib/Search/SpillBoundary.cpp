@@ -79,15 +79,16 @@ void SpillBoundary::describe(uint32_t First, uint32_t Last,
   std::erase_if(Open, [&](const Gap *G) { return G->Below < Top; });
 
   std::vector<uint32_t> MissesInside(States.size());
-  std::vector<ValueId> Arriving;
+  std::vector<std::pair<ValueId, uint32_t>> Arriving;
   for (const Gap *G : Open) {
     const uint32_t Local = LocalValue[G->Value];
     if (!Local)
       continue;
     if (!canKeep(*G))
       States[Local] |= G->Below > Bottom ? StartsAfresh : 0;
-    else if (G->Above < Top)
-      Arriving.push_back(G->Value);
+    if (G->Above < Top)
+      Arriving.emplace_back(G->Value,
+                            canKeep(*G) ? R.Values[G->Value].Weight : 0);
     MissesInside[Local] += !G->IsKept && canKeep(*G);
   }
   // A value is stored already if it misses where the window has no say.
@@ -101,8 +102,8 @@ void SpillBoundary::describe(uint32_t First, uint32_t Last,
 
   std::ranges::sort(Arriving);
   const size_t ArrivingAt = Image.size();
-  for (const ValueId V : Arriving)
-    Image.push_back(LocalValue[V] | R.Values[V].Weight << 10);
+  for (const auto &[V, Weight] : Arriving)
+    Image.push_back(LocalValue[V] | Weight << 10);
   const size_t PricesAt = Image.size();
   addSparePrices(Image);
   Header.Arriving = ArrivingAt | PricesAt << 16;

@@ -19,6 +19,8 @@ class SpillBoundary {
 public:
   SpillBoundary(const Region &R, const Order &Sequence, const Objective &Goal);
 
+  const SpillPlan &plan() const { return Plan; }
+
   /// Windows must come from the top down. \p LocalValue numbers the window's
   /// values, and \p States holds their stamps.
   void describe(uint32_t First, uint32_t Last,

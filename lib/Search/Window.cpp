@@ -36,7 +36,7 @@ uint32_t Window::workspaceWords() const {
 }
 
 uint32_t Window::sharedBytes(uint32_t Lanes) const {
-  using kernel::ResourceSlots, kernel::TrailsPerNode;
+  using kernel::RingWords, kernel::TrailsPerNode;
   const kernel::WindowHeader Header = header();
   return KERNEL_SHARED_BYTES(&Header, Lanes);
 }

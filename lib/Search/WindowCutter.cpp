@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Search/SpillBoundary.h"
-#include "optsched/Cost/Timing.h"
+#include "Search/TimeBoundary.h"
 #include "optsched/Search/Window.h"
 
 #include <cstring>
@@ -54,9 +54,8 @@ private:
   const std::vector<uint32_t> Positions = positionsIn(Sequence);
   const std::vector<PerBank> Profile = pressureProfile(R, Sequence, Goal);
   Measures Whole;
-  Timetable Upward;
-  Timetable Downward;
-  std::vector<uint64_t> Depths;
+  std::optional<TimedRegion> Timed;
+  std::optional<TimeBoundary> Time;
   std::optional<SpillBoundary> Spills;
 
   // The window being cut.
@@ -80,20 +79,21 @@ WindowCutter::WindowCutter(const RegionIndex &Index, const Order &Sequence,
     Spills.emplace(R, Sequence, Goal);
   if (Goal.pricesPeaks())
     Whole = measurePressure(R, Sequence, Goal);
-  if (Goal.CycleWeight) {
-    Upward = timeBottomUp(R, Sequence, Goal);
-    Downward = timeTopDown(R, Sequence, Goal);
-    Depths = depths(R, Goal);
-  }
+  if (Goal.CycleWeight)
+    Time.emplace(
+        Timed.emplace(R, Goal), Sequence,
+        markNodes(R, Sequence, Goal, Spills ? Spills->plan() : SpillPlan()));
 }
 
 uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
   Begin = First;
-  size_t Words = HeaderWords + 1 + MaxSimulatedRegisters + 1;
+  size_t Words =
+      HeaderWords + 1 + MaxSimulatedRegisters + 1 + TimeBoundary::FixedWords;
   PerBank Weights{};
   for (End = First; End < Last; ++End) {
     const NodeId N = Sequence[End];
-    Words += NodeWords + R.Uses[N].size() + R.Defs[N].size();
+    Words += NodeWords + R.Uses[N].size() + R.Defs[N].size() +
+             (Time ? Time->wordsOf(N) : 0);
     for (const Edge &E : R.Preds[N])
       Words += isInside(E.Other) ? 2 : 0;
     for (const auto &List : {R.Uses[N], R.Defs[N]})
@@ -115,15 +115,17 @@ uint32_t WindowCutter::fit(uint32_t First, uint32_t Last) {
 bool WindowCutter::isWorthSearching(uint32_t First, uint32_t Last) const {
   if (Last - First == R.size())
     return true;
-  uint64_t Slots = 0;
+  int64_t Slots = 0;
   for (uint32_t I = First; I < Last; ++I) {
-    Slots += demandOf(R, Sequence[I], Goal).Slots;
+    Slots += Time ? Timed->leastSlots(Sequence[I]) : 0;
     if (!std::ranges::equal(Profile[I], Goal.Limits, std::less_equal()))
       return true;
   }
-  return Goal.CycleWeight && (First ? Upward.Clock[First - 1]
-                                    : Upward.Clock.back() + Upward.Length) >
-                                 Upward.Clock[Last - 1] + Slots;
+  // A queue that fills here may stall dispatch only further down.
+  return Time &&
+         (Timed->Core.Window
+              ? Time->ticksBetween(0, R.size()) > Timed->SlotTicks
+              : Time->ticksBetween(First, Last) > Slots || Last == R.size());
 }
 
 /// Gives a value its number in the window, and notes its nearest touches above
@@ -179,40 +181,28 @@ void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
     if (!admit(V))
       continue;
     Image.push_back(operand(V, R.Values[V].Weight) |
-                    (Goal.weightOf(R.Values[V]) ? AddsPressure : 0));
+                    (Goal.weightOf(R.Values[V])
+                         ? AddsPressure | (R.Nodes[N].IsCopy ? IsCopied : 0)
+                         : 0));
     if (priceOf(V) && Sampled < 3)
       Record.SampledUses |= LocalValue[V] << (10 * Sampled++);
   }
   Record.Operands = rangeFrom(First);
-  Record.Traits |= std::min(Freed, 255U) << 4;
+  Record.Traits = std::min(Freed, 255U);
 }
 
 void WindowCutter::addEdges(NodeId N, WindowNode &Record) {
-  // Returns how long after \p Clock the nodes outside let this one start.
-  const auto Add = [&](std::span<const Edge> Edges, const Timetable &Times,
-                       uint64_t Clock, uint32_t &Range) {
-    uint64_t Ready = Goal.CycleWeight ? Times.Release[N] : 0;
+  const auto Add = [&](std::span<const Edge> Edges) {
     const size_t First = Image.size();
-    for (const Edge &E : Edges) {
+    for (const Edge &E : Edges)
       if (isInside(E.Other))
-        Image.push_back(localId(E.Other) | edgeTicks(E, Goal) << 8);
-      else if (Goal.CycleWeight)
-        Ready = std::max(Ready, Times.Start[E.Other] + edgeTicks(E, Goal));
-    }
-    Range = rangeFrom(First);
-    // With the limits on nodes, this keeps every tick within 24 bits.
-    return static_cast<uint32_t>(
-        std::min<uint64_t>(Ready - std::min(Ready, Clock), UINT16_MAX));
+        Image.push_back(localId(E.Other) |
+                        (E.Waits ? Goal.latency(E.Latency) : 0) * TicksPerCycle
+                            << 8);
+    return rangeFrom(First);
   };
-  const Demand Needs = demandOf(R, N, Goal);
-  const uint64_t Bottom = Goal.CycleWeight ? Upward.Clock[End - 1] : 0;
-  const uint64_t Top = Goal.CycleWeight ? Downward.Clock[Begin] : 0;
-  Record.Boundary = Add(Index.Succs[N], Upward, Bottom - Bottom % TicksPerCycle,
-                        Record.EdgesBelow);
-  Record.Boundary |= Add(R.Preds[N], Downward, Top, Record.EdgesAbove) << 16;
-  Record.Ticks = Needs.Slots | Needs.Occupancy << 16;
-  const uint64_t Depth = Goal.CycleWeight ? Depths[N] / TicksPerCycle : 0;
-  Record.Traits |= Needs.Resource | std::min<uint64_t>(Depth, 0xfffff) << 12;
+  Record.EdgesBelow = Add(Index.Succs[N]);
+  Record.EdgesAbove = Add(R.Preds[N]);
 }
 
 void WindowCutter::setBoundaries(WindowHeader &Header) const {
@@ -236,9 +226,6 @@ void WindowCutter::setBoundaries(WindowHeader &Header) const {
   }
   Header.PeakFloor = FloorOf(Whole.PeakExcess);
   Header.ExitPressure = ExitPressure;
-  if (Goal.CycleWeight)
-    Header.StartClock =
-        static_cast<int32_t>(Upward.Clock[End - 1] % TicksPerCycle);
 }
 
 std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
@@ -250,12 +237,10 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Stamps.assign(1, 0);
   Entering.clear();
   ExitPressure = 0;
-  uint64_t Slots = 0;
   for (uint32_t Local = 0; Local < Header.Nodes; ++Local) {
     WindowNode Record{};
     addOperands(Sequence[End - 1 - Local], Record);
     addEdges(Sequence[End - 1 - Local], Record);
-    Slots += Record.Ticks & UINT16_MAX;
     std::memcpy(&Image[HeaderWords + NodeWords * Local], &Record,
                 sizeof(Record));
   }
@@ -264,6 +249,8 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   for (const ValueId V : std::exchange(Admitted, {}))
     LocalValue[V] = 0;
 
+  if (Time)
+    Time->describe(Begin, End, Header, Image);
   const size_t EnteringAt = Image.size();
   Image.insert(Image.end(), Entering.begin(), Entering.end());
   Header.Entering = rangeFrom(EnteringAt);
@@ -273,19 +260,19 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
   Header.Words = Image.size();
   setBoundaries(Header);
   const uint64_t Bound =
-      (Slots + Header.StartClock) * Goal.CycleWeight / TicksPerCycle;
+      Time && Header.Nodes == R.size()
+          ? leastTicks(*Timed) * Goal.CycleWeight / TicksPerCycle
+          : 0;
   Header.Bound[0] = Bound;
   Header.Bound[1] = Bound >> 32;
   std::memcpy(Image.data(), &Header, sizeof(Header));
   return Image;
 }
 
-static WindowHeader searchSettings(const Region &R, const SearchPass &P,
-                                   const Stage &S, uint32_t Size,
-                                   uint32_t Width) {
+static WindowHeader searchSettings(const SearchPass &P, const Stage &S,
+                                   uint32_t Size, uint32_t Width) {
   const Objective &Goal = P.Goal;
   WindowHeader Header{};
-  Header.ReorderTicks = static_cast<int32_t>(windowTicks(R.Core, Goal));
   Header.PeakExcessWeight = Goal.PeakExcessWeight;
   Header.BankPeaksWeight = Goal.BankPeaksWeight;
   Header.ExcessWeight = Goal.ExcessWeight;
@@ -303,6 +290,7 @@ static WindowHeader searchSettings(const Region &R, const SearchPass &P,
   Header.MovesPerStep = (S.MovesPerStep * Size + Width - 1) / Width;
   Header.Exploration = P.Ants.RandomPicks ? P.Ants.RandomPicks * 65536U / Size
                                           : P.Ants.Exploration;
+  Header.StretchScales = S.StretchScales;
   Header.Tournament = P.Ants.Tournament;
   Header.UseHeuristic = P.Ants.UseHeuristic;
   Header.Evaporation = P.Ants.Evaporation;
@@ -329,7 +317,7 @@ std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
     End = Cutter.fit(Begin, std::min(Begin + Length, Size));
     if (End < Begin + 2 || !Cutter.isWorthSearching(Begin, End))
       continue;
-    WindowHeader Header = searchSettings(Index.R, P, S, End - Begin, Width);
+    WindowHeader Header = searchSettings(P, S, End - Begin, Width);
     Header.Temperature = S.CoolsOnce ? TemperatureAt(Round) : S.Temperature;
     Header.EndTemperature = S.CoolsOnce ? TemperatureAt(Round + 1) : 0;
     Header.Seed = substream(substream(Seed, Round), Begin);

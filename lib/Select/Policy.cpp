@@ -21,9 +21,6 @@ constexpr double EstimateError = 0.02;
 /// ran once.
 constexpr double UnweightedCyclesShare = 0.5;
 
-/// The estimate times spill code already, so spills count for less than cycles.
-constexpr double SpillsShare = 0.5;
-
 /// More waves hide more latency, so with occupancy time is cycles for each
 /// wave.
 static double timeOf(const CodeMetrics &M) {
@@ -55,6 +52,11 @@ static std::string tradeFor(const char *Key, double Ratio) {
   return Percent <= 1000 ? concat(Key, "=", Percent) : "";
 }
 
+static Refusal refuseForCycles(double Ratio) {
+  return {"cycles", "it takes more estimated cycles",
+          tradeFor("TRADE_CYCLES_PERCENT", Ratio)};
+}
+
 std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                                  const Tolerance &Trade) {
   const bool Faster = isFaster(M, Stock, Trade);
@@ -83,13 +85,23 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   const double Spills =
       std::max(Ratio(M.Spills, Stock.Spills),
                Ratio(M.weightedSpills(), Stock.weightedSpills()));
+  if (Trade.JudgesByTime) {
+    // No core may lose, however much another gains.
+    double Worst = 1;
+    for (size_t I = 0; I < M.Cores.size(); ++I)
+      Worst =
+          std::max(Worst, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()));
+    if (Worst - CycleResolution > 1 + Trade.Cycles)
+      return refuseForCycles(Worst - CycleResolution);
+    if (Faster)
+      return std::nullopt;
+  }
   if (Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
     return Refusal{"spills", "it spills more",
                    Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
   const double Time = Ratio(timeOf(M), timeOf(Stock)) - doubtedCycles(M, Stock);
   if (Time > 1 + Trade.Cycles)
-    return Refusal{"cycles", "it takes more estimated cycles",
-                   tradeFor("TRADE_CYCLES_PERCENT", Time)};
+    return refuseForCycles(Time);
   return std::nullopt;
 }
 
@@ -125,7 +137,7 @@ double score(const CodeMetrics &M, const CodeMetrics &Stock,
                             4;
   // A trade says which of the two counts the user cares less about.
   return Time / (1 + 20 * Trade.Cycles) +
-         SpillsShare * Spills / (1 + 100 * Trade.Spills) -
+         Trade.SpillsShare * Spills / (1 + 100 * Trade.Spills) -
          100 * Change(Waves, Stock.Occupancy, 1);
 }
 

@@ -7,9 +7,7 @@
 #include "optsched/Tune/Breeding.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Plan/Candidates.h"
-#include "optsched/Search/Annealer.h"
 #include "optsched/Search/ListScheduler.h"
-#include "optsched/Support/Cores.h"
 
 #include <random>
 
@@ -26,8 +24,6 @@ struct Change {
   Job Task;
   /// The parent's. Empty for a search from nothing.
   Order Start;
-  uint32_t Sweeps = 0;
-  uint32_t Temperature = 0;
   /// The places of Start that take their order from Found.
   uint32_t First = 0;
   uint32_t End = 0;
@@ -96,8 +92,8 @@ RegionId Breeder::pickRegion() {
 }
 
 void Breeder::mutate(Recipe &How, uint32_t Percent) {
-  const std::vector<Recipe> Known =
-      recipesFor(Context.Opts, EffortLevel::Max, Context.F.Core);
+  const std::vector<Recipe> Known = recipesFor(
+      Context.Opts, EffortLevel::Max, Context.F.Core, Context.F.SeeksTime);
   if (traitsOf(Context.F.Core).HasOccupancy) {
     if (!How.Spill || chance(Percent))
       How = Known[below(Known.size())];
@@ -169,7 +165,7 @@ void Breeder::pickWindow(Change &C) {
 /// A search from nothing, of one region or of all.
 void Breeder::search() {
   mutate(Children.back().How, 60);
-  const uint32_t Most = rowOf(Context.Level).TunerSweepFactor;
+  const uint32_t Most = rowOf(Context.Level).TunerRoundFactor;
   const uint32_t Longer = Most > 1 ? between(1, Most) : 1;
   for (const RegionId Id :
        chance(40) ? Context.Regions : std::vector{pickRegion()}) {
@@ -177,7 +173,7 @@ void Breeder::search() {
     plan(C);
     for (SearchPass &P : C.Task.Passes)
       for (Stage &S : P.Stages)
-        S.Rounds *= S.Window ? 1 : Longer;
+        S.Rounds *= S.needsDevice() ? 1 : Longer;
     if (!validate(C.Task))
       Changes.pop_back();
   }
@@ -196,11 +192,11 @@ void Breeder::vary() {
   pickWindow(C);
   if (Anneals) {
     plan(C);
-    const Objective &Goal = C.Task.goal();
-    C.Sweeps = Goal.pricesPeaks() ? 0 : between(2, 16);
-    C.Temperature = between(2, 30) *
-                    (Goal.simulatesSpills() ? Goal.MissPrices[0] : CyclePrice) /
-                    200;
+    Stage Annealing = rowOf(EffortLevel::Fast).Annealing;
+    Annealing.Rounds = between(1, Annealing.Rounds);
+    Annealing.Temperature = between(2, 30) * priceUnit(C.Task.goal()) / 100;
+    C.Task.Passes = {{.Goal = C.Task.goal(), .Stages = {Annealing}}};
+    C.Task.Start = C.Start;
   } else if (const Reorder *Other = pickParent().Edits.find(Id);
              Other && Other->Chains.empty() != C.Relinks) {
     C.Found = project(*C.Graph, Other->Sequence);
@@ -211,13 +207,6 @@ void Breeder::vary() {
   Changes.push_back(std::move(C));
 }
 
-static void anneal(Change &C) {
-  Annealer Chain(C.Task.Graph, C.Task.goal(), C.Start, C.Task.Seed);
-  for (uint32_t Left = C.Sweeps; Left--;)
-    Chain.sweep(C.Temperature * Left / C.Sweeps);
-  C.Found = Chain.order();
-}
-
 void Breeder::take(const Change &C) {
   // A stretch of one legal order stays legal when it is sorted by another.
   Order Groups = C.Start.empty() ? C.Found : C.Start;
@@ -225,9 +214,10 @@ void Breeder::take(const Change &C) {
   std::ranges::sort(Groups.begin() + C.First, Groups.begin() + C.End, {},
                     [&](NodeId Group) { return Positions[Group]; });
   const RegionModel &R = Context.F.Regions[C.Where];
-  Children[C.Child].Edits.replace(
-      R, {C.Where, R.Fingerprint, C.Graph->expand(Groups), C.GuidedBanks,
-          C.Relinks ? R.Chains : std::vector<Chain>()});
+  Reorder Own{C.Where, R.Fingerprint, C.Graph->expand(Groups), C.GuidedBanks,
+              C.Relinks ? R.Chains : std::vector<Chain>()};
+  Own.AlignsFrame = needsAlignedFrame(Context.F, Own.modelIn(R), Own.Sequence);
+  Children[C.Child].Edits.replace(R, std::move(Own));
 }
 
 Result<std::vector<Individual>> Breeder::run() {
@@ -248,18 +238,14 @@ Result<std::vector<Individual>> Breeder::run() {
 
   std::vector<const Job *> Jobs;
   for (const Change &C : Changes)
-    if (C.Start.empty())
+    if (!C.Task.Passes.empty())
       Jobs.push_back(&C.Task);
   const Result<std::vector<Answer>> Answers = Context.Solve(Jobs);
   if (!Answers)
     return Answers.failure();
-  parallelFor(Changes.size(), Context.Threads, [&](size_t I) {
-    if (Changes[I].Sweeps)
-      anneal(Changes[I]);
-  });
   auto Next = Answers->begin();
   for (Change &C : Changes) {
-    if (C.Start.empty())
+    if (!C.Task.Passes.empty())
       C.Found = Next++->Found.Sequence;
     take(C);
   }

@@ -19,7 +19,8 @@ constexpr Stage AntsAndMoves{.Window = 64,
                              .Chains = 2,
                              .Steps = 4,
                              .MovesPerStep = 16,
-                             .Temperature = 50};
+                             .Temperature = 50,
+                             .StretchScales = 3};
 
 static std::vector<Window> searchWindows(const Region &R, const Objective &Goal,
                                          const Stage &S, uint32_t Seed) {

@@ -161,7 +161,8 @@ Status runSolve(const SolveOptions &Options) {
   std::vector<std::pair<const RegionFile *, size_t>> Origins;
   for (const RegionFile &File : *Files) {
     size_t Number = 0;
-    for (const Recipe &How : recipesFor(Opts, Level, File.Around.Core)) {
+    for (const Recipe &How :
+         recipesFor(Opts, Level, File.Around.Core, File.Around.SeeksTime)) {
       Pointers.push_back(&Jobs.emplace_back(
           planJob(Opts.Search, Level, How, File.Graph, File.Around)));
       Origins.emplace_back(&File, Number++);

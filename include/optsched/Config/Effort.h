@@ -34,19 +34,22 @@ struct EffortRow {
   /// make up this share of its code.
   PerCore<double> Coverage;
 
+  /// Where time alone counts, a function is left as it is unless it could gain
+  /// this share, and gets a trial only if it should gain a third of that.
+  double PossibleGain;
   /// The searches of each region.
   PerCore<uint32_t> Recipes;
   /// Ants alone on wide windows, to find a better overall shape. Temperatures
   /// are in hundredths of a reload, or of a cycle.
   Stage Ants;
-  /// Sweeps of annealing over the whole region, on the host.
-  uint16_t Sweeps;
+  /// A few ants and one chain of local search for each window, on the host.
+  Stage Annealing;
   /// Ants and local search on windows, with many lanes for each.
   Stage Colonies;
   /// Partial orders for exact search, for each node.
   uint32_t ExactPerNode;
-  /// The tuner multiplies the sweeps by a random factor, up to this one.
-  uint32_t TunerSweepFactor;
+  /// The tuner multiplies the annealing by a random factor, up to this one.
+  uint32_t TunerRoundFactor;
 
   /// A candidate gets a trial only if the likely gain pays for it.
   bool IsHurried;

@@ -14,11 +14,11 @@
 #define OPTSCHED_COST_COST_H
 
 #include "optsched/Model/Region.h"
+#include "optsched/Search/Kernel/Pipeline.h"
 
 namespace optsched {
 
-/// Time is counted in fractions of a cycle, so that issue slots add up.
-constexpr uint32_t TicksPerCycle = 64;
+using kernel::TicksPerCycle;
 constexpr uint32_t MaxGapCap = 63;
 constexpr uint32_t MaxCostWeight = 1000000;
 constexpr uint32_t CyclePrice = 100;
@@ -33,7 +33,7 @@ struct Objective {
   bool SkipRematerializable = false;
   uint8_t GapCap = 16;
 
-  /// Narrows the machine's reorder window, in micro-ops.
+  /// Narrows the machine's scheduler, in micro-ops.
   uint16_t Lookahead = MaxReorderWindow;
   /// A latency above the threshold becomes max(minimum, latency / divisor).
   uint8_t LatencyThreshold = UINT8_MAX;

@@ -28,6 +28,18 @@ PerBank alignmentLoss(const Region &R);
 /// region's own values. The allocator may spill there, whatever the model says.
 uint8_t crowdedBanks(const RegionModel &R);
 
+/// Whether the region is hot, and in this order spills vectors into slots that
+/// only an aligned frame keeps within a cache line.
+bool needsAlignedFrame(const FunctionModel &F, const RegionModel &R,
+                       const Order &Sequence);
+
+/// With spills in the bank that lacks the most registers.
+double expectedCycles(const FunctionModel &F, const RegionModel &R,
+                      const Order &Sequence);
+
+/// The share of the function's time that the best order of a region could save.
+double possibleGain(const FunctionModel &F, const RegionModel &R);
+
 struct Forecast {
   PerBank Peak{};
   /// Stores and reloads, and one for each register that others get to keep.

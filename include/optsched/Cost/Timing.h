@@ -1,89 +1,89 @@
-//===- Timing.h - How long an order takes ---------------------------------===//
+//===- Timing.h - The time that an order takes ----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// One model serves both kinds of core. A node starts when its operands and its
-// resource are ready, and the front end may run ahead of it by the reorder
-// window. On an in-order core that window is zero, so every wait is a stall.
-//
-// Searches build orders from the last instruction up, so time runs backwards
-// too: a node waits for the successors that are already placed.
+// Drives Search/Kernel/Pipeline.h over a whole region, as the kernel does over
+// a window.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_COST_TIMING_H
 #define OPTSCHED_COST_TIMING_H
 
-#include "optsched/Cost/Cost.h"
+#include "optsched/Cost/Spills.h"
 
 namespace optsched {
 
-/// A node's demands in ticks.
-struct Demand {
-  uint32_t Slots;
-  /// MaxResources for none.
-  uint32_t Resource;
-  uint32_t Occupancy;
-  /// How long before the exit it must start.
-  uint32_t Release;
+/// A region as the pipeline takes it.
+struct TimedRegion {
+  TimedRegion(const Region &R, const Objective &Goal);
+
+  uint32_t size() const { return Issues.size(); }
+  /// The fewest ticks that it takes to dispatch a node.
+  uint32_t leastSlots(NodeId N) const;
+  /// For each node, the cycles along the longest path from its start to the
+  /// end.
+  std::vector<int32_t> heights() const;
+
+  const Region &R;
+  kernel::CoreLimits Core;
+  /// What each node waits for. In a loop, a node that is not above its reader
+  /// is that of the turn before. The accumulators are numbered after the nodes.
+  FlatLists<Edge> Inputs;
+  uint32_t Accumulators = 0;
+  FlatLists<uint32_t> MicroOps;
+  std::vector<uint32_t> Issues;
+  /// How long after its start a node still counts, in cycles.
+  std::vector<uint8_t> Tails;
+  /// A loop runs this often to fill the core, and as often again to be timed.
+  /// Zero for straight code.
+  uint32_t Turns = 0;
+  /// The ticks that all nodes need of the issue slots, and of the busiest
+  /// ports.
+  int64_t SlotTicks = 0;
+  int64_t PortTicks = 0;
 };
 
-Demand demandOf(const Region &R, NodeId N, const Objective &Goal);
-uint32_t windowTicks(const Machine &Core, const Objective &Goal);
+/// For each node, what the allocator adds to it or takes away, by \p Plan.
+std::vector<uint8_t> markNodes(const Region &R, const Order &Sequence,
+                               const Objective &Goal, const SpillPlan &Plan);
 
-inline uint32_t edgeTicks(const Edge &E, const Objective &Goal) {
-  return Goal.latency(E.Latency) * TicksPerCycle;
-}
-
-/// The machine's state after some nodes.
-struct Timeline {
-  uint64_t Clock = 0;
-  uint64_t LastStart = 0;
-  std::array<uint64_t, MaxResources + 1> ResourceFree{};
-
-  /// Returns when the node starts. In order, that is a cycle's first tick.
-  uint64_t issue(const Demand &Needs, uint64_t Ready, uint32_t Window) {
-    uint64_t &Free = ResourceFree[Needs.Resource];
-    const uint64_t Start = std::max({Clock, Ready, Free});
-    Clock = std::max(Clock + Window, Start) - Window;
-    Free = std::max(Free, Clock) + Needs.Occupancy;
-    Clock += Needs.Slots;
-    LastStart = std::max(LastStart, Start);
-    return Window ? Start : Start - Start % TicksPerCycle;
+/// A core part of the way through a region.
+class Simulation {
+public:
+  Simulation(const TimedRegion &Code, std::vector<uint8_t> Marks)
+      : Marks(std::move(Marks)), Start(Code.size() + Code.Accumulators),
+        Code(&Code) {
+    this->Marks.resize(Start.size());
   }
-  void shiftTo(uint64_t Now) {
-    for (uint64_t &Time : ResourceFree)
-      Time = std::max(Time, Clock) - Clock + Now;
-    LastStart = length() - Clock + Now;
-    Clock = Now;
+
+  /// When \p Input has arrived at \p N.
+  int32_t arrival(const Edge &Input, NodeId N) const {
+    return kernel::arrival(&Code->Core, Start[Input.Other] + Input.Latency,
+                           Marks[Input.Other], Marks[N]);
   }
-  uint64_t length() const { return std::max(Clock, LastStart); }
+
+  void run(std::span<const NodeId> Nodes);
+  /// Accumulations start afresh after it.
+  void runTurn(const Order &Sequence);
+  /// Runs a whole order, a loop's until it has settled, and returns its ticks.
+  uint64_t time(const Order &Sequence);
+  /// When the next node can be dispatched.
+  int32_t nextCycle() const { return Pipe.Cycle + Pipe.Ticks / TicksPerCycle; }
+  kernel::Progress progress() const { return kernel::progressOf(&Pipe); }
+
+  std::vector<uint8_t> Marks;
+  /// The cycle in which each node last started.
+  std::vector<int32_t> Start;
+  kernel::Pipeline Pipe{};
+  std::array<uint64_t, kernel::RingWords> Ring{};
+
+private:
+  const TimedRegion *Code;
 };
 
-struct Timetable {
-  /// For each node, the result of Timeline::issue().
-  std::vector<uint64_t> Start;
-  /// The clock before each node is placed, by its position in the order.
-  std::vector<uint64_t> Clock;
-  /// For each node, the earliest start that what lies outside the region
-  /// allows.
-  std::vector<uint64_t> Release;
-  uint64_t Length = 0;
-};
-
-/// Such a region is timed in a turn that follows another, so that the turns
-/// overlap as far as their dependences and the window let them.
-inline bool isTimedAsLoop(const Region &R, const Objective &Goal) {
-  return Goal.TimesLoops && !R.Carried.empty();
-}
-
-Timetable timeBottomUp(const Region &R, const Order &Sequence,
-                       const Objective &Goal);
-Timetable timeTopDown(const Region &R, const Order &Sequence,
-                      const Objective &Goal);
-
-/// For each node, the ticks along the longest path from the entry to it.
-std::vector<uint64_t> depths(const Region &R, const Objective &Goal);
+/// The ticks that every order of the region needs.
+uint64_t leastTicks(const TimedRegion &Code);
 
 } // namespace optsched
 

@@ -49,6 +49,8 @@ enum class EditKind : uint8_t {
   Undef,
   /// Asks the allocator to give the variable the named register.
   Hint,
+  /// Aligns the frame, so that no vector's spill slot splits a cache line.
+  Align,
 };
 
 struct EditSyntax {
@@ -65,7 +67,7 @@ inline constexpr EditSyntax EditSyntaxes[] = {
     {"order", "i", true}, {"copy", "ip"},  {"remove", "i"},
     {"declare", ""},      {"link", "iov"}, {"transfer", "vvpn"},
     {"commute", "ioo"},   {"fold", "ii"},  {"regroup", "io", true},
-    {"undef", "ion"},     {"hint", "v"}};
+    {"undef", "ion"},     {"hint", "v"},   {"align", ""}};
 
 /// For reports, and so that a key can forbid a stored edit.
 enum class Purpose : uint8_t {

@@ -117,11 +117,16 @@ struct BlockModel {
   /// The spill instructions in it for every two registers that the function
   /// saves for its caller.
   uint32_t SavesPerPair = 0;
+  bool HasCall = false;
 };
 
 struct FunctionModel {
   std::string Name;
   CoreKind Core = CoreKind::OutOfOrder;
+  /// Spills count only by the time that they take.
+  bool SeeksTime = false;
+  /// The bank whose spill slots split cache lines unless the frame is aligned.
+  std::optional<uint8_t> UnalignedBank;
   std::vector<Bank> Banks;
   /// The highest pressure of any region.
   PerBank Peak{};
@@ -139,6 +144,7 @@ struct Surroundings {
   uint32_t LoopDepth = 0;
   /// The region takes a fair part of the function's time.
   bool IsHot = true;
+  bool SeeksTime = false;
 
   /// The registers of a bank above which code gets slower.
   uint32_t limitOf(const Region &R, size_t BankId) const {

@@ -11,6 +11,37 @@
 
 namespace optsched {
 
+/// The parts of an estimate of time. A real out-of-order core is not ideal: it
+/// picks ports early, and may share itself with a second thread. So the clock
+/// follows best an estimate in which the scheduler is sometimes small, and no
+/// issue slot is quite free. `bench refit` fits the weights.
+struct CycleTerms {
+  static constexpr double CrowdedWeight = 0.2;
+  static constexpr double SlotWeight = 0.08;
+  static constexpr double SplitWeight = 0.5;
+
+  /// The model's cycles, and those that a small scheduler would add.
+  double Modelled = 0;
+  double Crowded = 0;
+  double Slots = 0;
+  /// Accesses to the frame that split a cache line.
+  double Splits = 0;
+
+  double cycles() const {
+    return Modelled + CrowdedWeight * Crowded + SlotWeight * Slots +
+           SplitWeight * Splits;
+  }
+
+  void add(const CycleTerms &Other, double Times) {
+    Modelled += Times * Other.Modelled;
+    Crowded += Times * Other.Crowded;
+    Slots += Times * Other.Slots;
+    Splits += Times * Other.Splits;
+  }
+
+  void fields(auto &Visit) { Visit(Modelled, Crowded, Slots, Splits); }
+};
+
 struct BlockMetrics {
   uint32_t Spills = 0;
   double Cycles = 0;
@@ -43,6 +74,8 @@ struct CodeMetrics {
   /// Estimated cycles of all blocks, weighted by frequency.
   double Cycles = 0;
   double UnweightedCycles = 0;
+  /// Cycles is the mean of these, one for each core that the code is meant for.
+  std::vector<CycleTerms> Cores;
   /// Waves on each SIMD as LLVM rates them, and at the best work-group size
   /// that may be launched. Zero except on AMDGPU.
   uint32_t Occupancy = 0;
@@ -74,9 +107,9 @@ struct CodeMetrics {
     return !std::ranges::equal(Frame, Stock.Frame, std::less_equal());
   }
   void fields(auto &Visit) {
-    Visit(Spills, Allocator, Cycles, UnweightedCycles, Occupancy, BestOccupancy,
-          IsOccupancyKnown, HiddenRegisters, Demands, Clobbers, Registers,
-          FrameOverLimit, Frame, Instructions, Blocks);
+    Visit(Spills, Allocator, Cycles, UnweightedCycles, Cores, Occupancy,
+          BestOccupancy, IsOccupancyKnown, HiddenRegisters, Demands, Clobbers,
+          Registers, FrameOverLimit, Frame, Instructions, Blocks);
   }
 };
 
@@ -88,6 +121,10 @@ struct Tolerance {
   double LeastGain = 0.02;
   /// Waves beyond these, and beyond stock's, do not raise a candidate's rank.
   uint32_t MostWaves = UINT32_MAX;
+  /// Estimated time decides, whatever it does to spills.
+  bool JudgesByTime = false;
+  /// Among candidates that may win, what spills count for beside time.
+  double SpillsShare = 0.5;
 };
 
 } // namespace optsched

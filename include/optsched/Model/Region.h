@@ -28,7 +28,6 @@ using ValueId = uint32_t;
 using Order = std::vector<NodeId>;
 
 constexpr NodeId NoNode = UINT32_MAX;
-constexpr uint8_t NoResource = UINT8_MAX;
 
 constexpr uint32_t MaxRegionNodes = 50000;
 constexpr uint32_t MaxRegionValues = 8 * MaxRegionNodes;
@@ -36,10 +35,10 @@ constexpr uint32_t MaxRegionEdges = 4000000;
 constexpr uint32_t MaxBanks = 3;
 constexpr uint32_t MaxBankRegisters = 4096;
 constexpr uint32_t MaxValueWeight = 32;
-constexpr uint32_t MaxResources = 8;
+constexpr uint32_t MaxRegionMicroOps = 8 * MaxRegionNodes;
+constexpr uint32_t MaxPortCycles = 63;
 constexpr uint32_t MaxIssueWidth = 16;
 constexpr uint32_t MaxReorderWindow = 1024;
-constexpr uint32_t MaxSpillTime = 1000;
 
 using PerBank = std::array<uint32_t, MaxBanks>;
 
@@ -79,25 +78,47 @@ struct LiveValue {
 struct Node {
   uint16_t Instructions = 1;
   /// Issue slots taken.
-  uint8_t MicroOps = 1;
-  /// Cycles from issue until the region may be left.
+  uint8_t Slots = 1;
+  /// Cycles from its start until the region may be left.
   uint8_t Latency = 1;
-  /// The execution resource it occupies longest, and for how many cycles.
-  uint8_t Resource = NoResource;
-  uint8_t ResourceCycles = 0;
+  /// It copies a register, so it vanishes if that is read no more.
+  bool IsCopy = false;
+  /// It waits rather than finish ahead of an earlier node of which that holds.
+  bool FinishesInOrder = false;
+  /// It is a link of this accumulation, from 1 up, and so waits for whichever
+  /// other link comes before it.
+  uint16_t Accumulator = 0;
 
   void fields(auto &Visit) {
-    Visit(Instructions, MicroOps, Latency, Resource, ResourceCycles);
+    Visit(Instructions, Slots, Latency, IsCopy, FinishesInOrder, Accumulator);
   }
   bool operator==(const Node &) const = default;
+};
+
+/// A bit for each execution port. Of those that are free, the lowest is taken.
+using PortSet = uint16_t;
+
+/// A node's use of one execution port.
+struct MicroOp {
+  PortSet Ports = 0;
+  uint8_t Cycles = 1;
+  /// How long after the start of its node it runs. A load that is folded into
+  /// the node has a negative delay, and runs as early as it can.
+  int8_t Delay = 0;
+
+  void fields(auto &Visit) { Visit(Ports, Cycles, Delay); }
+  bool operator==(const MicroOp &) const = default;
 };
 
 /// A dependence, seen from one end.
 struct Edge {
   NodeId Other = 0;
   uint8_t Latency = 0;
+  /// Otherwise it only orders the code: renaming or speculation lets an
+  /// out-of-order core run both ends at once.
+  bool Waits = true;
 
-  void fields(auto &Visit) { Visit(Other, Latency); }
+  void fields(auto &Visit) { Visit(Other, Latency, Waits); }
   bool operator==(const Edge &) const = default;
 };
 
@@ -111,18 +132,26 @@ struct CarriedEdge {
   bool operator==(const CarriedEdge &) const = default;
 };
 
+/// A core, apart from what it makes of each instruction.
 struct Machine {
   uint8_t IssueWidth = 1;
-  /// Micro-ops that may wait for operands. Zero on an in-order core.
+  /// Micro-ops between dispatch and retirement. Zero on an in-order core.
   uint16_t ReorderWindow = 0;
-  /// How many units each execution resource has.
-  std::vector<uint8_t> ResourceUnits;
-  /// Hundredths of a cycle that spill code takes from the rest.
-  uint16_t StoreTime = 50;
-  uint16_t ReloadTime = 50;
+  /// Those of them that may still wait for operands or a port.
+  uint16_t SchedulerSize = 0;
+  /// What spill code needs.
+  PortSet LoadPorts = 0;
+  PortSet StorePorts = 0;
+  /// For each bank: of a reload, and from a result through its slot to a
+  /// reader.
+  std::array<uint8_t, MaxBanks> LoadLatency{};
+  std::array<uint8_t, MaxBanks> ForwardLatency{};
+  /// The reloads in a hundred that fold into their reader, and need no slot.
+  uint8_t FoldedReloads = 0;
 
   void fields(auto &Visit) {
-    Visit(IssueWidth, ReorderWindow, ResourceUnits, StoreTime, ReloadTime);
+    Visit(IssueWidth, ReorderWindow, SchedulerSize, LoadPorts, StorePorts,
+          LoadLatency, ForwardLatency, FoldedReloads);
   }
   bool operator==(const Machine &) const = default;
 };
@@ -133,6 +162,7 @@ struct Region {
   std::vector<Node> Nodes;
   std::vector<LiveValue> Values;
   /// One list for each node. No list names a node or a value twice.
+  FlatLists<MicroOp> MicroOps;
   FlatLists<Edge> Preds;
   FlatLists<ValueId> Defs;
   FlatLists<ValueId> Uses;
@@ -151,7 +181,8 @@ struct Region {
   std::vector<NodeId> definers() const;
 
   void fields(auto &Visit) {
-    Visit(Core, Banks, Nodes, Values, Preds, Defs, Uses, Carried, SourcePlaces);
+    Visit(Core, Banks, Nodes, Values, MicroOps, Preds, Defs, Uses, Carried,
+          SourcePlaces);
   }
   bool operator==(const Region &) const = default;
 };
@@ -162,6 +193,11 @@ Status validate(const Region &R);
 
 /// Appends one node's predecessors, keeping the longest of parallel edges.
 void appendEdges(FlatLists<Edge> &Lists, std::vector<Edge> &Edges);
+
+/// Ports for resources that have so many \p Units each. One as wide as the core
+/// limits nothing and gets none, and so do those for which none are left.
+std::vector<PortSet> portsOfResources(std::span<const uint8_t> Units,
+                                      uint32_t IssueWidth);
 
 /// The position of each node in \p Sequence.
 std::vector<uint32_t> positionsIn(const Order &Sequence);

@@ -15,7 +15,7 @@
 
 namespace optsched {
 
-constexpr int RegionFileVersion = 1;
+constexpr int RegionFileVersion = 2;
 constexpr size_t MaxRegionFileBytes = 32 << 20;
 
 struct RegionFile {

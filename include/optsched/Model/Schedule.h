@@ -27,6 +27,8 @@ struct Reorder {
 
   /// Accumulations that take their terms as the order brings them.
   std::vector<Chain> Chains;
+  /// It spills wide vectors, for which the function's frame is aligned.
+  bool AlignsFrame = false;
 
   /// The form of the region in which the order is legal.
   const RegionModel &modelIn(const RegionModel &R) const {
@@ -41,7 +43,7 @@ struct Reorder {
     });
   }
   void fields(auto &Visit) {
-    Visit(Where, Fingerprint, Sequence, GuidedBanks, Chains);
+    Visit(Where, Fingerprint, Sequence, GuidedBanks, Chains, AlignsFrame);
   }
   bool operator==(const Reorder &) const = default;
 };
@@ -85,6 +87,10 @@ struct Schedule {
     return std::ranges::any_of(
         Reorders, [](const Reorder &Edit) { return !Edit.Chains.empty(); });
   }
+  bool alignsFrame() const {
+    return std::ranges::any_of(Reorders, &Reorder::AlignsFrame);
+  }
+
   size_t count(Purpose Why) const {
     return std::ranges::count(Rewrites, Why, &Rewrite::Why);
   }
@@ -100,7 +106,8 @@ struct Schedule {
         std::ranges::lower_bound(Reorders, Edit.Where, {}, &Reorder::Where);
     if (find(Edit.Where))
       It = Reorders.erase(It);
-    if (Edit.GuidedBanks || Edit.Sequence != R.Code.incumbent())
+    if (Edit.GuidedBanks || Edit.AlignsFrame ||
+        Edit.Sequence != R.Code.incumbent())
       Reorders.insert(It, std::move(Edit));
   }
   void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint, Recorded); }

@@ -37,17 +37,20 @@ struct Recipe {
   /// For each step of a register beyond the free ones, or with occupancy of
   /// any.
   uint16_t Pressure;
-  /// The part of an out-of-order core's window that is trusted to hide latency.
+  /// The entries of an out-of-order core's scheduler that are trusted to hide
+  /// latency.
   uint16_t Lookahead;
   /// Minimise pressure alone before cycles count.
   bool PressureFirst = false;
   GraphKind Graph = GraphKind::Freed;
   /// With occupancy: the waves to aim for above what LLVM's schedule reaches.
   uint8_t ExtraWaves = 0;
+  /// The prices above are in so many parts of a hundredth of a cycle.
+  uint8_t Discount = 1;
 
   void fields(auto &Visit) {
     Visit(Margin, Spill, Gap, Pressure, Lookahead, PressureFirst, Graph,
-          ExtraWaves);
+          ExtraWaves, Discount);
   }
 };
 
@@ -59,7 +62,7 @@ inline bool comparesCandidates(const Options &Opts, CoreKind Core) {
 
 /// The recipes to try. The first is the most dependable.
 std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
-                               CoreKind Core);
+                               CoreKind Core, bool SeeksTime = false);
 
 Job planJob(const SearchOptions &Search, EffortLevel Level, const Recipe &How,
             Region R, const Surroundings &Around);
@@ -68,6 +71,9 @@ Job planJob(const SearchOptions &Search, EffortLevel Level, const Recipe &How,
 /// objective is set.
 void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
               EffortLevel Level, const Region &R, const Surroundings &Around);
+
+/// What temperatures are hundredths of: a reload with its time, or a cycle.
+uint32_t priceUnit(const Objective &Goal);
 
 inline bool keepsResult(const ResultFilter &Keep, const PassRecord &Last) {
   return Keep.Always || (Keep.IfAtBound && Last.Cost <= Last.Bound) ||

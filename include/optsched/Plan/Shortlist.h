@@ -43,6 +43,11 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
                         const TargetModel &Target, const Baseline &Stock,
                         const Options &Opts, EffortLevel Level);
 
+/// Ends the regions, whose graphs must be there, in which no order could save
+/// enough time.
+void keepImprovable(Shortlist &Open, const FunctionModel &F,
+                    const Options &Opts, EffortLevel Level);
+
 } // namespace optsched
 
 #endif // OPTSCHED_PLAN_SHORTLIST_H

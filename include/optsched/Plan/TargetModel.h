@@ -35,16 +35,22 @@ public:
   virtual PerBank budget(const FunctionModel &F, const Baseline &Stock,
                          unsigned ExtraWaves) const;
 
-  /// Whether the likely gain pays for a trial, where \p IsHurried or not.
+  /// Whether the likely gain pays for a trial.
   virtual bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
-                             const Schedule &Edits, bool IsHurried) const;
+                             const Schedule &Edits,
+                             const EffortRow &Level) const;
 
   /// One of the RewriteAims for rewriting code that allocates as \p Now.
   virtual RewriteRules rewriteRules(const FunctionModel &F,
                                     const Baseline &Stock, const Baseline &Now,
                                     unsigned Variant) const;
+  /// Needs no plan, which takes a tenth of the time that LLVM takes.
+  bool mayDeserveRewriting(const FunctionModel &F,
+                           const EffortRow &Level) const;
+
   virtual bool deservesRewriting(const FunctionModel &F, const Baseline &Now,
-                                 const RewritePlan &Plan, bool IsHurried) const;
+                                 const RewritePlan &Plan,
+                                 const EffortRow &Level) const;
 
   /// For where no trial can run: the edits whose gain is beyond doubt.
   virtual Schedule clearGains(const FunctionModel &F, const Baseline &Stock,

@@ -37,6 +37,9 @@ struct ColonySnapshot {
 };
 using ColonyTracer = std::function<void(const ColonySnapshot &)>;
 
+/// Runs one colony in the calling thread.
+void runOnThisCpu(Window &W, const ColonyTracer &Trace = {});
+
 std::unique_ptr<Device> makeCpuDevice(unsigned Threads,
                                       ColonyTracer Trace = {});
 

@@ -60,9 +60,6 @@ struct AntSettings {
 
 /// Cuts the order into windows and runs a colony on each, Rounds times over,
 /// with the cuts in other places each time.
-///
-/// With a Window of zero, the host anneals the whole region instead, in Rounds
-/// sweeps; see Annealer.h. Of the other fields only Temperature counts then.
 struct Stage {
   uint16_t Window = 64;
   uint16_t Rounds = 1;
@@ -82,10 +79,17 @@ struct Stage {
   uint16_t Scales = 1;
   /// Over all rounds, rather than within each.
   bool CoolsOnce = false;
+  /// Likewise for the part of a window that a group of ants rebuilds.
+  uint16_t StretchScales = 1;
+
+  /// A GPU is slow at the work of a few lanes, so the host keeps that.
+  bool needsDevice() const {
+    return Groups * std::max(AntsPerGroup, Chains) > 4;
+  }
 
   void fields(auto &Visit) {
     Visit(Window, Rounds, Iterations, Patience, Groups, AntsPerGroup, Chains,
-          Steps, MovesPerStep, Temperature, Scales, CoolsOnce);
+          Steps, MovesPerStep, Temperature, Scales, CoolsOnce, StretchScales);
   }
   bool operator==(const Stage &) const = default;
 };
@@ -129,11 +133,13 @@ struct Job {
   Region Graph;
   std::vector<SearchPass> Passes;
   uint32_t Seed = 0;
+  /// The order to improve. Empty for LLVM's.
+  Order Start;
 
   /// The objective that the result is reported by.
   const Objective &goal() const { return Passes.back().Goal; }
 
-  void fields(auto &Visit) { Visit(Graph, Passes, Seed); }
+  void fields(auto &Visit) { Visit(Graph, Passes, Seed, Start); }
   bool operator==(const Job &) const = default;
 };
 

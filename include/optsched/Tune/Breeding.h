@@ -23,7 +23,6 @@ struct BreedingContext {
   const Baseline &Stock;
   const Options &Opts;
   EffortLevel Level;
-  unsigned Threads;
   std::function<Result<std::vector<Answer>>(const std::vector<const Job *> &)>
       Solve;
 };

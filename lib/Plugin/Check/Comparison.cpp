@@ -6,6 +6,7 @@
 
 #include "Check/Comparison.h"
 #include "Check/Associativity.h"
+#include "Host/FrameAlignment.h"
 
 #include "llvm/CodeGen/MachineDominators.h"
 
@@ -229,6 +230,8 @@ Status Comparison::checkInstructions() const {
 }
 
 Status checkCode(const MachineSchedContext &Context, const CodeCopy &Edited) {
+  if (Edited.AlignsFrame && !canAlignFrame(*Context.MF))
+    return fail("its frame cannot be aligned");
   const Comparison Code(Context, Edited);
   if (Status Same = Code.checkInstructions(); !Same)
     return Same;

@@ -7,6 +7,7 @@
 #include "Edit/Editor.h"
 #include "Host/Allocator.h"
 #include "Host/Compat.h"
+#include "Host/FrameAlignment.h"
 #include "Machine/Effects.h"
 #include "Machine/Operands.h"
 
@@ -146,6 +147,12 @@ bool Editor::apply(const Edit &E) {
     return markUndef(At(0).MI->getOperand(Arguments[1]), Arguments[2]);
   case EditKind::Hint:
     hint(Reg(0), E.Name);
+    break;
+  case EditKind::Align:
+    if (Copy)
+      Copy->AlignsFrame = true;
+    else
+      alignFrame(MF);
     break;
   }
   return true;

@@ -50,6 +50,7 @@ struct CodeCopy {
   LooseBlock Spares;
   llvm::DenseMap<const llvm::MachineInstr *, Lineage> Lineages;
   std::vector<Regrouping> Regroupings;
+  bool AlignsFrame = false;
 };
 
 class Editor {

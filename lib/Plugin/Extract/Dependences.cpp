@@ -68,20 +68,14 @@ static bool reusesFixedRegister(const SDep &Dep,
                  [&](MCRegUnit Unit) { return MRI.isReservedRegUnit(Unit); });
 }
 
-/// A node starts when it computes, which is after any load that is folded into
-/// it. Only the address is needed that much earlier.
-static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader,
-                          const TargetSchedModel &Model) {
-  auto Cycles = static_cast<int>(Dep.getLatency());
+static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader, const Region &R,
+                          const CoreModel &Core) {
   if (Dep.getKind() != SDep::Data)
-    return Cycles;
-  const SUnit &Writer = *Dep.getSUnit();
-  if (const int Load = foldedLoadCycles(*Reader.getInstr(), Model)) {
-    const bool IsAddress =
-        Cycles >= Writer.Latency && Register(Dep.getReg()).isVirtual();
-    Cycles = IsAddress ? Cycles + Load : Writer.Latency;
-  }
-  return std::max(Cycles - foldedLoadCycles(*Writer.getInstr(), Model), 0);
+    return Dep.getLatency();
+  const uint32_t Own = R.Nodes[Dep.getSUnit()->NodeNum].Latency;
+  return Core.isCorrected() || !Own
+             ? Own + Core.addressLead(*Reader.getInstr(), Dep.getReg())
+             : Dep.getLatency();
 }
 
 /// LLVM lets arithmetic pass a read of the status, and assembly that sets a
@@ -113,19 +107,16 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
   const GraphBuilder Builder(Context, CR);
   invariant(Builder.SUnits.size() == R.Code.size(),
             "LLVM's graph has a node for each instruction");
-  const TargetSchedModel &Model = *Builder.getSchedModel();
+  CoreModel Core = CoreModel::allFor(*Context.MF).front();
+  Core.describe(CR.Code, R.Code);
   for (const SUnit &Unit : Builder.SUnits) {
-    const MachineInstr &MI = *Unit.getInstr();
-    R.Code.Nodes[Unit.NodeNum].Latency =
-        MI.mayStore() ? 1
-                      : saturateToByte(std::max(
-                            Unit.Latency - foldedLoadCycles(MI, Model), 0));
     for (const SDep &Dep : Unit.Preds)
       if (!Dep.getSUnit()->isBoundaryNode() &&
           !(R.Limits.Memory && Dep.getKind() == SDep::Order))
-        R.Limits.Dependences.push_back(
-            {Dep.getSUnit()->NodeNum, Unit.NodeNum, latencyOf(Dep, Unit, Model),
-             kindOf(Dep), reusesFixedRegister(Dep, Builder.MRI)});
+        R.Limits.Dependences.push_back({Dep.getSUnit()->NodeNum, Unit.NodeNum,
+                                        latencyOf(Dep, Unit, R.Code, Core),
+                                        kindOf(Dep),
+                                        reusesFixedRegister(Dep, Builder.MRI)});
   }
   addEnvironmentEdges(R.Limits.Dependences, CR);
   if (!R.Limits.Memory)
@@ -135,96 +126,6 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
         {From, To, CR.Code[From]->mayStore() && CR.Code[To]->mayLoad(),
          DependenceKind::Other, false});
   llvm::sort(R.Limits.Dependences);
-}
-
-/// The resource that an instruction keeps busy for the largest share.
-static const MCWriteProcResEntry *bottleneck(const MachineInstr &MI,
-                                             const TargetSchedModel &Model) {
-  const std::optional<MCSchedClassDesc> Class = schedClassOf(MI, Model);
-  if (!Class)
-    return nullptr;
-  const MCWriteProcResEntry *Busiest = nullptr;
-  // A resource as wide as the issue width limits nothing.
-  unsigned Most = Model.getMicroOpFactor();
-  for (const MCWriteProcResEntry &Use :
-       make_range(Model.getWriteProcResBegin(&*Class),
-                  Model.getWriteProcResEnd(&*Class))) {
-    const unsigned Share =
-        Use.ReleaseAtCycle * Model.getResourceFactor(Use.ProcResourceIdx);
-    if (Share > Most) {
-      Most = Share;
-      Busiest = &Use;
-    }
-  }
-  return Busiest;
-}
-
-/// Spill code takes an issue slot or a turn at a port, whichever is scarcer.
-/// The region's own plain loads and stores show which ports those are.
-static void addSpillTimes(Machine &Core, const CodeRegion &CR,
-                          const TargetSchedModel &Model) {
-  const auto PortTime = [&](bool Loads) {
-    unsigned Least = UINT_MAX;
-    for (const MachineInstr *MI : CR.Code)
-      if (MI->mayLoad() == Loads && MI->mayStore() != Loads) {
-        const MCWriteProcResEntry *Use = bottleneck(*MI, Model);
-        Least = std::min(
-            Least,
-            !Use
-                ? 0
-                : 100 * Use->ReleaseAtCycle /
-                      std::max(
-                          Model.getProcResource(Use->ProcResourceIdx)->NumUnits,
-                          1U));
-      }
-    return Least == UINT_MAX ? 0 : std::min(Least, 200U);
-  };
-  const unsigned Slot = 100 / Core.IssueWidth;
-  // x86 folds about every other reload into its reader. In order, the reader
-  // waits for the value to be forwarded, about half of the time.
-  const bool Folds =
-      CR.Block->getParent()->getTarget().getTargetTriple().isX86();
-  const unsigned Wait =
-      isInOrder(Model)
-          ? 50 * (std::clamp(Model.getMCSchedModel()->LoadLatency, 1U, 3U) - 1)
-          : 0;
-  Core.StoreTime = std::max(Slot, PortTime(/*Loads=*/false));
-  Core.ReloadTime =
-      std::max(Folds ? Slot / 2 : Slot, PortTime(/*Loads=*/true)) + Wait;
-}
-
-void addTiming(Region &R, const CodeRegion &CR) {
-  TargetSchedModel Model;
-  Model.init(&CR.Block->getParent()->getSubtarget());
-  const CoreShape Shape =
-      modernShape(Model).value_or(CoreShape{Model.getIssueWidth()});
-  R.Core.IssueWidth = std::clamp(Shape.IssueWidth, 1U, MaxIssueWidth);
-  if (!isInOrder(Model))
-    R.Core.ReorderWindow =
-        std::min(Model.getMicroOpBufferSize(), MaxReorderWindow);
-
-  addSpillTimes(R.Core, CR, Model);
-
-  SmallVector<unsigned, MaxResources> Resources;
-  for (auto [N, MI] : zip(R.Nodes, CR.Code)) {
-    N.MicroOps = saturateToByte(Model.getNumMicroOps(MI));
-    const MCWriteProcResEntry *Use = bottleneck(*MI, Model);
-    if (!Use)
-      continue;
-    const size_t Index =
-        find(Resources, Use->ProcResourceIdx) - Resources.begin();
-    if (Index == MaxResources)
-      continue;
-    if (Index == Resources.size()) {
-      Resources.push_back(Use->ProcResourceIdx);
-      const unsigned Units =
-          std::max(Model.getProcResource(Use->ProcResourceIdx)->NumUnits, 1U);
-      R.Core.ResourceUnits.push_back(saturateToByte(
-          Units * (MI->mayLoadOrStore() ? 1 : Shape.PortFactor)));
-    }
-    N.Resource = Index;
-    N.ResourceCycles = saturateToByte(Use->ReleaseAtCycle);
-  }
 }
 
 } // namespace optsched

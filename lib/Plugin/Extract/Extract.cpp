@@ -6,6 +6,7 @@
 
 #include "Extract/Extract.h"
 #include "Extract/Accumulations.h"
+#include "Host/FrameAlignment.h"
 #include "Machine/Effects.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Legacy/Legacy.h"
@@ -35,10 +36,14 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
   MachineFunction &MF = *Context.MF;
   FunctionModel F{.Name = MF.getName().str(),
                   .Core = Target->core(),
+                  .SeeksTime = Target->SeeksTime,
                   .Banks = Target->Banks.banks(),
                   .Blocks = std::vector<BlockModel>(MF.getNumBlockIDs())};
   if (!WithRegions)
     return {Context, Notes, std::move(Target), std::move(F), {}};
+  if (F.SeeksTime && !Target->hasScarceStack() && canAlignFrame(MF))
+    F.UnalignedBank =
+        std::ranges::find(F.Banks, "XMM", &Bank::Name) - F.Banks.begin();
   MachineBranchProbabilityInfo Probabilities;
   const MachineBlockFrequencyInfo Frequencies(
       MF, Probabilities, const_cast<MachineLoopInfo &>(*Context.MLI));
@@ -46,8 +51,9 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
   for (const MachineBasicBlock &Block : MF) {
     const double Frequency =
         Frequencies.getBlockFreqRelativeToEntryBlock(&Block);
-    F.Blocks[Block.getNumber()] = {Frequency, Context.MLI->getLoopDepth(&Block),
-                                   savesPerPair(Block)};
+    F.Blocks[Block.getNumber()] = {
+        Frequency, Context.MLI->getLoopDepth(&Block), savesPerPair(Block),
+        any_of(Block, [](const MachineInstr &MI) { return MI.isCall(); })};
     Executed += Frequency *
                 static_cast<double>(count_if(Block, [](const MachineInstr &MI) {
                   return !MI.isDebugOrPseudoInstr();
@@ -127,7 +133,6 @@ void extractGraph(ExtractedFunction &Code, RegionId Id,
   if (Search.OrdersMemoryExactly)
     R.Limits.Memory = mapMemory(CR, Code.Context.AA);
   addDependences(R, CR, Code.Context);
-  addTiming(R.Code, CR);
   if (Search.Core)
     applyMachineModel(*Search.Core, R);
   addValueEdges(R);

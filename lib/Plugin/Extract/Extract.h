@@ -95,12 +95,9 @@ std::optional<MemoryMap> mapMemory(const CodeRegion &CR,
                                    llvm::AAResults *Aliases);
 
 /// Runs LLVM's own builder, but takes the edges through memory from R's map if
-/// it has one. Also sets the nodes' latencies.
+/// it has one. Also gives the nodes their timing.
 void addDependences(RegionModel &R, const CodeRegion &CR,
                     const llvm::MachineSchedContext &Context);
-
-/// Adds the rest of what the subtarget's scheduling model says.
-void addTiming(Region &R, const CodeRegion &CR);
 
 /// Returns nothing if LLVM's edges must stay: around inline assembly, whose
 /// effects the operands do not fully tell.

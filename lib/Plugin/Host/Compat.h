@@ -137,6 +137,13 @@ schedClassOf(const llvm::MachineInstr &MI,
   return Class.isValid() ? std::optional(Class) : std::nullopt;
 }
 
+/// Makes \p Model that of another CPU of the same target, whose tables are
+/// shared. A second subtarget would take milliseconds to build.
+inline void adoptModelOf(llvm::StringRef Cpu, llvm::TargetSchedModel &Model) {
+  *const_cast<llvm::MCSchedModel *>(Model.getMCSchedModel()) =
+      Model.getSubtargetInfo()->getSchedModelForCPU(Cpu);
+}
+
 /// Register units are plain numbers before LLVM 22, and an enumeration since.
 inline unsigned unitNumber(llvm::MCRegUnit Unit) {
   return static_cast<unsigned>(Unit);

@@ -8,6 +8,7 @@
 #include "Check/Check.h"
 #include "Lower/Lower.h"
 
+#include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
@@ -59,6 +60,8 @@ Result<Edits> applySchedule(const ExtractedFunction &Code,
     return List;
   Function.make(*List);
   Function.updateLiveIntervals();
+  // An aligned frame has taken a register.
+  Code.Context.RegClassInfo->runOnMachineFunction(*Code.Context.MF);
 
   EditWriter Plan(Function);
   if (Chosen.Recorded.empty())

@@ -141,6 +141,8 @@ Status lowerOrders(const ExtractedFunction &Code, const Schedule &Chosen,
       Sequence.push_back(Out.Known.idOf(*CR.Code[N]));
     Out.add(EditKind::Order, std::move(Sequence));
   }
+  if (Chosen.alignsFrame())
+    Out.add(EditKind::Align, {});
   Out.Why = Purpose::Reassociate;
   for (const Reorder &Own : Chosen.Reorders)
     regroupChains(Code.Regions[Own.Where], Own, Out);
@@ -155,6 +157,8 @@ Schedule summarise(const ExtractedFunction &Code, const Edits &Recorded) {
   const bool IsGuided =
       std::ranges::count(Recorded, Purpose::Guide, &Edit::Why);
 
+  const bool IsAligned =
+      std::ranges::count(Recorded, EditKind::Align, &Edit::Kind);
   Schedule Summary{.Recorded = Recorded};
   std::map<RegionId, Reorder> Reorders;
   for (const Edit &E : Recorded) {
@@ -175,8 +179,9 @@ Schedule summarise(const ExtractedFunction &Code, const Edits &Recorded) {
       Own.Chains = R.Chains;
       continue;
     }
-    Own = {Id, fingerprintOf(Code.Regions[Id].Code), E.Arguments,
-           IsGuided ? crowdedBanks(R) : uint8_t{0}};
+    Own = {Id,          fingerprintOf(Code.Regions[Id].Code),
+           E.Arguments, IsGuided ? crowdedBanks(R) : uint8_t{0},
+           {},          IsAligned};
     for (NodeId &N : Own.Sequence)
       N -= Last + 1 - R.Code.size();
   }

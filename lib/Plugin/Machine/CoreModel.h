@@ -1,15 +1,19 @@
-//===- CoreModel.h - What LLVM's scheduling model says --------------------===//
+//===- CoreModel.h - Instructions as micro-ops ----------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The search and the judge of trials both see code through this.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_PLUGIN_MACHINE_COREMODEL_H
 #define OPTSCHED_PLUGIN_MACHINE_COREMODEL_H
 
-#include "llvm/CodeGen/TargetSchedule.h"
+#include "Machine/X86Cores.h"
+#include "optsched/Model/Region.h"
 
-#include <optional>
+#include "llvm/CodeGen/MachineInstr.h"
+#include "llvm/CodeGen/TargetSchedule.h"
 
 namespace optsched {
 
@@ -18,21 +22,54 @@ inline bool isInOrder(const llvm::TargetSchedModel &Model) {
   return Model.getMicroOpBufferSize() <= 1;
 }
 
-/// For how long an instruction loads before it computes.
-int foldedLoadCycles(const llvm::MachineInstr &MI,
-                     const llvm::TargetSchedModel &Model);
+class CoreModel {
+public:
+  /// The cores that a function is meant for. The search aims at the first.
+  static llvm::SmallVector<CoreModel, 2>
+  allFor(const llvm::MachineFunction &MF);
 
-/// How a core differs from its scheduling model.
-struct CoreShape {
-  unsigned IssueWidth;
-  /// How many ports compute for each one that the model has.
-  unsigned PortFactor = 1;
+  /// Gives \p R its core, and a node with micro-ops for each instruction.
+  void describe(llvm::ArrayRef<const llvm::MachineInstr *> Code, Region &R);
+
+  /// Whether its latencies are not those of the function's own model.
+  bool isCorrected() const { return X86.has_value(); }
+
+  /// A node starts when it computes, which is after any load that is folded
+  /// into it. Returns how much earlier that needs \p Reg, as a part of its
+  /// address.
+  unsigned addressLead(const llvm::MachineInstr &MI, llvm::Register Reg) const;
+
+  /// For how long an instruction loads before it computes.
+  unsigned foldedLoadCycles(const llvm::MachineInstr &MI) const;
+
+  llvm::TargetSchedModel Model;
+
+private:
+  /// A micro-op whose ports are numbered for the core, and not for one region.
+  struct PortUse {
+    uint64_t Ports;
+    int Cycles = 1;
+    int Delay = 0;
+  };
+  using PortUses = llvm::SmallVector<PortUse, 3>;
+
+  CoreModel(const llvm::MachineFunction &MF, std::optional<X86Core> X86);
+
+  uint64_t newPorts(unsigned Count);
+  uint64_t portsOf(unsigned Resource);
+  uint64_t portsNamed(llvm::StringRef Name);
+  PortUses modelledUses(const llvm::MachineInstr &MI);
+  void correct(const llvm::MachineInstr &MI, Node &Timing, PortUses &Uses);
+  Machine limits() const;
+
+  std::optional<X86Core> X86;
+  unsigned PortCount = 0;
+  /// By LLVM's resource, once it has been asked for.
+  std::vector<std::optional<uint64_t>> ResourcePorts;
+  uint64_t LoadPorts = 0;
+  uint64_t StorePorts = 0;
+  uint64_t DividerPort = 0;
 };
-
-/// Code for no CPU in particular is described by an old model, whose few ports
-/// hide the latency that today's cores wait for. Returns such a core's shape
-/// then. `bench calibrate` checks the figures.
-std::optional<CoreShape> modernShape(const llvm::TargetSchedModel &Model);
 
 } // namespace optsched
 

@@ -47,13 +47,13 @@ static Result<std::vector<Individual>> breedFrom(Workspace &Work,
   for (const RegionId Id : Regions)
     extractGraph(Code, Id, Opts.Search);
   SearchService &Search = Work.Shared.search();
-  Result<std::vector<Individual>> Bred = breed(
-      {F, Regions, *Code.Target, Stock, Opts, Search.effort(), Search.threads(),
-       [&](const std::vector<const Job *> &Tasks) {
-         JobList Jobs(Tasks, Opts.Search.MinDeviceSize, Work.Results);
-         return Search.solve(Jobs);
-       }},
-      Wanted);
+  Result<std::vector<Individual>> Bred =
+      breed({F, Regions, *Code.Target, Stock, Opts, Search.effort(),
+             [&](const std::vector<const Job *> &Tasks) {
+               JobList Jobs(Tasks, Opts.Search.MinDeviceSize, Work.Results);
+               return Search.solve(Jobs);
+             }},
+            Wanted);
   if (!Bred || !allowsRewrites(Code, Opts))
     return Bred;
   Rewriter Rewrites(Code, Opts);

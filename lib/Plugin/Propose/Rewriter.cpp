@@ -48,12 +48,19 @@ Schedule Rewriter::withRewrites(const Schedule &Base,
           fingerprintOfSteps(stepsOf(Code, Base.Reorders))};
 }
 
-bool Rewriter::promises(const Baseline &Stock) {
+bool Rewriter::promises(const Baseline &Stock, EffortLevel Level) {
   const TargetModel &Target = *Code.Target;
+  // Rewrites alone seldom gain enough in a large function to pay for its
+  // trials.
+  constexpr unsigned LargeFunction = 600;
+  if (!Target.mayDeserveRewriting(Code.Model, rowOf(Level)) ||
+      (Code.Model.SeeksTime && rowOf(Level).IsHurried &&
+       Code.Context.MF->getInstructionCount() > LargeFunction))
+    return false;
   const RewritePlan &Plan =
       plan({}, Target.rewriteRules(Code.Model, Stock, Stock, 0));
   return !Plan.Rewrites.empty() &&
-         Target.deservesRewriting(Code.Model, Stock, Plan, /*IsHurried=*/false);
+         Target.deservesRewriting(Code.Model, Stock, Plan, rowOf(Level));
 }
 
 std::vector<Schedule> Rewriter::propose(const Schedule &Base,
@@ -63,11 +70,13 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   const EffortRow &Row = rowOf(Level);
   const TargetModel &Target = *Code.Target;
   std::vector<Schedule> Candidates;
+  if (!Target.mayDeserveRewriting(Code.Model, Row))
+    return Candidates;
   for (unsigned I = 0; I < Row.RewriteVariants[Code.Model.Core]; ++I) {
     const RewritePlan &Plan =
         plan(Base, Target.rewriteRules(Code.Model, Stock, Now, I));
     if (!Plan.Rewrites.empty() &&
-        Target.deservesRewriting(Code.Model, Now, Plan, Row.IsHurried))
+        Target.deservesRewriting(Code.Model, Now, Plan, Row))
       Candidates.push_back(withRewrites(Base, Plan));
   }
   return Candidates;

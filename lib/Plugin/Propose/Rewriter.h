@@ -24,7 +24,7 @@ public:
   std::vector<Schedule> propose(const Schedule &Base, const Baseline &Stock,
                                 const Baseline &Now, EffortLevel Level);
   /// Whether any level would propose something for LLVM's own orders.
-  bool promises(const Baseline &Stock);
+  bool promises(const Baseline &Stock, EffortLevel Level);
   /// \p Base with the rewrites for one aim, whether or not they seem to pay.
   Schedule aimedAt(const Schedule &Base, const Baseline &Stock,
                    unsigned Variant);

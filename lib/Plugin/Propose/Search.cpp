@@ -92,14 +92,18 @@ bool FunctionSearch::shortlist() {
     extractGraphs(Work, Open);
   if (Opts.RunsTrials && Target.needsBaseline(F))
     D.Chosen.Before = Stock = Work.Trials.evaluateOne({});
-  // Learning the level may start a server, so first see if any level would do.
-  Open = keepPromising(Open, F, Target, Stock, Opts, EffortLevel::Max);
-  if (Open.empty() && !(Rewrites && Rewrites->promises(Stock)))
+  // Learning the level may start a server, so first see if the higher one would
+  // do.
+  const EffortLevel Highest =
+      Own.Level ? *Own.Level : Opts.effort(/*OnGpu=*/true);
+  Open = keepPromising(Open, F, Target, Stock, Opts, Highest);
+  if (Open.empty() && !(Rewrites && Rewrites->promises(Stock, Highest)))
     return false;
   D.Level = Own.Level ? *Own.Level : Work.Shared.search().effort();
   Open = keepPromising(Open, F, Target, Stock, Opts, *D.Level);
   extractGraphs(Work, Open);
-  return true;
+  keepImprovable(Open, F, Opts, *D.Level);
+  return !Open.empty() || (Rewrites && Rewrites->promises(Stock, *D.Level));
 }
 
 bool FunctionSearch::solve() {
@@ -135,13 +139,14 @@ bool FunctionSearch::solve() {
 
 /// Returns whether no candidate deserves a trial.
 bool FunctionSearch::dropHopeless() {
-  const bool IsHurried =
-      rowOf(*D.Level).IsHurried && !Opts.Search.isCustom(F.Core);
+  EffortRow Row = rowOf(*D.Level);
+  Row.IsHurried &= !Opts.Search.isCustom(F.Core);
   const auto IsHopeless = [&](const Schedule &Candidate) {
-    return !Target.deservesTrial(F, Stock, Candidate, IsHurried);
+    return !Target.deservesTrial(F, Stock, Candidate, Row);
   };
   // Where registers are crowded, only the allocator can say that all is well.
-  if (!Stock && Opts.RunsTrials && traitsOf(F.Core).ModelsSpills &&
+  if (!Stock && !F.SeeksTime && Opts.RunsTrials &&
+      traitsOf(F.Core).ModelsSpills &&
       any_of(Open.regions(),
              [&](RegionId Id) { return crowdedBanks(F.Regions[Id]); }) &&
       all_of(Candidates, IsHopeless))

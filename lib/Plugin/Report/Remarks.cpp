@@ -57,6 +57,8 @@ static void remarkOnRegion(MachineOptimizationRemarkEmitter &Emitter,
   for (const auto [Number, Registers] : enumerate(F.Banks))
     if (Applied->GuidedBanks >> Number & 1)
       Remark << "; guided the allocator in " << NV("Guided", Registers.Name);
+  if (Applied->AlignsFrame)
+    Remark << "; aligned the frame for its spills";
   if (const size_t Count = Applied->relinkedCount())
     Remark << "; reassociated " << NV("Reassociated", Count)
            << (Count == 1 ? " accumulation" : " accumulations");

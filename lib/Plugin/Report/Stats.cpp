@@ -92,6 +92,7 @@ static void writeRegion(json::OStream &Out, const FunctionReport &Function,
   Out.attribute("frequency", Function.Model.Blocks[R.Block].Frequency);
   if (const Reorder *Applied = Function.Decided.Chosen.Winner.find(Id)) {
     Out.attribute("guided", Applied->GuidedBanks != 0);
+    Out.attribute("aligned_frame", Applied->AlignsFrame);
     Out.attribute("reassociated", Applied->relinkedCount());
     Out.attribute("exact_memory", R.Limits.Memory.has_value());
   }
@@ -153,6 +154,12 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
     if ((*Real)->IsOccupancyKnown)
       Out.attribute(concat("occupancy_", When), (*Real)->Occupancy);
   }
+  if (Chosen.After)
+    Out.attributeArray("cores_after", [&] {
+      for (const CycleTerms &Core : Chosen.After->Cores)
+        Out.value(
+            json::Array{Core.Modelled, Core.Crowded, Core.Slots, Core.Splits});
+    });
   Out.attributeArray("candidates", [&] {
     for (const CodeMetrics &Code : Chosen.Tried)
       Out.value(json::Array{Code.Spills, Code.weightedSpills(), Code.Cycles,

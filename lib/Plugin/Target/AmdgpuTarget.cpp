@@ -115,6 +115,7 @@ public:
 
   Tolerance tolerance(const FunctionModel &, Tolerance Trade) const override {
     Trade.MostWaves = MostWaves;
+    Trade.JudgesByTime = false;
     return Trade;
   }
 
@@ -154,9 +155,10 @@ public:
   }
 
   bool deservesTrial(const FunctionModel &F, const Baseline &Stock,
-                     const Schedule &Edits, bool IsHurried) const override {
+                     const Schedule &Edits,
+                     const EffortRow &Level) const override {
     const Forecast Expected = forecast(F, Edits);
-    return Expected.CyclesSaved >= (IsHurried ? 0.03 : 0.02) ||
+    return Expected.CyclesSaved >= (Level.IsHurried ? 0.03 : 0.02) ||
            (Stock && Stock->weightedSpills() > 0) ||
            (!Edits.empty() && raisesOccupancy(Expected.Peak, F, Stock));
   }
@@ -178,7 +180,8 @@ public:
   }
 
   bool deservesRewriting(const FunctionModel &F, const Baseline &Now,
-                         const RewritePlan &Plan, bool) const override {
+                         const RewritePlan &Plan,
+                         const EffortRow &) const override {
     return (Now && Now->weightedSpills() > 0) ||
            (gainsFromFewerRegisters(F, Now) &&
             raisesOccupancy(Plan.Peak, F, Now));

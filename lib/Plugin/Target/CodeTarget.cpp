@@ -102,9 +102,17 @@ std::shared_ptr<CodeTarget>
 CodeTarget::create(const MachineSchedContext &Context, const Options &Opts) {
   if (refusal(*Context.MF))
     return nullptr;
-  if (const auto Classes = cpuBanks(*Context.MF); !Classes.empty())
-    return std::make_shared<CodeTarget>(Context, Classes);
-  return createAmdgpuTarget(Context, Opts);
+  const MachineFunction &MF = *Context.MF;
+  const auto Classes = cpuBanks(MF);
+  if (Classes.empty())
+    return createAmdgpuTarget(Context, Opts);
+  auto Target = std::make_shared<CodeTarget>(Context, Classes);
+  // No clock has checked the model of other out-of-order cores.
+  Target->SeeksTime = Opts.Trade.JudgesByTime &&
+                      !MF.getFunction().hasOptSize() &&
+                      (MF.getTarget().getTargetTriple().isX86() ||
+                       Target->core() == CoreKind::InOrder);
+  return Target;
 }
 
 bool CodeTarget::sharesClobbers() const {

@@ -52,6 +52,8 @@ public:
   }
 
   RegisterBanks Banks;
+  /// See FunctionModel.
+  bool SeeksTime = false;
 
 protected:
   bool sharesClobbers() const;

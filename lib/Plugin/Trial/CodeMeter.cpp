@@ -59,15 +59,19 @@ CodeMetrics measureCode(MachineFunction &MF,
   MachineLoopInfo Loops(Dominators);
   MachineBranchProbabilityInfo Probabilities;
   const MachineBlockFrequencyInfo Frequencies(MF, Probabilities, Loops);
-  TargetSchedModel Model;
-  Model.init(&MF.getSubtarget());
+  SmallVector<CoreModel, 2> Cores = CoreModel::allFor(MF);
 
-  CodeMetrics Whole;
+  CodeMetrics Whole{.Cores = std::vector<CycleTerms>(Cores.size())};
   DenseMap<const MachineBasicBlock *, BlockMetrics> Measured;
   for (const MachineBasicBlock &Block : MF) {
-    const BlockMetrics &Own = Measured[&Block] = {
-        spillsIn(Block), estimateCycles(Block, Model),
+    BlockMetrics &Own = Measured[&Block] = {
+        spillsIn(Block), 0,
         Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
+    for (auto [Core, Sum] : zip(Cores, Whole.Cores)) {
+      const CycleTerms Terms = estimateCycles(Block, Core);
+      Sum.add(Terms, Own.Frequency);
+      Own.Cycles += Terms.cycles() / static_cast<double>(Cores.size());
+    }
     Whole.Spills += Own.Spills;
     Whole.Cycles += Own.Cycles * Own.Frequency;
     if (MF.getFunction().hasOptSize())

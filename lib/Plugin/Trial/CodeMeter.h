@@ -16,13 +16,11 @@
 
 namespace optsched {
 
-/// Runs a block of allocated code through the subtarget's scheduling model:
-/// issue width, latencies, execution ports, the reorder window, the queue of
-/// waiting instructions, folded loads, renamed moves, and values that pass
-/// through spill slots. A block that loops on itself is timed in its steady
-/// state. Caches and branches are not modelled.
-double estimateCycles(const llvm::MachineBasicBlock &Block,
-                      const llvm::TargetSchedModel &Model);
+/// Runs a block of allocated code through the model that the search uses. A
+/// block that loops on itself is timed in its steady state. Caches and branches
+/// are not modelled.
+CycleTerms estimateCycles(const llvm::MachineBasicBlock &Block,
+                          CoreModel &Core);
 
 /// Instructions that the assembly marks as a spill or a reload, and on AMDGPU
 /// those that free a register for one.

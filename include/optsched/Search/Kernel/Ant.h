@@ -13,7 +13,7 @@
 #ifndef OPTSCHED_SEARCH_KERNEL_ANT_H
 #define OPTSCHED_SEARCH_KERNEL_ANT_H
 
-#include "optsched/Search/Kernel/Walk.h"
+#include "optsched/Search/Kernel/Timing.h"
 
 KERNEL_BEGIN
 
@@ -36,8 +36,10 @@ struct HeuristicWeights {
   /// For touching a value that is about to lose its register.
   int32_t Rescue;
   int32_t Stall;
+  /// The ticks of latency that it trusts the core to hide.
+  int32_t Slack;
   int32_t Depth;
-  /// For keeping to the order that the window arrived in.
+  /// For keeping to the colony's best order.
   int32_t Position;
 };
 
@@ -59,7 +61,32 @@ KERNEL_FN struct HeuristicWeights drawWeights(const struct Worker *W,
   T.Depth = drawWeight(Bits >> 14, 2) * Timed;
   T.Position = drawWeight(Bits >> 17, 1) * Heuristic;
   T.Rescue = drawWeight(Bits >> 20, 16) * Heuristic;
+  T.Slack = W->Header->Core.Window ? drawWeight(Bits >> 23, TicksPerCycle) : 0;
   return T;
+}
+
+/// Until a node is placed, its word is this | the tick when it is ready << 8 |
+/// its unplaced successors.
+#define KERNEL_UNPLACED 0x80000000U
+
+KERNEL_FN int32_t readyIn(uint32_t Word) {
+  return (int32_t)((Word & ~KERNEL_UNPLACED) >> 8);
+}
+
+/// The steps in which the ants of a group choose for themselves. Elsewhere they
+/// follow the colony's best order, or else none would come near it.
+struct Stretch {
+  uint32_t First;
+  uint32_t End;
+};
+
+KERNEL_FN struct Stretch drawStretch(const struct Worker *W, uint32_t Bits) {
+  const uint32_t Scale = below(Bits, W->Header->StretchScales);
+  const uint32_t Length = (uint32_t)larger((int32_t)(W->Size >> Scale), 2);
+  struct Stretch Own;
+  Own.First = below(Bits >> 16, W->Size - Length + 1);
+  Own.End = Own.First + Length;
+  return Own;
 }
 
 /// What an ant knows at one step.
@@ -79,7 +106,7 @@ KERNEL_FN int32_t desirability(const struct Worker *W,
                                const struct AntState *Now, uint32_t N) {
   const uint32_t Traits = W->Nodes[N].Traits;
   const uint32_t SampledUses = W->Nodes[N].SampledUses;
-  int32_t Freed = (int32_t)((Traits >> 4) & 255);
+  int32_t Freed = (int32_t)(Traits & 255);
   int32_t Recency = 0;
   int32_t Rescued = 0;
   for (uint32_t I = 0; I < 3; ++I) {
@@ -93,12 +120,12 @@ KERNEL_FN int32_t desirability(const struct Worker *W,
   for (uint32_t I = 0; I < TrailsPerNode; ++I)
     Pheromone +=
         (Now->Trails[I] & 255) == N ? (int32_t)(Now->Trails[I] >> 8) : 0;
-  const int32_t Ready = larger((int32_t)(W->Words[slot(N)] >> 8),
-                               W->ResourceFree[slot(Traits & 15)]);
+  const int32_t Ready = readyIn(W->Words[slot(N)]);
   return T->Trail * Pheromone + Now->PressureWeight * Freed +
          T->Locality * Recency + T->Rescue * Rescued -
          T->Stall * (larger(Ready - Now->StallAfter, 0) >> 3) +
-         T->Depth * (int32_t)(Traits >> 12) - T->Position * (int32_t)N;
+         T->Depth * (int32_t)(Traits >> 8) -
+         T->Position * (int32_t)W->Places[N];
 }
 
 /// Chooses among the ready nodes, which lie in the order from \p First to
@@ -139,70 +166,98 @@ KERNEL_FN uint32_t pickNode(const struct Worker *W,
   return Choice;
 }
 
-/// Each node's word is its unplaced successors | the tick when it is ready
-/// << 8.
-KERNEL_FN uint64_t buildWithFile(const struct Worker *W, uint32_t Stream,
-                                 uint32_t Width) {
+KERNEL_FN struct AntState lookAround(const struct Worker *W,
+                                     const struct HeuristicWeights *T,
+                                     const struct Walk *Sums, uint32_t Step,
+                                     int32_t Clock, uint32_t Width) {
+  struct AntState Now;
+  bool Tight = false;
+  for (uint32_t B = 0; B < 3; ++B)
+    Tight |= liveIn(Sums->Live, B) + 2 > W->Limits[B];
+  const uint32_t Previous = Step ? W->Order[slot(Step - 1)] : W->Size;
+  for (uint32_t I = 0; I < TrailsPerNode; ++I)
+    Now.Trails[I] = W->Trails[Previous * TrailsPerNode + I];
+  Now.PressureWeight = Tight ? T->TightPressure : T->SlackPressure;
+  Now.Recent = (int32_t)Step + FirstStamp - 12;
+  Now.StallAfter = Clock + T->Slack;
+  // Nothing is lost while some register has never been taken.
+  const uint32_t Reach = Width ? oldest(&Sums->Spills.File) / 2 : Step;
+  Now.Held =
+      Reach < Step ? (int32_t)(Step - Reach) + FirstStamp - 1 : -RescueSteps;
+  return Now;
+}
+
+/// Tells the nodes above that one has started. Those that become ready join the
+/// list that ends at \p End, unless that is zero. Returns its new end.
+KERNEL_FN uint32_t releaseAbove(const struct Worker *W, uint32_t Edges,
+                                int32_t Start, uint32_t End) {
+  KERNEL_NO_UNROLL
+  for (uint32_t At = low(Edges); At < high(Edges); ++At) {
+    const uint32_t Edge = W->Image[At];
+    const uint32_t Word = W->Words[slot(Edge & 255)] - 1;
+    const int32_t Ready = larger(readyIn(Word), Start + (int32_t)(Edge >> 8));
+    W->Words[slot(Edge & 255)] =
+        KERNEL_UNPLACED | (uint32_t)Ready << 8 | (Word & 255);
+    if ((Word & 255) == 0 && End)
+      W->Order[slot(End++)] = (uint8_t)Edge;
+  }
+  return End;
+}
+
+KERNEL_FN uint64_t buildWithFile(const struct Worker *W, struct Stretch Free,
+                                 uint32_t Stream, uint32_t Width) {
   const struct HeuristicWeights T = drawWeights(W, nextRandom(&Stream));
   struct Walk Sums;
   startWalk(W, &Sums, Width);
-  uint32_t End = 0;
   for (uint32_t N = 0; N < W->Size; ++N) {
     const uint32_t Below = W->Nodes[N].EdgesBelow;
-    const uint32_t Waiting = high(Below) - low(Below);
-    W->Words[slot(N)] = Waiting | low(W->Nodes[N].Boundary) << 8;
-    if (Waiting == 0)
-      W->Order[slot(End++)] = (uint8_t)N;
+    W->Words[slot(N)] = KERNEL_UNPLACED | high(W->Nodes[N].Ticks) << 8 |
+                        (high(Below) - low(Below));
   }
 
-  uint32_t Previous = W->Size;
+  // Within the stretch, the ready nodes follow the placed ones up to End.
+  uint32_t End = 0;
+  uint32_t Followed = 0;
+  int32_t Clock = 0;
+  KERNEL_NO_UNROLL
   for (uint32_t Step = 0; Step < W->Size; ++Step) {
-    struct AntState Now;
-    bool Tight = false;
-    for (uint32_t B = 0; B < 3; ++B)
-      Tight |= liveIn(Sums.Live, B) + 2 > W->Limits[B];
-    for (uint32_t I = 0; I < TrailsPerNode; ++I)
-      Now.Trails[I] = W->Trails[Previous * TrailsPerNode + I];
-    Now.PressureWeight = Tight ? T.TightPressure : T.SlackPressure;
-    Now.Recent = (int32_t)Step + FirstStamp - 12;
-    Now.StallAfter = Sums.Clock + W->ReorderTicks;
-    // Nothing is lost while some register has never been taken.
-    const uint32_t Reach = Width ? oldest(&Sums.Spills.File) / 2 : Step;
-    Now.Held =
-        Reach < Step ? (int32_t)(Step - Reach) + FirstStamp - 1 : -RescueSteps;
-
-    const uint32_t Choice =
-        pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
-    const uint32_t N = W->Order[slot(Choice)];
-    W->Order[slot(Choice)] = W->Order[slot(Step)];
+    if (Step == Free.First) {
+      End = Step;
+      for (uint32_t At = Step; At < W->Size; ++At)
+        if ((W->Words[slot(W->Best[At])] & 255) == 0)
+          W->Order[slot(End++)] = W->Best[At];
+    }
+    uint32_t N = 0;
+    if (Step >= Free.First && Step < Free.End) {
+      const struct AntState Now = lookAround(W, &T, &Sums, Step, Clock, Width);
+      const uint32_t Choice =
+          pickNode(W, &T, &Now, Step, End, nextRandom(&Stream));
+      N = W->Order[slot(Choice)];
+      W->Order[slot(Choice)] = W->Order[slot(Step)];
+    } else {
+      End = 0;
+      do
+        N = W->Best[Followed++];
+      while (!(W->Words[slot(N)] & KERNEL_UNPLACED));
+    }
     W->Order[slot(Step)] = (uint8_t)N;
-    Previous = N;
 
     const struct WindowNode Node = W->Nodes[N];
-    placeValues(W, &Sums, &Node, Step, Width == 0, Width);
-    const int32_t Start =
-        placeInTime(W, &Sums, &Node, (int32_t)(W->Words[slot(N)] >> 8));
-    const uint32_t Range = Node.EdgesAbove;
-    KERNEL_NO_UNROLL
-    for (uint32_t At = low(Range); At < high(Range); ++At) {
-      const uint32_t Edge = W->Image[At];
-      const uint32_t Word = W->Words[slot(Edge & 255)] - 1;
-      const int32_t Ready =
-          larger((int32_t)(Word >> 8), Start + (int32_t)(Edge >> 8));
-      W->Words[slot(Edge & 255)] = (Word & 255) | (uint32_t)Ready << 8;
-      if ((Word & 255) == 0)
-        W->Order[slot(End++)] = (uint8_t)Edge;
-    }
+    const int32_t Start = larger(Clock, readyIn(W->Words[slot(N)]));
+    Clock = larger(Clock, Start - T.Slack) + (int32_t)low(Node.Ticks);
+    placeValues(W, &Sums, N, &Node, Step, Width == 0, Width);
+    End = releaseAbove(W, Node.EdgesAbove, Start, End);
   }
   return finishWalk(W, &Sums, Width);
 }
 
-/// Builds an order in the lane's scratch and returns its cost.
-KERNEL_FN uint64_t buildOrder(const struct Worker *W, uint32_t Stream) {
+/// Builds an order in the lane's scratch, and returns as priceRegisters() does.
+KERNEL_FN uint64_t buildOrder(const struct Worker *W, struct Stretch Free,
+                              uint32_t Stream) {
   if (!W->Header->Registers)
-    return buildWithFile(W, Stream, 0);
-  return W->Header->IsFileWide ? buildWithFile(W, Stream, WideFile)
-                               : buildWithFile(W, Stream, NarrowFile);
+    return buildWithFile(W, Free, Stream, 0);
+  return W->Header->IsFileWide ? buildWithFile(W, Free, Stream, WideFile)
+                               : buildWithFile(W, Free, Stream, NarrowFile);
 }
 
 /// Evaporates the trails out of one node, then strengthens the one to

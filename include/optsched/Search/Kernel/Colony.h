@@ -81,11 +81,12 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   const uint32_t Size = C->Header->Nodes;
   const uint32_t ImageWords = C->Header->Words;
   KERNEL_SHARED uint32_t *Image =
-      (KERNEL_SHARED uint32_t *)(Shared + KERNEL_LANES);
+      (KERNEL_SHARED uint32_t *)(Shared + slot(1 + RingWords));
   KERNEL_SHARED uint32_t *Words =
       Image + ImageWords + TrailsPerNode * (Size + 1);
   KERNEL_SHARED uint16_t *Stamps =
-      (KERNEL_SHARED uint16_t *)(Words + slot(Size + ResourceSlots));
+      (KERNEL_SHARED uint16_t *)(Words + slot(Size + C->Header->LeadOut +
+                                              C->Header->Accumulators));
   G->Keys = Shared;
   G->LaneOrders = (KERNEL_SHARED uint8_t *)(Stamps + slot(C->Header->Values));
   G->Current = G->LaneOrders + slot(2 * Size);
@@ -96,13 +97,14 @@ KERNEL_FN void loadWindow(const struct Colony *C,
   W->Header = (KERNEL_SHARED const struct WindowHeader *)Image;
   W->Nodes = (KERNEL_SHARED const struct WindowNode *)(Image + HeaderWords);
   W->Trails = Image + ImageWords;
+  W->Best = G->Current;
+  W->Places = G->Best;
   W->Words = Words + KERNEL_LANE;
-  W->ResourceFree = (KERNEL_SHARED int32_t *)(W->Words + slot(Size));
+  W->Ring = Shared + KERNEL_LANES + KERNEL_LANE;
   W->Stamps = Stamps + KERNEL_LANE;
   W->Order = G->LaneOrders + KERNEL_LANE;
   W->Backup = W->Order + slot(Size);
   W->Size = Size;
-  W->ReorderTicks = C->Header->ReorderTicks;
   for (uint32_t B = 0; B < 3; ++B)
     W->Limits[B] = C->Header->Limits[B];
 
@@ -132,7 +134,8 @@ KERNEL_FN void startColony(const struct Colony *C,
   if (KERNEL_LANE == 0) {
     for (uint32_t I = 0; I < W.Size; ++I)
       W.Order[slot(I)] = (uint8_t)I;
-    const uint64_t Cost = priceOrder(&W);
+    uint64_t Cost = priceRegisters(&W);
+    Cost += priceTime(&W);
     storeCost(C->State->Cost, Cost);
     storeCost(C->State->StartCost, Cost);
     C->State->Iterations = 0;
@@ -168,12 +171,15 @@ KERNEL_FN uint64_t selectBestLane(const struct Group *G, uint32_t Size,
 KERNEL_FN uint64_t runAnts(const struct Worker *W, const struct Group *G,
                            uint32_t Stream) {
   const uint32_t Ants = W->Header->AntsPerGroup;
+  const struct Stretch Free = drawStretch(W, scramble(Stream));
   uint64_t WinningKey = KERNEL_NO_KEY;
   for (uint32_t First = 0; First < Ants; First += KERNEL_LANES) {
     const uint32_t Ant = First + KERNEL_LANE;
     uint64_t Key = KERNEL_NO_KEY;
-    if (Ant < Ants)
-      Key = buildOrder(W, substream(Stream, Ant)) << 16 | Ant;
+    if (Ant < Ants) {
+      const uint64_t Registers = buildOrder(W, Free, substream(Stream, Ant));
+      Key = (Registers + priceTime(W)) << 16 | Ant;
+    }
     WinningKey = selectBestLane(G, W->Size, Key, WinningKey);
   }
   return WinningKey >> 16;
@@ -207,6 +213,10 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
   loadWindow(C, Shared, &W, &G);
   KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) {
     W.Trails[I] = C->Trails[I];
+  }
+  KERNEL_FOR_EACH(I, W.Size) {
+    G.Current[I] = (uint8_t)C->BestOrder[I];
+    G.Best[C->BestOrder[I]] = (uint8_t)I;
   }
   KERNEL_BARRIER();
   const uint32_t Stream =

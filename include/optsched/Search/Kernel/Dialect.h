@@ -22,6 +22,7 @@ typedef ushort uint16_t;
 typedef uint uint32_t;
 typedef int int32_t;
 typedef ulong uint64_t;
+typedef long int64_t;
 #define KERNEL_BEGIN
 #define KERNEL_END
 #define KERNEL_FN static inline
@@ -31,6 +32,8 @@ typedef ulong uint64_t;
 #define KERNEL_LANES ((uint32_t)get_local_size(0))
 #define KERNEL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define KERNEL_LEADING_ZEROS(X) clz(X)
+#define KERNEL_TRAILING_ZEROS(X) popcount(~(X) & ((X) - 1))
+#define KERNEL_COUNT_ONES(X) popcount(X)
 #define KERNEL_SPREAD_SIGNS(X) ((((X) >> 15) & 0x10001U) * 0xffffU)
 #define KERNEL_ON_HOST 0
 
@@ -49,6 +52,8 @@ typedef ulong uint64_t;
 #define KERNEL_LANES blockDim.x
 #define KERNEL_BARRIER() __syncthreads()
 #define KERNEL_LEADING_ZEROS(X) __clz(X)
+#define KERNEL_TRAILING_ZEROS(X) __popcll(~(X) & ((X) - 1))
+#define KERNEL_COUNT_ONES(X) __popcll(X)
 #define KERNEL_SPREAD_SIGNS(X) spreadSigns(X)
 #define KERNEL_ON_HOST 0
 /// Fills each half of a word with its top bit.
@@ -62,6 +67,8 @@ KERNEL_FN uint32_t spreadSigns(uint32_t Halves) {
 #define KERNEL_LANES 1U
 #define KERNEL_BARRIER() ((void)0)
 #define KERNEL_LEADING_ZEROS(X) __builtin_clz(X)
+#define KERNEL_TRAILING_ZEROS(X) __builtin_ctzll(X)
+#define KERNEL_COUNT_ONES(X) __builtin_popcountll(X)
 #define KERNEL_ON_HOST 1
 #endif
 
@@ -81,6 +88,9 @@ KERNEL_BEGIN
 
 KERNEL_FN int32_t larger(int32_t A, int32_t B) { return A > B ? A : B; }
 KERNEL_FN int32_t smaller(int32_t A, int32_t B) { return A < B ? A : B; }
+
+/// Lanes' arrays are interleaved, so that they fall in different memory banks.
+KERNEL_FN uint32_t slot(uint32_t Index) { return Index * KERNEL_LANES; }
 
 KERNEL_FN uint32_t scramble(uint32_t X) {
   X = (X ^ (X >> 16)) * 0x21f0aaadU;

@@ -15,7 +15,7 @@
 #ifndef OPTSCHED_SEARCH_KERNEL_LAYOUT_H
 #define OPTSCHED_SEARCH_KERNEL_LAYOUT_H
 
-#include "optsched/Search/Kernel/Dialect.h"
+#include "optsched/Search/Kernel/Pipeline.h"
 
 KERNEL_BEGIN
 
@@ -27,7 +27,6 @@ enum {
   /// The pressure of three banks is packed in one word, this many bits each.
   BankBits = 10,
   BankMask = (1 << BankBits) - 1,
-  ResourceSlots = 9,
   TrailsPerNode = 2,
   MaxTrailStrength = 255,
   /// A value's stamp is the step of its latest touch plus FirstStamp. One below
@@ -42,7 +41,8 @@ enum {
   /// The flags of an operand.
   IsResult = 1 << 21,
   AddsPressure = 1 << 22,
-  IsSimulated = 1 << 23
+  IsSimulated = 1 << 23,
+  IsCopied = 1 << 30
 };
 
 struct WindowHeader {
@@ -60,8 +60,23 @@ struct WindowHeader {
   /// Peaks below these gain nothing: the rest of the region has them too.
   int32_t PeakFloor;
   int32_t BankPeakFloors[3];
-  int32_t StartClock;
-  int32_t ReorderTicks;
+
+  struct CoreLimits Core;
+  /// Offset of a TimedNode for each node, and then for each of the LeadOut that
+  /// follow the window. How soon those run shows what the window leaves them.
+  uint32_t TimedAt;
+  uint32_t LeadOut;
+  /// Their words follow those of the lead-out.
+  uint32_t Accumulators;
+  /// If the window is a whole loop, see TimedRegion::Turns and timeOfTurn().
+  int32_t Turns;
+  int32_t LeastTicks;
+  /// The pipeline above the window. Its ring has each word's low half first.
+  uint32_t RingAt;
+  int32_t StartCycle;
+  int32_t StartTicks;
+  int32_t Waiting;
+  int32_t WrittenBack;
 
   uint32_t PeakExcessWeight;
   uint32_t BankPeaksWeight;
@@ -73,7 +88,8 @@ struct WindowHeader {
   /// See RegisterFile.h. Without registers, no spills are simulated.
   uint32_t Registers;
   uint32_t IsFileWide;
-  /// Operands for the values that may arrive in a register, as a range.
+  /// Operands for the values that arrive, as a range. One that cannot arrive in
+  /// a register has no weight.
   uint32_t Arriving;
   /// A range of prices, by the registers that are never taken.
   uint32_t SparePrices;
@@ -96,6 +112,8 @@ struct WindowHeader {
   uint32_t EndTemperature;
   /// Chances in 65536 that an ant picks at random.
   uint32_t Exploration;
+  /// Ants rebuild the window, or a half of it, and so on, in this many scales.
+  uint32_t StretchScales;
   uint32_t Tournament;
   uint32_t UseHeuristic;
   /// The share in 256 of its pheromone that a trail loses in each iteration.
@@ -117,14 +135,26 @@ struct WindowNode {
   /// Packed pressure of the results that are read, and of those that are not.
   uint32_t Results;
   uint32_t DeadResults;
-  /// Issue ticks | resource ticks << 16.
+  /// An ant's rough clock runs upwards. This is the ticks that the node adds to
+  /// it | those that should pass before the node << 16.
   uint32_t Ticks;
-  /// Earliest start | ticks still needed above it << 16.
-  uint32_t Boundary;
-  /// Resource | price of its results << 4 | depth in cycles << 12.
+  /// The price of its results | its depth in cycles << 8.
   uint32_t Traits;
   /// The three values it reads that ants look at, ten bits each.
   uint32_t SampledUses;
+  uint32_t Padding;
+};
+
+struct TimedNode {
+  /// Ranges. An input is a node | its latency in cycles << 16.
+  uint32_t Inputs;
+  uint32_t MicroOps;
+  uint32_t Issue;
+  /// The cycle in which the inputs from above the window have arrived.
+  int32_t Ready;
+  /// The cycles that it counts for after its start | the marks of a node of the
+  /// lead-out << 8 | the word of its accumulator, if it has one, << 16.
+  uint32_t Tail;
 };
 
 /// Starts a window's output. The best order follows, a word for each node.
@@ -153,17 +183,20 @@ struct Task {
 enum {
   HeaderWords = sizeof(struct WindowHeader) / 4,
   NodeWords = sizeof(struct WindowNode) / 4,
+  TimedWords = sizeof(struct TimedNode) / 4,
   StateWords = sizeof(struct WindowState) / 4
 };
 
-/// A group's shared memory holds, in this order: a 64-bit key for each lane,
-/// the image, the trails, each lane's words, states and two orders, and three
-/// orders of the group's own.
+/// A group's shared memory holds, in this order: each lane's 64-bit key and
+/// ring, the image, the trails, each lane's words, states and two orders, and
+/// three orders of the group's own.
 #define KERNEL_SHARED_BYTES(Header, Lanes)                                     \
   (4 * ((Header)->Words + TrailsPerNode * ((Header)->Nodes + 1)) +             \
    3 * (Header)->Nodes +                                                       \
-   (Lanes) * (8 + 4 * ((Header)->Nodes + ResourceSlots) +                      \
-              2 * ((Header)->Values + (Header)->Nodes)))
+   (Lanes) *                                                                   \
+       (8 + 8 * RingWords +                                                    \
+        4 * ((Header)->Nodes + (Header)->LeadOut + (Header)->Accumulators) +   \
+        2 * ((Header)->Values + (Header)->Nodes)))
 
 KERNEL_END
 

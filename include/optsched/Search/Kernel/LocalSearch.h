@@ -10,7 +10,7 @@
 #define OPTSCHED_SEARCH_KERNEL_LOCALSEARCH_H
 
 #include "optsched/Search/Kernel/Moves.h"
-#include "optsched/Search/Kernel/Walk.h"
+#include "optsched/Search/Kernel/Timing.h"
 
 KERNEL_BEGIN
 
@@ -38,8 +38,8 @@ KERNEL_FN void markDragged(const struct Worker *W, uint32_t Edges) {
   }
 }
 
-/// Leaves marks in the nodes' words, which priceOrder() then overwrites. Lanes
-/// take the same path whether they drag a node or pass it.
+/// Leaves marks in the nodes' words, which priceRegisters() then overwrites.
+/// Lanes take the same path whether they drag a node or pass it.
 KERNEL_FN struct Move makeMove(const struct Worker *W, uint32_t *Stream) {
   const int32_t Last = (int32_t)W->Size - 1;
   const uint32_t Bits = nextRandom(Stream);
@@ -98,18 +98,27 @@ KERNEL_FN uint64_t anneal(const struct Worker *W, uint64_t Cost,
                           uint32_t Temperature, uint32_t Stream) {
   clearMarks(W);
   const uint32_t Moves = W->Header->MovesPerStep;
+  // What its registers cost is known once a move has been taken.
+  uint64_t RegisterCost = Cost;
   for (uint32_t I = 0; I < Moves; ++I) {
     const struct Move M = makeMove(W, &Stream);
     const uint64_t Tolerance = drawTolerance(nextRandom(&Stream), Temperature);
-    // On a GPU, some other lane of the group would need the price anyway.
-    if (KERNEL_ON_HOST && M.IsIdle) {
+    if (M.IsIdle) {
       clearMarks(W);
       continue;
     }
-    const uint64_t NewCost = priceOrder(W);
-    if (NewCost <= Cost + Tolerance) {
-      Cost = NewCost;
-      continue;
+    // A move seldom saves more than a cycle, and another for each twenty
+    // places.
+    const uint32_t Hope = W->Header->CycleWeight *
+                          (uint32_t)(20 + (M.End - M.First) * M.Direction) / 80;
+    const uint64_t Registers = priceRegisters(W);
+    if (Registers <= RegisterCost + Tolerance + Hope) {
+      const uint64_t NewCost = Registers + priceTime(W);
+      if (NewCost <= Cost + Tolerance) {
+        Cost = NewCost;
+        RegisterCost = Registers;
+        continue;
+      }
     }
     for (int32_t At = M.First; At != M.End; At += M.Direction)
       W->Order[slot(At)] = W->Backup[slot(At)];

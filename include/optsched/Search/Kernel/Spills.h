@@ -39,6 +39,12 @@ KERNEL_FN uint32_t missPrice(const struct Worker *W, uint32_t State) {
   return W->Header->MissPrices[(State >> StampBits) & 3];
 }
 
+/// Has the node that touched a value last reload it, if that is in the window.
+KERNEL_FN void markReload(const struct Worker *W, uint32_t State) {
+  if (stampOf(State) >= FirstStamp)
+    W->Words[slot(W->Order[slot(stampOf(State) - FirstStamp)])] += OneReload;
+}
+
 /// Touches an operand whose value was in \p State, and returns its kind of miss
 /// from now on, in place.
 KERNEL_FN uint32_t packOperand(const struct Worker *W, struct Packing *Spills,
@@ -49,7 +55,10 @@ KERNEL_FN uint32_t packOperand(const struct Worker *W, struct Packing *Spills,
   const bool IsKept = touchValue(&Spills->File, Width, Count,
                                  Age - ((Operand & IsResult) ? 1 : 0));
   const bool IsMissed = !IsKept && Age != MaxAge && Count != 0;
-  Spills->Price += IsMissed ? Count * missPrice(W, State) : 0;
+  if (IsMissed) {
+    Spills->Price += Count * missPrice(W, State);
+    markReload(W, State);
+  }
   const uint32_t Kind = State & (3 << StampBits);
   return Kind == 0 && IsMissed ? 1 << StampBits : Kind;
 }
@@ -64,8 +73,11 @@ KERNEL_FN uint32_t finishPacking(const struct Worker *W, struct Packing *Spills,
     const uint32_t Operand = W->Image[At];
     const uint32_t State = W->Stamps[slot(valueIn(Operand))];
     const uint32_t Count = weightIn(Operand);
-    if (!takeIfFree(&Spills->File, Width, Count, ageOf(State, Top) + 1))
+    if (!takeIfFree(&Spills->File, Width, Count, ageOf(State, Top) + 1) ||
+        !Count) {
       Spills->Price += Count * missPrice(W, State);
+      markReload(W, State);
+    }
   }
   const uint32_t First = low(Header->SparePrices);
   const uint32_t Spare =

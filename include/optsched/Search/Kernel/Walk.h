@@ -29,8 +29,8 @@ struct Walk {
   int32_t PeakExcess;
   int32_t Excess;
   int32_t Gaps;
-  int32_t Clock;
-  int32_t Finish;
+  /// Of the node that is being placed.
+  uint32_t Marks;
   struct Packing Spills;
 };
 
@@ -45,8 +45,6 @@ KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
   const uint32_t Values = Header->Values;
   for (uint32_t V = 0; V < Values; ++V)
     W->Stamps[slot(V)] = (uint16_t)Initial[V];
-  for (uint32_t R = 0; R < ResourceSlots; ++R)
-    W->ResourceFree[slot(R)] = 0;
   for (uint32_t B = 0; B < 3; ++B) {
     Sums->Pressure[B] = 0;
     Sums->BankPeaks[B] = Header->BankPeakFloors[B];
@@ -55,8 +53,6 @@ KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
   Sums->PeakExcess = Header->PeakFloor;
   Sums->Excess = 0;
   Sums->Gaps = 0;
-  Sums->Clock = Header->StartClock;
-  Sums->Finish = 0;
   startPacking(W, &Sums->Spills, Width);
 }
 
@@ -94,14 +90,18 @@ KERNEL_FN bool touchOperands(const struct Worker *W, struct Walk *Sums,
     const int32_t Opens = (Stamp - LiveStamp) >> 31;
     const uint32_t Weight = (Operand & AddsPressure) ? weightIn(Operand) : 0;
     Sums->Live += (Weight << (high(Operand) & 31)) & Opens;
-    Sums->Gaps += smaller(Now - Stamp, (int32_t)(Operand >> 24)) & ~Opens;
+    Sums->Gaps += smaller(Now - Stamp, gapCapIn(Operand)) & ~Opens;
+    Sums->Marks |=
+        (Operand & IsCopied & Opens ? IsElided : 0) |
+        ((Operand & IsResult) && Kind == 1 << StampBits ? IsStored : 0);
   }
   return IsReading;
 }
 
+/// Leaves the marks in the word of the node \p N.
 KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
-                           const struct WindowNode *Node, uint32_t Step,
-                           bool WithPeaks, uint32_t Width) {
+                           uint32_t N, const struct WindowNode *Node,
+                           uint32_t Step, bool WithPeaks, uint32_t Width) {
   const uint32_t Here = Sums->Live + Node->DeadResults;
   int32_t Excess = 0;
   for (uint32_t B = 0; B < 3; ++B) {
@@ -120,6 +120,7 @@ KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
   const uint32_t End = high(Node->Operands);
   uint32_t At = low(Node->Operands);
   bool IsReading = false;
+  Sums->Marks = 0;
   tick(&Sums->Spills.File, Width);
   // Outside the loop, the first loads overlap with the caller's.
   if (!KERNEL_ON_HOST) {
@@ -131,19 +132,7 @@ KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
     IsReading = touchOperands(W, Sums, Width, At, End, Now, IsReading);
   if (!IsReading)
     tick(&Sums->Spills.File, Width);
-}
-
-/// As Timeline::issue().
-KERNEL_FN int32_t placeInTime(const struct Worker *W, struct Walk *Sums,
-                              const struct WindowNode *Node, int32_t Ready) {
-  const uint32_t Ticks = Node->Ticks;
-  KERNEL_SHARED int32_t *Free = W->ResourceFree + slot(Node->Traits & 15);
-  const int32_t Start = larger(larger(Sums->Clock, Ready), *Free);
-  Sums->Finish = larger(Sums->Finish, Start + (int32_t)high(Node->Boundary));
-  Sums->Clock = larger(Sums->Clock, Start - W->ReorderTicks);
-  *Free = larger(*Free, Sums->Clock) + (int32_t)high(Ticks);
-  Sums->Clock += (int32_t)low(Ticks);
-  return W->ReorderTicks ? Start : Start & ~63;
+  W->Words[slot(N)] = Sums->Marks;
 }
 
 KERNEL_FN uint64_t priced(int32_t Amount, uint32_t Weight) {
@@ -158,33 +147,19 @@ KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums,
     const uint32_t Operand = W->Image[At];
     const int32_t Touch = Top + (int32_t)weightIn(Operand);
     Sums->Gaps += smaller(Touch - stampOf(W->Stamps[slot(valueIn(Operand))]),
-                          (int32_t)(Operand >> 24));
+                          gapCapIn(Operand));
   }
-  uint64_t Cost =
-      priced(Sums->PeakExcess, Header->PeakExcessWeight) +
-      priced(Sums->Excess, Header->ExcessWeight) +
-      priced(Sums->Gaps, Header->GapWeight) +
-      (priced(larger(Sums->Clock, Sums->Finish), Header->CycleWeight) >> 6);
+  uint64_t Cost = priced(Sums->PeakExcess, Header->PeakExcessWeight) +
+                  priced(Sums->Excess, Header->ExcessWeight) +
+                  priced(Sums->Gaps, Header->GapWeight);
   for (uint32_t B = 0; B < 3; ++B)
     Cost += priced(Sums->BankPeaks[B], Header->BankPeaksWeight) +
             priced(Sums->Pressure[B], Header->PressureWeights[B]);
   return Cost + (Width ? finishPacking(W, &Sums->Spills, Width) : 0);
 }
 
-/// Raises \p Ready to what some edges from placed nodes allow.
-KERNEL_FN int32_t waitForEdges(const struct Worker *W, int32_t Ready,
-                               uint32_t At, uint32_t End) {
-  for (uint32_t I = 0; I < EdgesAtOnce; ++I) {
-    const bool Present = isListed(At + I, End, EdgesAtOnce);
-    const uint32_t Edge = Present ? W->Image[At + I] : 0;
-    const uint32_t Start = Present ? W->Words[slot(Edge & 255)] : 0;
-    Ready = larger(Ready, (int32_t)(Start + (Edge >> 8)));
-  }
-  return Ready;
-}
-
 /// The flags are constants, so that each caller gets a loop of its own.
-KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed, bool WithPeaks,
+KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool WithPeaks,
                              uint32_t Width) {
   struct Walk Sums;
   startWalk(W, &Sums, Width);
@@ -200,33 +175,21 @@ KERNEL_FN uint64_t walkOrder(const struct Worker *W, bool Timed, bool WithPeaks,
     NextNode = W->Nodes[Next];
     AfterNext = W->Order[slot(Step + 2 < W->Size ? Step + 2 : Step)];
 
-    int32_t Ready = (int32_t)low(Node.Boundary);
-    const uint32_t End = high(Node.EdgesBelow);
-    uint32_t At = low(Node.EdgesBelow);
-    if (Timed && !KERNEL_ON_HOST) {
-      Ready = waitForEdges(W, Ready, At, End);
-      At += EdgesAtOnce;
-    }
-    placeValues(W, &Sums, &Node, Step, WithPeaks, Width);
-    KERNEL_NO_UNROLL
-    for (; Timed && At < End; At += EdgesAtOnce)
-      Ready = waitForEdges(W, Ready, At, End);
-    W->Words[slot(N)] =
-        Timed ? (uint32_t)placeInTime(W, &Sums, &Node, Ready) : 0;
+    placeValues(W, &Sums, N, &Node, Step, WithPeaks, Width);
   }
   return finishWalk(W, &Sums, Width);
 }
 
-/// Prices the lane's order. Overwrites every node's word with its start.
-KERNEL_FN uint64_t priceOrder(const struct Worker *W) {
+/// Prices all but the time of the lane's order. Overwrites every node's word
+/// with its marks.
+KERNEL_FN uint64_t priceRegisters(const struct Worker *W) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
   if (Header->Registers)
-    return Header->IsFileWide ? walkOrder(W, true, false, WideFile)
-                              : walkOrder(W, true, false, NarrowFile);
-  if (Header->PeakExcessWeight || Header->BankPeaksWeight)
-    return walkOrder(W, true, true, 0);
-  return Header->CycleWeight ? walkOrder(W, true, false, 0)
-                             : walkOrder(W, false, false, 0);
+    return Header->IsFileWide ? walkOrder(W, false, WideFile)
+                              : walkOrder(W, false, NarrowFile);
+  return Header->PeakExcessWeight || Header->BankPeaksWeight
+             ? walkOrder(W, true, 0)
+             : walkOrder(W, false, 0);
 }
 
 KERNEL_END
