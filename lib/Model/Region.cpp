@@ -54,6 +54,8 @@ std::vector<NodeId> Region::definers() const {
 static Status validateSizes(const Region &R) {
   if (R.Nodes.empty() || R.size() > MaxRegionNodes)
     return fail("a region has 1 to ", MaxRegionNodes, " nodes, not ", R.size());
+  if (std::ranges::count(R.Nodes, 0, &Node::Instructions))
+    return fail("a node has no instruction");
   if (R.Values.size() > MaxRegionValues)
     return fail("more than ", MaxRegionValues, " values");
   if (R.Preds.Items.size() > MaxRegionEdges ||

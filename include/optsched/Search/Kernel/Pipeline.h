@@ -85,9 +85,9 @@ KERNEL_FN void stallUntil(struct Pipeline *P, int32_t Cycle) {
 }
 
 /// Books the first of \p Ports that is free from the cycle \p At on, and
-/// returns its cycle * MaxPorts + its number. Older micro-ops were booked
-/// first, so they win as they do in a real scheduler, and younger ones fill
-/// their gaps.
+/// returns its cycles ahead of dispatch * MaxPorts + its number. Older
+/// micro-ops were booked first, so they win as they do in a real scheduler, and
+/// younger ones fill their gaps.
 KERNEL_FN int32_t bookPort(struct Pipeline *P, uint32_t Ports, int32_t At) {
   const uint64_t Wanted = Ports * (uint64_t)0x0001000100010001;
   uint64_t Allowed = Wanted << 16 * (At & 3);
@@ -99,7 +99,7 @@ KERNEL_FN int32_t bookPort(struct Pipeline *P, uint32_t Ports, int32_t At) {
     if (Free) {
       *Word |= Free & -Free;
       ++P->Waiting;
-      return At * MaxPorts + (int32_t)KERNEL_TRAILING_ZEROS(Free);
+      return (At - P->Cycle) * MaxPorts + (int32_t)KERNEL_TRAILING_ZEROS(Free);
     }
   }
 }
@@ -111,12 +111,15 @@ KERNEL_FN int32_t execute(struct Pipeline *P, uint32_t Ports, int32_t Ready,
   if (!Ports)
     return Ready;
   const int32_t First = bookPort(P, Ports, Ready);
-  int32_t Last = First;
+  const int32_t Start = P->Cycle + (First >> 4);
+  int32_t Last = Start;
   KERNEL_NO_UNROLL
-  for (; Cycles > 1; --Cycles)
-    Last = bookPort(P, 1U << (First & (MaxPorts - 1)), (Last >> 4) + 1);
-  P->Finish = larger(P->Finish, Last >> 4);
-  return First >> 4;
+  for (; Cycles > 1; --Cycles) {
+    const int32_t Next = bookPort(P, 1U << (First & (MaxPorts - 1)), Last + 1);
+    Last = P->Cycle + (Next >> 4);
+  }
+  P->Finish = larger(P->Finish, Last);
+  return Start;
 }
 
 /// Waits for an issue slot and for room in the scheduler.
