@@ -128,9 +128,8 @@ void TimeBoundary::describe(uint32_t First, uint32_t Last,
         continue;
       }
       // An edge that does not lead down comes from the turn before.
-      const bool IsInside =
-          E.Other < N ? StepOf(E.Other) < Step
-                      : IsWholeLoop || (IsOfNextTurn && StepOf(E.Other) < Step);
+      const bool IsInside = IsWholeLoop || (StepOf(E.Other) < Step &&
+                                            (E.Other < N || IsOfNextTurn));
       if (IsInside)
         Image.push_back(NumberAt(StepOf(E.Other)) | E.Latency << 16);
       else
