@@ -29,6 +29,7 @@ CoreModel::CoreModel(const MachineFunction &MF, std::optional<X86Core> X86)
   LoadPorts = newPorts(X86->LoadPorts);
   StorePorts = newPorts(X86->StorePorts);
   DividerPort = newPorts(1);
+  ExtraAluPorts = newPorts(X86->ExtraAlus);
 }
 
 SmallVector<CoreModel, 2> CoreModel::allFor(const MachineFunction &MF) {
@@ -58,11 +59,13 @@ uint64_t CoreModel::portsOf(unsigned Resource) {
   if (!Own.SubUnitsIdxBegin)
     return Ports.emplace(newPorts(Own.NumUnits));
   uint64_t Union = 0;
-  for (const unsigned Unit : ArrayRef(Own.SubUnitsIdxBegin, Own.NumUnits))
+  unsigned Alus = 0;
+  for (const unsigned Unit : ArrayRef(Own.SubUnitsIdxBegin, Own.NumUnits)) {
     Union |= portsOf(Unit);
-  if (X86 && StringRef(Own.Name).ends_with("ALU0123"))
-    Union |= newPorts(X86->ExtraAlus);
-  return Ports.emplace(Union);
+    Alus += StringRef(Model.getProcResource(Unit)->Name).contains("ALU");
+  }
+  // Every group of all four gets them, so that one still contains the other.
+  return Ports.emplace(Union | (Alus >= 4 ? ExtraAluPorts : 0));
 }
 
 /// Of the narrowest resource whose name holds \p Name.

@@ -69,6 +69,7 @@ private:
   uint64_t LoadPorts = 0;
   uint64_t StorePorts = 0;
   uint64_t DividerPort = 0;
+  uint64_t ExtraAluPorts = 0;
 };
 
 } // namespace optsched
