@@ -26,14 +26,16 @@ static void expectTheCpusBits(Device &Target) {
                   .Steps = 2,
                   .MovesPerStep = 3,
                   .Temperature = 40,
-                  .CoolsOnce = Seed % 4 == 1};
+                  .CoolsOnce = Seed % 4 == 1,
+                  .StretchScales = saturateToByte(1 + Seed % 5)};
     const AntSettings Ants{.Tournament = Seed % 3 == 0,
                            .UseHeuristic = Seed % 5 != 0};
-    Jobs.push_back({randomRegion(2 + 13 * Seed, Seed),
-                    {{.Goal = Seed % 2 ? randomSpillObjective(Seed)
-                                       : randomObjective(Seed),
-                      .Ants = Ants,
-                      .Stages = {S}}}});
+    const Region R = randomRegion(2 + 13 * Seed, Seed);
+    Objective Goal =
+        Seed % 2 ? randomSpillObjective(Seed) : randomObjective(Seed);
+    Goal.TimesLoops = true;
+    Jobs.push_back({Seed % 3 == 1 ? withLoopAndAccumulators(R) : R,
+                    {{.Goal = Goal, .Ants = Ants, .Stages = {S}}}});
   }
   const auto Solutions = solve(pointersTo(Jobs), Target);
   ASSERT_TRUE(succeeds(Solutions));

@@ -75,6 +75,18 @@ inline Region withoutGroups(Region R) {
   return R;
 }
 
+/// Adds carried edges, which lead up or down, and two accumulations.
+inline Region withLoopAndAccumulators(Region R) {
+  std::mt19937 Engine(R.size() + R.Values.size());
+  const auto AnyNode = [&]() -> NodeId { return Engine() % R.size(); };
+  for (uint32_t I = 0; I <= R.size() / 8; ++I) {
+    R.Carried.push_back({AnyNode(), AnyNode(), saturateToByte(AnyNode() % 9)});
+    R.Nodes[AnyNode()].Accumulator = 1;
+    R.Nodes[AnyNode()].Accumulator = 2 * (I % 2);
+  }
+  return R;
+}
+
 /// Tries every permutation, so only for up to about eight nodes.
 inline uint64_t bruteForceCost(const Region &R, const Objective &Goal) {
   uint64_t Best = UINT64_MAX;

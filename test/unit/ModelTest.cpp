@@ -19,6 +19,7 @@ static Region twoCopies() {
   R.Banks = {{"GPR", 1, 1, 0}};
   R.Nodes = {{.Latency = 3}, {}, {.Latency = 3}, {}};
   R.Values.resize(2);
+  R.MicroOps = FlatLists<MicroOp>::group(4, {});
   R.Preds = FlatLists<Edge>::group(4, {{1, {0, 3}}, {3, {2, 3}}});
   R.Defs = FlatLists<ValueId>::group(4, {{0, 0}, {2, 1}});
   R.Uses = FlatLists<ValueId>::group(4, {{1, 0}, {3, 1}});
@@ -42,26 +43,29 @@ TEST(Cost, MatchesAnExampleWorkedByHand) {
 
 TEST(Cost, AReorderWindowHidesLatency) {
   Region R = twoCopies();
-  R.Core.ReorderWindow = 8;
-  EXPECT_EQ(measure(R, R.incumbent(), {}).cycles(), 5U);
-  EXPECT_EQ(measure(R, R.incumbent(), {.Lookahead = 0}).cycles(), 8U);
+  R.Core.ReorderWindow = R.Core.SchedulerSize = 8;
+  R.MicroOps = FlatLists<MicroOp>::group(4, {{1, {1}}, {3, {1}}});
+  // Dispatch ends in cycle 4, and the second store starts in cycle 5.
+  EXPECT_EQ(measure(R, R.incumbent(), {}).Ticks, 9U * TicksPerCycle / 2);
+  // The first store fills the scheduler until cycle 4. Then those are 6 and 7.
+  EXPECT_EQ(measure(R, R.incumbent(), {.Lookahead = 1}).Ticks,
+            13U * TicksPerCycle / 2);
 }
 
 TEST(Cost, ALoopTakesAsLongAsItsCarriedChain) {
   Region R = twoCopies();
-  R.Core.ReorderWindow = 64;
+  R.Core.ReorderWindow = R.Core.SchedulerSize = 64;
   R.Carried = {{0, 0, 1}};
   EXPECT_EQ(measure(R, R.incumbent(), {.TimesLoops = true}).cycles(), 4U);
   R.Carried = {{1, 0, 20}};
   EXPECT_EQ(measure(R, R.incumbent(), {.TimesLoops = true}).cycles(), 23U);
 }
 
-TEST(Cost, ABusyResourceStalls) {
+TEST(Cost, ABusyPortStalls) {
   Region R = twoCopies();
-  R.Core.ResourceUnits = {1};
-  R.Nodes[0].Resource = R.Nodes[2].Resource = 0;
-  R.Nodes[0].ResourceCycles = R.Nodes[2].ResourceCycles = 10;
-  EXPECT_EQ(measure(R, {0, 2, 1, 3}, {}).cycles(), 14U);
+  R.MicroOps = FlatLists<MicroOp>::group(4, {{0, {1, 10}}, {2, {1, 10}}});
+  // The second load starts in cycle 10, and keeps its port until cycle 19.
+  EXPECT_EQ(measure(R, {0, 2, 1, 3}, {}).cycles(), 19U);
 }
 
 TEST(Checker, RefusesEachKindOfBadOrder) {
@@ -79,7 +83,15 @@ TEST(Validation, NamesEachBrokenInvariant) {
        "1 to 50000 nodes"},
       {[](Region &R) { R.Preds.Starts[2] = 99; }, "do not match"},
       {[](Region &R) { R.Core.IssueWidth = 0; }, "issue width"},
-      {[](Region &R) { R.Nodes[0].Resource = 0; }, "unknown resource"},
+      {[](Region &R) { R.MicroOps = {}; }, "do not match"},
+      {[](Region &R) { R.Nodes[0].Instructions = 0; }, "no instruction"},
+      {[](Region &R) { R.Core.ReorderWindow = 8; }, "needs a scheduler"},
+      {[](Region &R) { R.Core.FoldedReloads = 101; }, "at most 100 reloads"},
+      {[](Region &R) {
+         R.MicroOps = FlatLists<MicroOp>::group(4, {{0, {1, 64}}});
+       },
+       "1 to 63 cycles"},
+      {[](Region &R) { R.Carried = {{4, 0, 1}}; }, "unknown node"},
       {[](Region &R) { R.Preds.Items[0].Other = 3; }, "does not come before"},
       {[](Region &R) { R.Values[0].Bank = 1; }, "unknown bank"},
       {[](Region &R) { R.Uses.Items[0] = 7; }, "unknown or repeated"},
@@ -145,7 +157,7 @@ TEST(RegionFiles, RoundTrip) {
   const RegionFile File{"a\"b/<c>:0",
                         "cpu",
                         {CoreKind::Amdgpu, {1, 2, 3}, 4, false},
-                        randomRegion(50, 1)};
+                        withLoopAndAccumulators(randomRegion(50, 1))};
   EXPECT_EQ(*parseRegionFile(formatRegionFile(File)), File);
 }
 
@@ -157,6 +169,41 @@ TEST(RegionFiles, Version1StillOpens) {
                                "example",
                                {CoreKind::InOrder, {1}, 2, true},
                                twoCopies()}));
+}
+
+TEST(RegionFiles, AResourceOfVersion1BecomesPorts) {
+  std::string Text =
+      *readFile(INPUTS "/formats/region-v1.json", MaxRegionFileBytes);
+  const auto Replace = [&](const std::string &Old, const std::string &New) {
+    Text.replace(Text.find(Old), Old.size(), New);
+  };
+  Replace("\"issue_width\": 1", "\"issue_width\": 4");
+  Replace("\"latency\": 3",
+          R"("latency": 3, "resource": 1, "resource_cycles": 9)");
+  EXPECT_TRUE(failsWith(parseRegionFile(Text), "unknown resource"));
+  Replace("\"resource_units\": []", "\"resource_units\": [1, 2]");
+  const Result<RegionFile> File = parseRegionFile(Text);
+  ASSERT_TRUE(succeeds(File));
+  EXPECT_EQ(File->Graph.MicroOps,
+            FlatLists<MicroOp>::group(4, {{0, {0b110, 9}}}));
+}
+
+TEST(RegionFiles, Version2StillOpens) {
+  const Result<RegionFile> File = parseRegionFile(
+      *readFile(INPUTS "/formats/region-v2.json", MaxRegionFileBytes));
+  ASSERT_TRUE(succeeds(File));
+  const Region &R = File->Graph;
+  EXPECT_TRUE(File->Around.SeeksTime);
+  EXPECT_EQ(R.Core, (Machine{4, 64, 20, 4, 8, {5, 8, 8}, {4, 10, 10}, 50}));
+  EXPECT_EQ(
+      R.Nodes,
+      (std::vector<Node>{
+          {1, 2, 9}, {1, 1, 4, false, true, 1}, {1, 1, 0, true}, {2, 1, 1}}));
+  EXPECT_EQ(R.MicroOps,
+            FlatLists<MicroOp>::group(
+                4, {{0, {4, 1, -5}}, {0, {1, 3}}, {1, {3}}, {3, {8}}}));
+  EXPECT_EQ(R.Preds, FlatLists<Edge>::group(
+                         4, {{1, {0, 9}}, {2, {0, 9}}, {3, {1, 0, false}}}));
 }
 
 TEST(RegionFiles, ALoopKeepsItsCarriedEdgesAndItsSourceOrder) {
@@ -174,12 +221,14 @@ TEST(RegionFiles, DamageIsNamed) {
     return parseRegionFile(Text.replace(Text.find(Old), Old.size(), New));
   };
   EXPECT_TRUE(failsWith(parseRegionFile("{}"), "not a region file"));
-  EXPECT_TRUE(failsWith(With("\"version\":1", "\"version\":2"),
-                        "version 2 is unknown"));
+  EXPECT_TRUE(failsWith(With("\"version\":2", "\"version\":3"),
+                        "version 3 is unknown"));
   EXPECT_TRUE(
       failsWith(With("\"latency\":3", "\"latency\":259"), "from 0 to 255"));
-  EXPECT_TRUE(failsWith(With("[[0,3]]", "[[2,3]]"), "does not come before"));
-  EXPECT_TRUE(failsWith(With("[[0,3]]", std::string(100000, '[')),
-                        "nested too deeply"));
-  EXPECT_TRUE(failsWith(With("]}\n", ""), "damaged region file"));
+  EXPECT_TRUE(failsWith(With("[[0,3,", "[[2,3,"), "does not come before"));
+  EXPECT_TRUE(
+      failsWith(With("[[0,3,", std::string(100000, '[')), "nested too deeply"));
+  EXPECT_TRUE(failsWith(With("\"micro_ops\":[", "\"micro_ops\":[[1,1,128]"),
+                        "from -128 to 127"));
+  EXPECT_TRUE(failsWith(With("}\n", ""), "damaged region file"));
 }

@@ -23,9 +23,11 @@ constexpr Stage AntsAndMoves{.Window = 64,
                              .StretchScales = 3};
 
 static std::vector<Window> searchWindows(const Region &R, const Objective &Goal,
-                                         const Stage &S, uint32_t Seed) {
+                                         const Stage &S, uint32_t Seed,
+                                         const Order &Start = {}) {
   std::vector<Window> Windows =
-      cutWindows(RegionIndex(R), R.incumbent(), {.Goal = Goal}, S, Seed, Seed);
+      cutWindows(RegionIndex(R), Start.empty() ? R.incumbent() : Start,
+                 {.Goal = Goal}, S, Seed, Seed);
   for (Window &W : Windows)
     EXPECT_TRUE(makeCpuDevice(1)->run(std::array{&W}));
   return Windows;
@@ -70,6 +72,48 @@ TEST(Kernel, ItsCostEqualsTheCostFromScratch) {
               costOf(R, R.incumbent(), Goal) - costOf(R, Sequence, Goal))
         << Seed;
   }
+}
+
+TEST(Kernel, TimesLoopsAndAccumulationsAsTheHostDoes) {
+  for (uint32_t Seed = 0; Seed < 400; ++Seed) {
+    const Region R = withLoopAndAccumulators(randomRegion(2 + Seed % 60, Seed));
+    Objective Goal =
+        Seed % 2 ? randomSpillObjective(Seed) : Objective{.CycleWeight = 64};
+    Goal.TimesLoops = Seed % 3;
+    const Order Start = randomOrder(R, Seed);
+    const std::vector<Window> Windows =
+        searchWindows(R, Goal, AntsAndMoves, Seed, Start);
+    ASSERT_EQ(Windows.size(), 1U);
+    Order Sequence = Start;
+    ASSERT_TRUE(Windows[0].applyTo(Sequence));
+    ASSERT_TRUE(succeeds(checkOrder(R, Sequence))) << Seed;
+    EXPECT_EQ(Windows[0].state().StartCost[0] - Windows[0].cost(),
+              costOf(R, Start, Goal) - costOf(R, Sequence, Goal))
+        << Seed;
+    if (!Goal.simulatesSpills())
+      EXPECT_EQ(Windows[0].cost(), measure(R, Sequence, Goal).Ticks) << Seed;
+  }
+}
+
+TEST(Kernel, WindowsOfALoopGiveLegalOrdersThatAreFaster) {
+  uint64_t Before = 0;
+  uint64_t After = 0;
+  for (uint32_t Seed = 0; Seed < 60; ++Seed) {
+    const Region R = withLoopAndAccumulators(randomRegion(70 + Seed, Seed));
+    Objective Goal =
+        Seed % 2 ? randomSpillObjective(Seed) : Objective{.CycleWeight = 64};
+    Goal.TimesLoops = Seed % 3;
+    Stage S = AntsAndMoves;
+    S.Window = 2 + Seed;
+    const Order Start = randomOrder(R, Seed);
+    Order Sequence = Start;
+    for (const Window &W : searchWindows(R, Goal, S, Seed, Start))
+      ASSERT_TRUE(W.applyTo(Sequence));
+    ASSERT_TRUE(succeeds(checkOrder(R, Sequence))) << Seed;
+    Before += measure(R, Start, Goal).Ticks;
+    After += measure(R, Sequence, Goal).Ticks;
+  }
+  EXPECT_LT(After, Before - Before / 20);
 }
 
 TEST(Kernel, AWindowKnowsItsExactEffectOnPressure) {

@@ -99,6 +99,64 @@ TEST(NeverWorse, ARefusalNamesTheLeastSettingThatLiftsIt) {
   EXPECT_FALSE(refusalOf(code(11, 110, 1100), Stock, {}));
 }
 
+/// Code that takes so many cycles on each of two cores.
+static CodeMetrics onTwoCores(uint32_t Spills, double First, double Second) {
+  CodeMetrics Own = code(Spills, 10 * Spills, (First + Second) / 2);
+  Own.Cores = {{First}, {Second}};
+  return Own;
+}
+
+static const Tolerance ByTime =
+    TargetModel().tolerance({.SeeksTime = true}, {});
+
+TEST(JudgedByTime, FasterCodeWinsWhateverItSpills) {
+  const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+  const CodeMetrics Faster = onTwoCores(30, 900, 900);
+  EXPECT_TRUE(beats(Faster, Stock, ByTime));
+  EXPECT_TRUE(beats(onTwoCores(30, 985, 985), Stock, ByTime));
+  EXPECT_FALSE(beats(onTwoCores(30, 995, 995), Stock, ByTime));
+  EXPECT_LT(score(Faster, Stock, ByTime),
+            score(onTwoCores(0, 1000, 1000), Stock, ByTime));
+  // The keys ask for it, but the target has the last word.
+  const Tolerance BySpills = TargetModel().tolerance({}, ByTime);
+  EXPECT_EQ(refusalOf(Faster, Stock, BySpills)->Setting,
+            "TRADE_SPILLS_PERCENT=200");
+}
+
+TEST(JudgedByTime, NoCoreMayLose) {
+  const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+  EXPECT_TRUE(beats(onTwoCores(10, 500, 1001), Stock, ByTime));
+  for (const CodeMetrics &Uneven :
+       {onTwoCores(10, 500, 1030), onTwoCores(0, 1030, 500)}) {
+    EXPECT_EQ(refusalOf(Uneven, Stock, ByTime)->Setting,
+              "TRADE_CYCLES_PERCENT=3");
+    Tolerance Lenient = ByTime;
+    Lenient.Cycles = 0.03;
+    EXPECT_TRUE(beats(Uneven, Stock, Lenient));
+  }
+}
+
+TEST(JudgedByTime, FewerSpillsWinOnlyAtNoCostInTime) {
+  const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+  EXPECT_TRUE(beats(onTwoCores(9, 1000, 1000), Stock, ByTime));
+  EXPECT_FALSE(beats(onTwoCores(0, 1010, 1010), Stock, ByTime));
+}
+
+TEST(JudgedByTime, TheOtherPromisesHold) {
+  const auto RuleAgainst = [](void (*Change)(CodeMetrics &)) {
+    CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+    CodeMetrics Faster = onTwoCores(10, 500, 500);
+    Stock.Frame = Faster.Frame = {64, 0, 16};
+    Stock.Clobbers = Faster.Clobbers = {0b01};
+    Change(Faster);
+    return refusalOf(Faster, Stock, ByTime).value_or(Refusal{"none"}).Rule;
+  };
+  EXPECT_EQ(RuleAgainst([](CodeMetrics &) {}), "none");
+  EXPECT_EQ(RuleAgainst([](CodeMetrics &M) { M.Frame[2] = 32; }), "frame");
+  EXPECT_EQ(RuleAgainst([](CodeMetrics &M) { M.FrameOverLimit = 8; }), "frame");
+  EXPECT_EQ(RuleAgainst([](CodeMetrics &M) { M.Clobbers = {0b11}; }), "calls");
+}
+
 /// Two regions, each alone in its block.
 static const FunctionModel TwoBlocks{.Blocks = {{}, {}},
                                      .Regions = {{.Block = 0}, {.Block = 1}}};

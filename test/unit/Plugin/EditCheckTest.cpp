@@ -472,3 +472,20 @@ TEST(ChainCheck, AnotherOpcodeKeepsTheAddend) {
   EXPECT_EQ(Commuting(1, 3), "legal");
   EXPECT_EQ(Commuting(1, 2), "VFMADD213SDr would become another operation");
 }
+
+TEST(EditCheck, AFrameIsAlignedOnlyForVectorsAndWithAFreeFramePointer) {
+  const auto With = [](const std::string &Lines, StringRef Cpu = "skylake") {
+    return judgeEdits("bb.0:\n" + Lines, {edit(EditKind::Align, {})}, Cpu);
+  };
+  const std::string Wide = "%0:vr256 = AVX_SET0\n";
+  constexpr const char *Refused = "its frame cannot be aligned";
+  EXPECT_EQ(With(Wide), "legal");
+  EXPECT_EQ(With("%0:vr128 = V_SET0"), Refused);
+  EXPECT_EQ(With(Wide + "$ebp = MOV32ri 1"), Refused);
+  EXPECT_EQ(With(Wide + "%1:gr8 = COPY undef $bpl"), Refused);
+  EXPECT_EQ(With(Wide + "INLINEASM &nop, 1"), Refused);
+  const std::string Call = "CALL64pcrel32 @tick, ";
+  EXPECT_EQ(With(Wide + Call + "csr_64, implicit $rsp"), "legal");
+  EXPECT_EQ(With(Wide + Call + "csr_noregs, implicit $rsp"), Refused);
+  EXPECT_EQ(With("%0:qq = IMPLICIT_DEF", "cortex-a55"), Refused);
+}

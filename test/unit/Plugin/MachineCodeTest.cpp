@@ -7,6 +7,7 @@
 #include "MachineCode.h"
 #include "Lower/Apply.h"
 #include "Trial/CodeMeter.h"
+#include "optsched/Config/Config.h"
 #include "optsched/Support/Archive.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,6 +18,10 @@
 using namespace llvm;
 using namespace optsched;
 
+/// Only a block that carries a dependence is timed as a loop.
+constexpr const char *LoopEnd =
+    "$r10 = DEC64r $r10, implicit-def dead $eflags\nJMP_1 %bb.0";
+
 /// The cycles of a block that runs \p Instructions, over and over if it \p
 /// Loops.
 static double cyclesOf(StringRef Cpu, const std::string &Instructions,
@@ -24,13 +29,13 @@ static double cyclesOf(StringRef Cpu, const std::string &Instructions,
   double Cycles = -1;
   withCode(Cpu,
            "bb.0:\nliveins: " +
-               std::string(Cpu.starts_with("cortex") ? "$d0, $d1"
-                                                     : "$rax, $rcx, $rsi") +
-               "\n" + Instructions + (Loops ? "JMP_1 %bb.0" : ""),
+               std::string(Cpu.starts_with("cortex")
+                               ? "$d0, $d1"
+                               : "$rax, $rcx, $rsi, $r10") +
+               "\n" + Instructions + (Loops ? LoopEnd : ""),
            [&](const MachineSchedContext &Context) {
-             TargetSchedModel Model;
-             Model.init(&Context.MF->getSubtarget());
-             Cycles = estimateCycles(Context.MF->front(), Model);
+             CoreModel Core = CoreModel::allFor(*Context.MF).front();
+             Cycles = estimateCycles(Context.MF->front(), Core).Modelled;
            });
   return Cycles;
 }
@@ -55,13 +60,16 @@ static std::string repeat(const std::string &Instructions, size_t Times) {
 }
 
 TEST(CycleEstimate, SerialisedChainsCostMoreThanInterleavedOnes) {
+  // A chain is longer than the core's scheduler.
+  constexpr size_t Length = 200;
   std::string Serialised, Interleaved, Step;
   for (const char *Chain : {"rax", "rcx", "rdx", "rdi", "r8", "r9"}) {
-    Serialised += multiply(Chain, "rsi") + repeat(multiply(Chain, Chain), 24);
+    Serialised +=
+        multiply(Chain, "rsi") + repeat(multiply(Chain, Chain), Length);
     Interleaved += multiply(Chain, "rsi");
     Step += multiply(Chain, Chain);
   }
-  Interleaved += repeat(Step, 24);
+  Interleaved += repeat(Step, Length);
   EXPECT_GT(cyclesOf("x86-64-v3", Serialised, /*Loops=*/true),
             1.1 * cyclesOf("x86-64-v3", Interleaved, /*Loops=*/true));
 }
@@ -84,13 +92,54 @@ TEST(CycleEstimate, ARenamedMoveDoesNotLengthenAChain) {
 TEST(CycleEstimate, AnInOrderCoreWaitsOutEachStall) {
   const std::string First = "$d0 = FADDDrr $d0, $d0, implicit $fpcr\n";
   const std::string Second = "$d1 = FADDDrr $d1, $d1, implicit $fpcr\n";
-  // An addition takes 4 cycles, and two issue together.
+  // An addition takes 4 cycles, and two issue together. The last starts in
+  // cycle 4 or 8, and counts for three more.
   EXPECT_EQ(
       cyclesOf("cortex-a55", First + Second + First + Second, /*Loops=*/false),
-      8);
+      7);
   EXPECT_EQ(
       cyclesOf("cortex-a55", First + First + Second + Second, /*Loops=*/false),
-      12);
+      11);
+}
+
+TEST(CycleEstimate, EveryCorrectionIsTheFirstForSomeOpcode) {
+  withCode("x86-64", "bb.0:\nRET 0", [](const MachineSchedContext &Context) {
+    const TargetInstrInfo &TII = *Context.MF->getSubtarget().getInstrInfo();
+    for (const X86Core &Core : x86CoresFor("generic")) {
+      SmallPtrSet<const Correction *, 16> Found;
+      for (const unsigned Opcode : seq(0U, TII.getNumOpcodes()))
+        Found.insert(findCorrection(Core, TII.getName(Opcode)));
+      for (const Correction &Own : Core.Corrections)
+        EXPECT_TRUE(Found.contains(&Own)) << Own.Opcodes;
+    }
+  });
+}
+
+TEST(CodeTarget, JudgesByTimeOnX86AndInOrderUnlessToldOtherwise) {
+  const auto JudgesByTime = [](StringRef Cpu, const std::string &SchedIni = "",
+                               bool IsForSize = false) {
+    Config Keys;
+    EXPECT_TRUE(parseSchedIni(SchedIni, "test", Keys));
+    const Options Opts = *optionsOf(Keys);
+    bool Judges = false;
+    withCode(Cpu, "bb.0:", [&](const MachineSchedContext &Context) {
+      if (IsForSize)
+        Context.MF->getFunction().addFnAttr(Attribute::OptimizeForSize);
+      const StockNotes Notes;
+      const ExtractedFunction Code =
+          extractFunction(Context, Notes, CodeTarget::create(Context, Opts),
+                          /*WithRegions=*/false);
+      Judges = Code.Target->tolerance(Code.Model, Opts.Trade).JudgesByTime;
+    });
+    return Judges;
+  };
+  for (const char *Cpu : {"x86-64", "atom", "cortex-a55", "sifive-u74"}) {
+    EXPECT_TRUE(JudgesByTime(Cpu)) << Cpu;
+    EXPECT_FALSE(JudgesByTime(Cpu, "TRADE_SPILLS_PERCENT 0")) << Cpu;
+    EXPECT_FALSE(JudgesByTime(Cpu, "", /*IsForSize=*/true)) << Cpu;
+  }
+  for (const char *Cpu : {"cortex-a72", "sifive-p670", "gfx906"})
+    EXPECT_FALSE(JudgesByTime(Cpu)) << Cpu;
 }
 
 constexpr const char *Sum = R"(
