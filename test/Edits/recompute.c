@@ -1,4 +1,6 @@
-// LLVM hoists a loop's addresses and loads, and then spills them.
+// LLVM hoists a loop's addresses and loads, and then spills them. Beside calls,
+// that costs too little time to count by itself.
+// RUN: export OPTSCHED_OPTIONS=TRADE_SPILLS_PERCENT=0
 // RUN: flags="-mavx2 -fno-vectorize -fno-slp-vectorize -S %s $VERIFY"
 // RUN: ours RECOMPUTE_VALUES=NO MOVE_INSTRUCTIONS=NO $flags -o kept.s
 // RUN: every function '.recomputed + .sunk == 0'
@@ -9,6 +11,10 @@
 // RUN: runs_like_stock again.s %s && ignores_debug_info $flags
 // CHECK-DAG: {{sunk|recomputed}} {{[0-9]+}} values in function visit
 // CHECK-DAG: {{sunk|recomputed}} {{[0-9]+}} values in function score
+
+// Without calls, it wins by time too.
+// RUN: OPTSCHED_OPTIONS= ours $flags -o timed.s && runs_like_stock timed.s %s
+// RUN: every function '.recomputed + .sunk > 0 and .cycles_after < .cycles_before' '.function == "score"'
 
 // A load from memory that the loop may write stays, and so does a volatile one.
 // RUN: for qualifiers in "" "volatile"; do \

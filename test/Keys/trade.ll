@@ -22,17 +22,21 @@
 
 ; A search for cycles alone spills.
 ; RUN: quick='SPILL_COST_WEIGHT=0 HEURISTIC=CP'
-; RUN: refused $quick && refused $quick TRADE_SPILLS_PERCENT=5 && refused $quick TRADE_CYCLES_PERCENT=1000
-; RUN: with $quick TRADE_SPILLS_PERCENT=1000 && applied polynomial
-; RUN: every function '.cycles_after < .cycles_before and .spills_after > 1.05 * .spills_before'
+; RUN: refused $quick TRADE_SPILLS_PERCENT=0 && every function '.refused.rule == "spills"'
+; RUN: refused $quick TRADE_SPILLS_PERCENT=5 && refused $quick TRADE_SPILLS_PERCENT=0 TRADE_CYCLES_PERCENT=1000
+; RUN: traded() { every function '.cycles_after < .cycles_before and .spills_after > 1.05 * .spills_before'; }
+; RUN: with $quick TRADE_SPILLS_PERCENT=1000 && traded
+
+; On this core, that wins by default.
+; RUN: with $quick && traded
 
 define void @polynomial(ptr noalias %out, ptr noalias %p, ptr noalias %q) nounwind {
-  %a = load <64 x double>, ptr %p
-  %b = load <64 x double>, ptr %q
-  %sum = fadd <64 x double> %a, %b
-  %difference = fsub <64 x double> %a, %b
-  %squares = fmul <64 x double> %sum, %difference
-  %cubes = fmul <64 x double> %squares, %a
-  store <64 x double> %cubes, ptr %out
+  %a = load <80 x double>, ptr %p
+  %b = load <80 x double>, ptr %q
+  %sum = fadd <80 x double> %a, %b
+  %difference = fsub <80 x double> %a, %b
+  %squares = fmul <80 x double> %sum, %difference
+  %cubes = fmul <80 x double> %squares, %a
+  store <80 x double> %cubes, ptr %out
   ret void
 }
