@@ -19,7 +19,7 @@ class Build:
 
 class Builder:
     def __init__(self, tools, configuration, units, folder):
-        self.tools = tools.with_keys(f"EFFORT={configuration.effort}", "DEVICE=CPU", "THREADS=1")
+        self.tools = tools.with_keys(*configuration.keys, "DEVICE=CPU", "THREADS=1")
         self.configuration = configuration
         self.folder = folder
         self.inputs = []

@@ -16,7 +16,10 @@ CPUS = {
     "cortex-a7": ("thumbv7-linux-gnueabihf", ()),
     "cortex-a55": ("aarch64-linux-gnu", ()),
     "sifive-u74": ("riscv64-linux-gnu", ("+d",)),
+    "cortex-a72": ("aarch64-linux-gnu", ()),
 }
+# On these, faster code may spill more by default.
+JUDGED_BY_TIME = tuple(cpu for cpu in CPUS if cpu != "cortex-a72")
 # The slower an effort, the fewer modules it gets.
 # Without a GPU these take many seconds for a region, so they get small modules.
 SLOW_EFFORTS = ("MAX", "WIDE")
@@ -24,11 +27,15 @@ EFFORTS = (*("FAST", "DEEP") * 3, "FAST", *SLOW_EFFORTS)
 
 
 def targets(llvm):
-    """`+ipra` is -enable-ipra. With `+rdc`, lld compiles two units, as for -fgpu-rdc."""
+    """`+spills` is TRADE_SPILLS_PERCENT=0, and `+ipra` is -enable-ipra.
+
+    With `+rdc`, lld compiles two units, as for -fgpu-rdc.
+    """
     gpus = [gpu for gpu in GPUS if gpu != "gfx950" or llvm >= 22]
+    cpus = [*CPUS, *(f"{cpu}+spills" for cpu in JUDGED_BY_TIME)]
     # On 32-bit x86, LLVM itself crashes under it where a callee returns on the x87.
-    with_ipra = [f"{cpu}+ipra" for cpu in CPUS if cpu != "pentium4"]
-    return [*gpus, "gfx906+rdc", "gfx1100+rdc", *CPUS, *with_ipra]
+    with_ipra = [f"{cpu}+ipra" for cpu in cpus if not cpu.startswith("pentium4")]
+    return [*gpus, "gfx906+rdc", "gfx1100+rdc", *cpus, *with_ipra]
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,14 @@ class Configuration:
     @property
     def name(self):
         return f"{self.target}:{self.seed}"
+
+    @property
+    def keys(self):
+        return [f"EFFORT={self.effort}", *["TRADE_SPILLS_PERCENT=0"] * ("+spills" in self.target)]
+
+    @property
+    def judges_by_time(self):
+        return self.machine.cpu in JUDGED_BY_TIME and "+spills" not in self.target
 
     @property
     def ipra(self):

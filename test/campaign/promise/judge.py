@@ -76,7 +76,16 @@ class Judge:
                 return build.printed[name]
         return None
 
+    def may_spill_more(self, name):
+        """Only for time that it gains itself, and never for a callee's."""
+        if not self.configuration.judges_by_time or not self.ours.reordered(name):
+            return False
+        stats = self.ours.stats[name]
+        return stats.get("cycles_after", math.inf) < stats.get("cycles_before", 0)
+
     def losses(self, name):
+        if self.may_spill_more(name):
+            return
         stock, ours = self.stock.printed[name], self.ours.printed[name]
         if ours.spills > stock.spills:
             yield "more spills", f"{stock.spills} -> {ours.spills}"
