@@ -1,5 +1,5 @@
 // No load may sink past the end of a variable-length array's scope.
-// RUN: ours -fno-vectorize -fno-slp-vectorize -S %s $VERIFY -o ours.s
+// RUN: ours TRADE_SPILLS_PERCENT=0 -fno-vectorize -fno-slp-vectorize -S %s $VERIFY -o ours.s
 // RUN: every function '.sunk + .recomputed == 0' && runs_like_stock ours.s %s
 
 #include <stdio.h>

@@ -1,8 +1,9 @@
 // Where the registers just suffice, LLVM's allocator spills unless it is
 // guided.
+// RUN: export OPTSCHED_OPTIONS=TRADE_SPILLS_PERCENT=0
 // RUN: flags="-march=znver4 -S %s $VERIFY"
-// RUN: ours TRADE_SPILLS_PERCENT=0 GUIDE_ALLOCATOR=NO $flags -o plain.s && fails grep '"guided":true' stats
-// RUN: ours TRADE_SPILLS_PERCENT=0 $flags -Rpass=optsched -o guided.s 2>&1 | FileCheck %s
+// RUN: ours GUIDE_ALLOCATOR=NO $flags -o plain.s && fails grep '"guided":true' stats
+// RUN: ours $flags -Rpass=optsched -o guided.s 2>&1 | FileCheck %s
 // RUN: some region .guided && test $(spills guided.s) = 0 && test $(spills plain.s) -gt 0
 // CHECK: guided the allocator in XMM
 

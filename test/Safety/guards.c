@@ -1,5 +1,6 @@
 // Six results are cheaper to hold across the call than twelve operands. But
 // what may trap stays behind the branch that guards it.
+// RUN: export OPTSCHED_OPTIONS=TRADE_SPILLS_PERCENT=0
 // RUN: m4="--target=thumbv7em-none-eabihf -mcpu=cortex-m4 -S %s $VERIFY -o -"
 // RUN: ours -DTYPE=int -DOPERATOR=^ $m4 >/dev/null && some function '.hoisted > 0'
 // RUN: ours -DTYPE=int -DOPERATOR=/ $m4 | FileCheck %s -DOPCODE=sdiv

@@ -1,7 +1,7 @@
 // Arithmetic stays on its side of a change of the rounding mode, whether that
 // is a function of this file or assembly, and of a test of the status.
 // RUN: survives_random_orders -fno-vectorize -fno-slp-vectorize %s -lm
-// RUN: ours -fno-vectorize -fno-slp-vectorize %s -lm -o searched && ./searched | diff expected.txt -
+// RUN: ours TRADE_SPILLS_PERCENT=0 -fno-vectorize -fno-slp-vectorize %s -lm -o searched && ./searched | diff expected.txt -
 // RUN: every function '.outcome == "hidden-modes"' '.function == "afterAssembly"'
 
 #include <fenv.h>

@@ -1,6 +1,6 @@
 // Memory that nothing writes may still be given up, so no load sinks below a
 // call. A C++ reference is dereferenceable only when it is passed.
-// RUN: ours -S %s $VERIFY -o ours.s && runs_like_stock ours.s %s
+// RUN: ours TRADE_SPILLS_PERCENT=0 -S %s $VERIFY -o ours.s && runs_like_stock ours.s %s
 
 #include <cstdio>
 #include <sys/mman.h>
