@@ -106,9 +106,13 @@ Measures measure(const Region &R, const Order &Sequence,
   Measures M = measurePressure(R, Sequence, Goal);
   const SpillPlan Plan =
       Goal.simulatesSpills() ? planSpills(R, Sequence, Goal) : SpillPlan();
-  M.Spills = Plan.Price;
   const TimedRegion Code(R, Goal);
-  M.Ticks = Simulation(Code, markNodes(R, Sequence, Goal, Plan)).time(Sequence);
+  Simulation Run(Code, markNodes(R, Sequence, Goal, Plan));
+  M.Ticks = Run.time(Sequence);
+  M.Spills = Plan.Price;
+  for (const uint8_t Marks : Run.Marks)
+    if (Marks & kernel::NeedsCopy)
+      M.Spills += Goal.MissPrices[LaterMiss];
   return M;
 }
 

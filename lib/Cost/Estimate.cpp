@@ -37,7 +37,8 @@ CycleTerms estimateCycles(const Region &R, const Order &Sequence,
   Code.Core.SchedulerSize = std::min(Code.Core.SchedulerSize, CrowdedScheduler);
   double Slots = Plan.Instructions;
   for (NodeId N = 0; N < R.size(); ++N)
-    Slots += Marks[N] & kernel::IsElided ? 0 : R.Nodes[N].Slots;
+    Slots += (Marks[N] & kernel::IsElided ? 0 : R.Nodes[N].Slots) +
+             ((Marks[N] & kernel::NeedsCopy) != 0);
   return {Alone, cyclesOf(Code, Sequence, Marks) - Alone, Slots};
 }
 

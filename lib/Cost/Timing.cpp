@@ -23,7 +23,7 @@ static kernel::CoreLimits limitsOf(const Machine &Core, const Objective &Goal) {
                             std::min(Core.SchedulerSize, Goal.Lookahead), 1),
           .LoadPorts = Core.LoadPorts,
           .StorePorts = Core.StorePorts,
-          .StoreTicks = Slot,
+          .SlotTicks = Slot,
           .ReloadTicks = Slot * (100 - Core.FoldedReloads) / 100,
           .LoadCycles = Core.LoadLatency[Goal.SpillBank],
           .ForwardCycles = Core.ForwardLatency[Goal.SpillBank]};
@@ -63,7 +63,7 @@ TimedRegion::TimedRegion(const Region &R, const Objective &Goal)
   for (NodeId N = 0; N < R.size(); ++N) {
     const Node &Info = R.Nodes[N];
     const uint32_t Latency = Goal.latency(Info.Latency);
-    Issues.push_back(Info.Slots * Core.StoreTicks | Latency << 16 |
+    Issues.push_back(Info.Slots * Core.SlotTicks | Latency << 16 |
                      (Info.FinishesInOrder ? kernel::FinishesInOrder : 0));
     Tails.push_back(Loops ? 0 : std::max(Latency, 1U) - 1);
     SlotTicks += leastSlots(N);
@@ -112,11 +112,20 @@ std::vector<uint8_t> markNodes(const Region &R, const Order &Sequence,
     if (!G.IsKept && G.Below <= 2 * R.size())
       Marks[Sequence[G.Below / 2]] += kernel::OneReload;
   std::vector<bool> IsReadBelow(R.Values.size());
+  ValueId Fixed = NoValue;
   for (uint32_t At = R.size(); At-- > 0;) {
     const NodeId N = Sequence[At];
     for (const ValueId V : R.Defs[N])
       if (!Plan.Misses.empty() && Plan.Misses[V] && Plan.Kinds[V] == FirstMiss)
         Marks[N] |= kernel::IsStored;
+    if (const ValueId Own = R.Nodes[N].Fixes; Own != NoValue &&
+                                              Goal.weightOf(R.Values[Own]) &&
+                                              std::exchange(Fixed, Own) != Own)
+      Marks[N] |= kernel::NeedsCopy;
+    if (const ValueId Old = R.Nodes[N].Replaces;
+        Old != NoValue && (IsReadBelow[Old] || R.Values[Old].LiveOut) &&
+        Goal.weightOf(R.Values[Old]))
+      Marks[N] |= kernel::NeedsCopy;
     for (const ValueId V : R.Uses[N]) {
       const LiveValue &Info = R.Values[V];
       if (R.Nodes[N].IsCopy && !IsReadBelow[V] && !Info.LiveOut &&

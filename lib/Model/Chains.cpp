@@ -91,6 +91,9 @@ static void mergeValues(Region &R, const std::vector<Accumulation> &Sums,
     for (const std::span<const NodeId> Nodes : {Readers[V], {MoreReaders[V]}})
       for (const NodeId N : Nodes)
         Uses.emplace_back(N, Numbers[Whole(V)]);
+  for (Node &Own : R.Nodes)
+    for (ValueId *V : {&Own.Replaces, &Own.Fixes})
+      *V = *V == NoValue ? NoValue : Numbers[Whole(*V)];
   std::ranges::sort(Uses);
   Uses.erase(std::unique(Uses.begin(), Uses.end()), Uses.end());
   R.Values = std::move(Values);

@@ -159,6 +159,7 @@ static void fuseValues(const Region &R, const std::vector<NodeId> &GroupOf,
   const FlatLists<NodeId> Readers = R.readers();
   std::vector<std::pair<uint32_t, ValueId>> Defs;
   std::vector<std::pair<uint32_t, ValueId>> Uses;
+  std::vector<ValueId> Numbers(R.Values.size(), NoValue);
   std::vector<ValueId> LastRead(Fused.Members.size(), UINT32_MAX);
   for (ValueId V = 0; V < R.Values.size(); ++V) {
     const ValueId Id = Fused.Graph.Values.size();
@@ -171,9 +172,20 @@ static void fuseValues(const Region &R, const std::vector<NodeId> &GroupOf,
       }
     if (!Escapes)
       continue;
+    Numbers[V] = Id;
     Fused.Graph.Values.push_back(R.Values[V]);
     if (Home != NoNode)
       Defs.emplace_back(Home, Id);
+  }
+  for (NodeId N = 0; N < R.size(); ++N) {
+    const Node &Member = R.Nodes[N];
+    Node &Whole = Fused.Graph.Nodes[GroupOf[N]];
+    if (Member.Replaces != NoValue)
+      Whole.Replaces = Numbers[Member.Replaces];
+    if (Member.Fixes != NoValue &&
+        (Definers[Member.Fixes] == NoNode ||
+         GroupOf[Definers[Member.Fixes]] != GroupOf[N]))
+      Whole.Fixes = Numbers[Member.Fixes];
   }
   Fused.Graph.Defs = FlatLists<ValueId>::group(Fused.Members.size(), Defs);
   Fused.Graph.Uses = FlatLists<ValueId>::group(Fused.Members.size(), Uses);

@@ -38,6 +38,7 @@ std::ostream &operator<<(std::ostream &Out, const Schedule &Chosen) {
   for (const Reorder &Own : Chosen.Reorders) {
     Out << "\n  region " << Own.Where << (Own.GuidedBanks ? ", guided" : "")
         << (Own.AlignsFrame ? ", aligned" : "")
+        << (Own.IsFinal ? ", final" : "")
         << (Own.Chains.empty() ? ":" : ", reassociated:");
     printNumbers(Out, Own.Sequence);
   }

@@ -116,6 +116,12 @@ static Status validateValues(const Region &R) {
                   " has an unknown bank or a weight above ", MaxValueWeight);
   std::vector<NodeId> TouchedBy(R.Values.size(), NoNode);
   for (NodeId N = 0; N < R.size(); ++N) {
+    if (const ValueId V = R.Nodes[N].Replaces;
+        V != NoValue && V >= R.Values.size())
+      return fail("node ", N, " replaces an unknown value, ", V);
+    if (const ValueId V = R.Nodes[N].Fixes;
+        V != NoValue && !std::ranges::count(R.Uses[N], V))
+      return fail("node ", N, " fixes a value that it does not read, ", V);
     for (const ValueId V : R.Uses[N])
       if (V >= R.Values.size() || std::exchange(TouchedBy[V], N) == N)
         return fail("node ", N, " reads an unknown or repeated value, ", V);

@@ -26,6 +26,10 @@ static Json nodeToJson(const Region &R, NodeId N) {
               {"preds", Json::array()},
               {"defs", R.Defs[N]},
               {"uses", R.Uses[N]}};
+  if (Info.Replaces != NoValue)
+    Record["replaces"] = Info.Replaces;
+  if (Info.Fixes != NoValue)
+    Record["fixes"] = Info.Fixes;
   for (const MicroOp &Op : R.MicroOps[N])
     Record["micro_ops"].push_back({Op.Ports, Op.Cycles, Op.Delay});
   for (const Edge &E : R.Preds[N])
@@ -120,6 +124,10 @@ static void readNode(const nlohmann::json &Record, Region &R) {
   read(Record, "slots", Info.Slots);
   read(Record, "latency", Info.Latency);
   read(Record, "accumulator", Info.Accumulator);
+  if (Record.contains("replaces"))
+    read(Record, "replaces", Info.Replaces);
+  if (Record.contains("fixes"))
+    read(Record, "fixes", Info.Fixes);
   read(Record, "copy", Info.IsCopy);
   read(Record, "finishes_in_order", Info.FinishesInOrder);
   for (const nlohmann::json &Op : listIn(Record, "micro_ops"))

@@ -100,9 +100,11 @@ static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
                     const Order &Sequence, uint8_t GuidedBanks = 0,
                     const std::vector<Chain> &Chains = {}) {
   const RegionModel &R = F.Regions[Id];
-  Into.replace(
-      R, {Id, R.Fingerprint, Sequence, GuidedBanks, Chains,
-          needsAlignedFrame(F, Chains.empty() ? R : *R.Unchained, Sequence)});
+  Reorder Own{Id, R.Fingerprint, Sequence, GuidedBanks, Chains};
+  Own.AlignsFrame = needsAlignedFrame(F, Own.modelIn(R), Sequence);
+  Own.SharesCopies =
+      R.HasLoopCopies && Chains.empty() && Sequence != R.Code.incumbent();
+  Into.replace(R, std::move(Own));
 }
 
 /// \p Best, but with free chains wherever that should cost clearly less.
@@ -169,6 +171,18 @@ static Schedule proposeSourceOrder(const std::vector<RegionSearch> &Searches,
   return Edits;
 }
 
+/// LLVM schedules again after allocation. On an in-order core that spoils a
+/// good order, but spill code needs it.
+static void makeFinal(Schedule &Edits, const FunctionModel &F) {
+  double Gaining = 0;
+  for (const Reorder &Own : Edits.Reorders)
+    if (const RegionModel &R = F.Regions[Own.Where];
+        expectedSpills(F, Own.modelIn(R), Own.Sequence) * 10 < R.Code.size())
+      Gaining += R.Share;
+  for (Reorder &Own : Edits.Reorders)
+    Own.IsFinal = Gaining > 0.5;
+}
+
 std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           std::vector<Answer> Answers,
                                           const Shortlist &Open,
@@ -197,10 +211,14 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
   const Schedule Plain = Candidates.front();
   Candidates.push_back(proposeSourceOrder(Searches, F, Plain));
   Candidates.push_back(proposeRelinking(Searches, F, Plain));
-  if (!Opts.guides(F.Core))
-    return Candidates;
-  for (Schedule &Edits : Candidates)
-    Edits = guided(Edits, Open, F);
+  if (Opts.guides(F.Core))
+    for (Schedule &Edits : Candidates)
+      Edits = guided(Edits, Open, F);
+  if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder) {
+    Candidates.push_back(Candidates.front());
+    for (Schedule &Edits : std::span(Candidates).subspan(1))
+      makeFinal(Edits, F);
+  }
   // Each region's plan sees only itself, so several may get in each other's
   // way.
   if (rowOf(Level).TriesUnguided ||

@@ -19,6 +19,11 @@ constexpr Recipe TimeRecipes[] = {
     {0, 400, 25, 60, 48, false, Freed, 0, 10},
     {0, 100,  3,  6, 36, false, Freed, 0, 10},
     {1, 150, 10, 10, 20, false, Freed, 0, 10}};
+constexpr Recipe InOrderTimeRecipes[] = {
+    {1,2000, 30, 100, 0, false, Freed,       0, 10},
+    {0, 100,  2,   2, 0, false, Freed,       0, 10},
+    {4, 800, 20,  40, 0, false, Freed,       0, 10},
+    {1, 300, 10,  10, 0, false, Unclustered, 0, 10}};
 constexpr Recipe OutOfOrderRecipes[] = {
     {0,  50, 3, 8,  56},
     {0,  50, 3, 8,  28},
@@ -46,8 +51,9 @@ std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
                                CoreKind Core, bool SeeksTime) {
   constexpr PerCore<std::span<const Recipe>> Tables{
       {OutOfOrderRecipes, InOrderRecipes, OccupancyRecipes}};
-  const std::span<const Recipe> Table =
-      SeeksTime && traitsOf(Core).IsOutOfOrder ? TimeRecipes : Tables[Core];
+  constexpr PerCore<std::span<const Recipe>> TimeTables{
+      {TimeRecipes, InOrderTimeRecipes, OccupancyRecipes}};
+  const std::span<const Recipe> Table = (SeeksTime ? TimeTables : Tables)[Core];
   const size_t Count =
       comparesCandidates(Opts, Core) ? rowOf(Level).Recipes[Core] : 1;
 

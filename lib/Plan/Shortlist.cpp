@@ -75,14 +75,18 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
 
   const EffortRow &Least = rowOf(Level);
   const PerBank Budget = Target.budget(F, Stock, 1);
-  const bool FewerRegistersPay = Target.gainsFromFewerRegisters(F, Stock);
+  // The allocator may spill although the live registers would fit.
+  const bool FewerRegistersPay =
+      Target.gainsFromFewerRegisters(F, Stock) ||
+      (traitsOf(F.Core).HasOccupancy && Stock && Stock->Spills);
   double Covered = 0;
   double Total = 0;
   for (RegionId Id = 0; Id < F.Regions.size(); ++Id) {
     const RegionModel &R = F.Regions[Id];
     const uint32_t Size = R.Code.size();
     const bool IsHot =
-        R.Share >= Least.HotShare && Size >= Least.HotSize[F.Core];
+        R.Share >= Least.HotShare &&
+        (Size >= Least.HotSize[F.Core] || (F.SeeksTime && R.HasLoopCopies));
     if (!Open.outcomeOf(Id) && !IsHot &&
         (Size < Least.TightSize[F.Core] ||
          (F.SeeksTime && R.Share < Least.HotShare / 10) ||

@@ -26,8 +26,8 @@ Tolerance TargetModel::tolerance(const FunctionModel &F,
     Trade.LeastGain = F.SeeksTime ? 0.01 : 0.05;
   // Where the clock has checked the time of spill code, its count only breaks
   // ties.
-  if (F.SeeksTime)
-    Trade.SpillsShare = IsOutOfOrder ? 0.02 : 0.3;
+  if (F.SeeksTime && IsOutOfOrder)
+    Trade.SpillsShare = 0.02;
   return Trade;
 }
 

@@ -270,7 +270,11 @@ ExactResult BranchAndBound::run() {
 ExactResult searchExactly(const Region &R, const Objective &Goal,
                           const ExactSettings &Settings, const Order &Start) {
   if (R.size() > MaxExactNodes || Settings.Budget == 0 ||
-      std::ranges::any_of(R.Nodes, &Node::Accumulator) ||
+      std::ranges::any_of(R.Nodes,
+                          [](const Node &Own) {
+                            return Own.Accumulator || Own.Replaces != NoValue ||
+                                   Own.Fixes != NoValue;
+                          }) ||
       Goal.simulatesSpills() || (Goal.TimesLoops && !R.Carried.empty()))
     return {Start};
   return BranchAndBound(R, Goal, Settings, Start).run();

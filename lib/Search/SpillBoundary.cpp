@@ -110,7 +110,6 @@ void SpillBoundary::describe(uint32_t First, uint32_t Last,
   Header.SparePrices = PricesAt | Image.size() << 16;
   Header.Registers = Goal.Registers;
   Header.IsFileWide = IsFileWide;
-  std::ranges::copy(Goal.MissPrices, Header.MissPrices);
 }
 
 } // namespace optsched

@@ -187,6 +187,14 @@ void WindowCutter::addOperands(NodeId N, WindowNode &Record) {
     if (priceOf(V) && Sampled < 3)
       Record.SampledUses |= LocalValue[V] << (10 * Sampled++);
   }
+  if (const ValueId Old = R.Nodes[N].Replaces;
+      Old != NoValue && Goal.weightOf(R.Values[Old]) &&
+      std::ranges::any_of(Index.Readers[Old],
+                          [&](NodeId Reader) { return isInside(Reader); }))
+    Record.Copies = admit(Old);
+  if (const ValueId Fixed = R.Nodes[N].Fixes;
+      Fixed != NoValue && Goal.weightOf(R.Values[Fixed]))
+    Record.Copies |= admit(Fixed) << 16;
   Record.Operands = rangeFrom(First);
   Record.Traits = std::min(Freed, 255U);
 }
@@ -270,7 +278,7 @@ std::vector<uint32_t> WindowCutter::cut(uint32_t First, uint32_t Last,
 }
 
 static WindowHeader searchSettings(const SearchPass &P, const Stage &S,
-                                   uint32_t Size, uint32_t Width) {
+                                   uint32_t Size) {
   const Objective &Goal = P.Goal;
   WindowHeader Header{};
   Header.PeakExcessWeight = Goal.PeakExcessWeight;
@@ -278,6 +286,7 @@ static WindowHeader searchSettings(const SearchPass &P, const Stage &S,
   Header.ExcessWeight = Goal.ExcessWeight;
   for (uint32_t B = 0; B < MaxBanks; ++B)
     Header.PressureWeights[B] = Goal.isScarce(B) ? Goal.PressureWeight : 0;
+  std::ranges::copy(Goal.MissPrices, Header.MissPrices);
   Header.GapWeight = Goal.GapWeight;
   Header.CycleWeight = Goal.CycleWeight;
   Header.Iterations = S.Iterations;
@@ -286,8 +295,7 @@ static WindowHeader searchSettings(const SearchPass &P, const Stage &S,
   Header.AntsPerGroup = S.AntsPerGroup;
   Header.Chains = S.Chains;
   Header.Steps = S.Steps;
-  // A short window gets as many moves for each node as a full one.
-  Header.MovesPerStep = (S.MovesPerStep * Size + Width - 1) / Width;
+  Header.MovesPerStep = S.MovesPerStep;
   Header.Exploration = P.Ants.RandomPicks ? P.Ants.RandomPicks * 65536U / Size
                                           : P.Ants.Exploration;
   Header.StretchScales = S.StretchScales;
@@ -317,7 +325,7 @@ std::vector<Window> cutWindows(const RegionIndex &Index, const Order &Sequence,
     End = Cutter.fit(Begin, std::min(Begin + Length, Size));
     if (End < Begin + 2 || !Cutter.isWorthSearching(Begin, End))
       continue;
-    WindowHeader Header = searchSettings(P, S, End - Begin, Width);
+    WindowHeader Header = searchSettings(P, S, End - Begin);
     Header.Temperature = S.CoolsOnce ? TemperatureAt(Round) : S.Temperature;
     Header.EndTemperature = S.CoolsOnce ? TemperatureAt(Round + 1) : 0;
     Header.Seed = substream(substream(Seed, Round), Begin);

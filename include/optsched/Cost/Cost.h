@@ -105,7 +105,8 @@ struct Measures {
   /// Steps between successive touches of a value, each capped at GapCap. Of two
   /// orders that spill alike, this favours the one nearer to spilling less.
   uint64_t Gaps = 0;
-  /// What simulated spills cost, priced already.
+  /// What simulated spills cost, priced already. A needless copy counts as a
+  /// reload.
   uint64_t Spills = 0;
   uint64_t Ticks = 0;
 

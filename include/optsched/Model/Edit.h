@@ -51,6 +51,8 @@ enum class EditKind : uint8_t {
   Hint,
   /// Aligns the frame, so that no vector's spill slot splits a cache line.
   Align,
+  /// LLVM does not schedule the function again once it has registers.
+  Freeze,
 };
 
 struct EditSyntax {
@@ -67,7 +69,8 @@ inline constexpr EditSyntax EditSyntaxes[] = {
     {"order", "i", true}, {"copy", "ip"},  {"remove", "i"},
     {"declare", ""},      {"link", "iov"}, {"transfer", "vvpn"},
     {"commute", "ioo"},   {"fold", "ii"},  {"regroup", "io", true},
-    {"undef", "ion"},     {"hint", "v"},   {"align", ""}};
+    {"undef", "ion"},     {"hint", "v"},   {"align", ""},
+    {"freeze", ""}};
 
 /// For reports, and so that a key can forbid a stored edit.
 enum class Purpose : uint8_t {

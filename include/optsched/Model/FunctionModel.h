@@ -92,6 +92,8 @@ struct RegionModel {
   double Share = 0;
   /// It holds something whose placement only LLVM understands.
   bool IsPinned = false;
+  /// It is a loop that copies values for its next turn.
+  bool HasLoopCopies = false;
   /// A node for each instruction.
   Region Code;
   PerBank Peak{};

@@ -28,6 +28,7 @@ using ValueId = uint32_t;
 using Order = std::vector<NodeId>;
 
 constexpr NodeId NoNode = UINT32_MAX;
+constexpr ValueId NoValue = UINT32_MAX;
 
 constexpr uint32_t MaxRegionNodes = 50000;
 constexpr uint32_t MaxRegionValues = 8 * MaxRegionNodes;
@@ -88,9 +89,16 @@ struct Node {
   /// It is a link of this accumulation, from 1 up, and so waits for whichever
   /// other link comes before it.
   uint16_t Accumulator = 0;
+  /// Its result takes the place of this value in a loop's next turn. If that is
+  /// read after the node, the two cannot share a register, which costs a copy.
+  ValueId Replaces = NoValue;
+  /// It needs this operand in a fixed register. That costs a copy, unless the
+  /// next such node needs the same.
+  ValueId Fixes = NoValue;
 
   void fields(auto &Visit) {
-    Visit(Instructions, Slots, Latency, IsCopy, FinishesInOrder, Accumulator);
+    Visit(Instructions, Slots, Latency, IsCopy, FinishesInOrder, Accumulator,
+          Replaces, Fixes);
   }
   bool operator==(const Node &) const = default;
 };

@@ -29,6 +29,10 @@ struct Reorder {
   std::vector<Chain> Chains;
   /// It spills wide vectors, for which the function's frame is aligned.
   bool AlignsFrame = false;
+  /// The order is final, so LLVM does not schedule the function again.
+  bool IsFinal = false;
+  /// Its loop's branch reads the copies that are made for the next turn.
+  bool SharesCopies = false;
 
   /// The form of the region in which the order is legal.
   const RegionModel &modelIn(const RegionModel &R) const {
@@ -43,7 +47,8 @@ struct Reorder {
     });
   }
   void fields(auto &Visit) {
-    Visit(Where, Fingerprint, Sequence, GuidedBanks, Chains, AlignsFrame);
+    Visit(Where, Fingerprint, Sequence, GuidedBanks, Chains, AlignsFrame,
+          IsFinal, SharesCopies);
   }
   bool operator==(const Reorder &) const = default;
 };

@@ -232,6 +232,9 @@ Status Comparison::checkInstructions() const {
 Status checkCode(const MachineSchedContext &Context, const CodeCopy &Edited) {
   if (Edited.AlignsFrame && !canAlignFrame(*Context.MF))
     return fail("its frame cannot be aligned");
+  // There the last scheduler also keeps hazards apart.
+  if (Edited.IsFrozen && Context.MF->getTarget().getTargetTriple().isAMDGCN())
+    return fail("it must be scheduled again after allocation");
   const Comparison Code(Context, Edited);
   if (Status Same = Code.checkInstructions(); !Same)
     return Same;

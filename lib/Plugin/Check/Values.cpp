@@ -80,6 +80,7 @@ public:
 
 private:
   bool areSame(const Source &Old, const Source &New);
+  bool isCopyOf(const Source &Old, const Source &New, const Item &Reader);
   bool readsSame(const Item &Was, unsigned OldOperand, const Item &Is,
                  unsigned NewOperand);
   Status checkChain(const Regrouping &Chain);
@@ -283,6 +284,23 @@ bool ValueChecker::areSame(const Source &Old, const Source &New) {
   return true;
 }
 
+/// Whether one of the function's own copies, in the reader's block, makes \p
+/// New from \p Old.
+bool ValueChecker::isCopyOf(const Source &Old, const Source &New,
+                            const Item &Reader) {
+  if (!New.Writer || New.Via || New.Writer->Block != Reader.Block ||
+      !New.Writer->MI->isFullCopy() || actsByLane(*New.Writer->MI))
+    return false;
+  const MachineOperand &To = New.Writer->MI->getOperand(0);
+  const MachineOperand &From = New.Writer->MI->getOperand(1);
+  const Location Read{From.getReg().id(), New.Where.second};
+  return isVariable(To) && isVariable(From) && From.readsReg() &&
+         Traced.contains(Read) &&
+         Code.MRI.getRegClass(To.getReg()) ==
+             Code.MRI.getRegClass(From.getReg()) &&
+         areSame(Old, After.sourceOf(Read, *New.Writer));
+}
+
 bool ValueChecker::readsSame(const Item &Was, unsigned OldOperand,
                              const Item &Is, unsigned NewOperand) {
   return std::ranges::equal(
@@ -378,7 +396,8 @@ Status ValueChecker::checkOperand(const Item &Own,
     if (!Traced.contains(New))
       continue;
     const Source Value = After.sourceOf(New, Own);
-    if (!areSame(Before.sourceOf(Old, *Own.Original), Value))
+    if (const Source Wanted = Before.sourceOf(Old, *Own.Original);
+        !areSame(Wanted, Value) && !isCopyOf(Wanted, Value, Own))
       return fail(opcodeName(*Own.MI).str(), " would read another value");
     if (std::exchange(Checked, Value.Writer) != Value.Writer || Value.Via)
       if (Status Computed = checkLanes(Own, Value); !Computed)

@@ -7,6 +7,7 @@
 #include "Edit/Editor.h"
 #include "Host/Allocator.h"
 #include "Host/Compat.h"
+#include "Host/FinalOrder.h"
 #include "Host/FrameAlignment.h"
 #include "Machine/Effects.h"
 #include "Machine/Operands.h"
@@ -153,6 +154,12 @@ bool Editor::apply(const Edit &E) {
       Copy->AlignsFrame = true;
     else
       alignFrame(MF);
+    break;
+  case EditKind::Freeze:
+    if (Copy)
+      Copy->IsFrozen = true;
+    else
+      skipLateScheduling(MF);
     break;
   }
   return true;

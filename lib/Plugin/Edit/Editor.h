@@ -51,6 +51,7 @@ struct CodeCopy {
   llvm::DenseMap<const llvm::MachineInstr *, Lineage> Lineages;
   std::vector<Regrouping> Regroupings;
   bool AlignsFrame = false;
+  bool IsFrozen = false;
 };
 
 class Editor {

@@ -29,6 +29,35 @@ static uint32_t savesPerPair(const MachineBasicBlock &Block) {
          (Arch.isRISCV() ? 2 : Arch.isAArch64());
 }
 
+static bool isWholeLoop(const CodeRegion &CR) {
+  return CR.Block->isSuccessor(CR.Block) &&
+         CR.End == CR.Block->getFirstTerminator() &&
+         CR.Code.front() == &*CR.Block->getFirstNonDebugInstr();
+}
+
+/// Finds the copies that give a variable its value for the next turn. Each is
+/// free unless the old value is read after the new one is made.
+static void markLoopCopies(RegionModel &R, const CodeRegion &CR) {
+  Region &Loop = R.Code;
+  const std::vector<NodeId> Definers = Loop.definers();
+  DenseMap<CrossingId, ValueId> Arriving;
+  for (ValueId V = 0; V < Loop.Values.size(); ++V)
+    if (Definers[V] == NoNode)
+      Arriving[R.Crossings[V]] = V;
+  for (NodeId N = 0; N < Loop.size(); ++N) {
+    if (!CR.Code[N]->isFullCopy() || Loop.Defs[N].size() != 1 ||
+        Loop.Uses[N].size() != 1 || !Loop.Values[Loop.Defs[N].front()].LiveOut)
+      continue;
+    const auto Old = Arriving.find(R.Crossings[Loop.Defs[N].front()]);
+    const NodeId Maker = Definers[Loop.Uses[N].front()];
+    if (Old == Arriving.end() || Maker == NoNode)
+      continue;
+    Loop.Nodes[Maker].Replaces = Old->second;
+    Loop.Nodes[N].Slots = 0;
+    R.HasLoopCopies = true;
+  }
+}
+
 ExtractedFunction extractFunction(const MachineSchedContext &Context,
                                   const StockNotes &Notes,
                                   std::shared_ptr<CodeTarget> Target,
@@ -67,6 +96,8 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
     addValues(R, CR, Target->Banks, Known);
     R.Block = CR.Block->getNumber();
     R.Share = F.Blocks[R.Block].Frequency * R.Code.size() / Executed;
+    if (F.SeeksTime && isWholeLoop(CR))
+      markLoopCopies(R, CR);
     R.IsPinned = any_of(CR.Code, [&](const MachineInstr *MI) {
       // A register mask has no dependences, and a place in LiveIntervals.
       return MI->isBundled() || Target->pinsRegion(*MI) ||
@@ -121,6 +152,18 @@ static void addCarriedEdges(RegionModel &R) {
               {It->second, N, R.Code.Nodes[It->second].Latency});
 }
 
+/// Finds the copies into a fixed register, such as the one that mulx reads,
+/// which several instructions could share.
+static void markFixedCopies(RegionModel &R, const CodeRegion &CR) {
+  for (NodeId N = R.Limits.Top; N < R.Limits.Bottom; ++N)
+    if (const MachineInstr &MI = *CR.Code[N];
+        MI.isCopy() && MI.getOperand(0).getReg().isPhysical() &&
+        R.Code.Uses[N].size() == 1) {
+      R.Code.Nodes[N].Fixes = R.Code.Uses[N].front();
+      R.Code.Nodes[N].Slots = 0;
+    }
+}
+
 void extractGraph(ExtractedFunction &Code, RegionId Id,
                   const SearchOptions &Search) {
   RegionModel &R = Code.Model.Regions[Id];
@@ -137,11 +180,11 @@ void extractGraph(ExtractedFunction &Code, RegionId Id,
     applyMachineModel(*Search.Core, R);
   addValueEdges(R);
   addPlacements(R.Limits, CR, Code.Notes.Clusters);
+  if (Code.Model.SeeksTime)
+    markFixedCopies(R, CR);
   for (const MachineInstr *MI : CR.Code)
     R.Code.SourcePlaces.push_back(Code.Notes.SourcePlaces.lookup(MI));
-  if (CR.Block->isSuccessor(CR.Block) &&
-      CR.End == CR.Block->getFirstTerminator() &&
-      CR.Code.front() == &*CR.Block->getFirstNonDebugInstr())
+  if (isWholeLoop(CR))
     addCarriedEdges(R);
   R.Limits.Fixed = constrainFixedRegisters(CR);
   if (!Search.Reassociates)

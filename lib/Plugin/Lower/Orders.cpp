@@ -113,6 +113,33 @@ static void regroupChains(const CodeRegion &CR, const Reorder &Chosen,
   }
 }
 
+/// A loop's branch reads the copy of a value rather than the value, so that the
+/// two can share a register.
+static void branchOnCopies(const CodeRegion &CR, EditWriter &Out) {
+  const MachineRegisterInfo &MRI = CR.Block->getParent()->getRegInfo();
+  for (const MachineInstr &Branch : CR.Block->terminators())
+    for (const MachineOperand &Use : Branch.all_uses()) {
+      if (!isVariable(Use) || Use.getSubReg() || Use.isTied() ||
+          !MRI.hasOneDef(Use.getReg()))
+        continue;
+      for (const MachineInstr &Copy :
+           MRI.use_nodbg_instructions(Use.getReg())) {
+        if (!Copy.isFullCopy() || Copy.getParent() != CR.Block)
+          continue;
+        const Register To = Copy.getOperand(0).getReg();
+        if (To.isVirtual() &&
+            MRI.getRegClass(To) == MRI.getRegClass(Use.getReg()) &&
+            count_if(MRI.def_instructions(To), [&](const MachineInstr &Def) {
+              return Def.getParent() == CR.Block;
+            }) == 1) {
+          Out.add(EditKind::Link, {Out.Known.idOf(Branch), Use.getOperandNo(),
+                                   Out.Known.idOf(To)});
+          break;
+        }
+      }
+    }
+}
+
 static Status checkFit(const ExtractedFunction &Code, const Reorder &Chosen) {
   if (Chosen.Where >= Code.Regions.size() ||
       Chosen.Fingerprint != fingerprintOf(Code.Regions[Chosen.Where].Code))
@@ -140,9 +167,13 @@ Status lowerOrders(const ExtractedFunction &Code, const Schedule &Chosen,
     for (const NodeId N : Own.Sequence)
       Sequence.push_back(Out.Known.idOf(*CR.Code[N]));
     Out.add(EditKind::Order, std::move(Sequence));
+    if (Own.SharesCopies)
+      branchOnCopies(CR, Out);
   }
   if (Chosen.alignsFrame())
     Out.add(EditKind::Align, {});
+  if (any_of(Chosen.Reorders, std::mem_fn(&Reorder::IsFinal)))
+    Out.add(EditKind::Freeze, {});
   Out.Why = Purpose::Reassociate;
   for (const Reorder &Own : Chosen.Reorders)
     regroupChains(Code.Regions[Own.Where], Own, Out);

@@ -8,6 +8,7 @@
 #include "Host/Compat.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 
@@ -60,6 +61,7 @@ private:
   const SlotIndex Exit;
   MapVector<Register, LiveVariable> Variables;
   uint32_t Widest = 0;
+  SmallSetVector<MCRegister, 2> FixedDestinations;
   /// By register unit, with the lives of their lanes in it. Those of one unit
   /// fit in each other's holes.
   std::vector<SmallVector<std::pair<LiveVariable *, const LiveRange *>, 2>>
@@ -106,6 +108,11 @@ Scan::Scan(const ExtractedFunction &Function, const CodeRegion &CR,
         V->Touches.push_back(Position);
         Widest = std::max(Widest, V->Width);
       }
+  for (const auto [MI, Next] : zip(Code, Code.drop_front()))
+    if (const Register To =
+            MI->isCopy() ? MI->getOperand(0).getReg() : Register();
+        To.isPhysical() && Next->readsRegister(To, &TRI))
+      FixedDestinations.insert(To.asMCReg());
   for (unsigned I = 0; I < MRI.getNumVirtRegs(); ++I)
     if (const Register Reg = Register::index2VirtReg(I);
         !MRI.reg_nodbg_empty(Reg) && LIS.getInterval(Reg).liveAt(Exit))
@@ -143,6 +150,12 @@ SmallVector<MCPhysReg, 32> Scan::choicesFor(const LiveVariable &V) const {
     std::reverse(Choices.begin(), find_if(Choices, [&](MCPhysReg Reg) {
                    return Classes.getLastCalleeSavedAlias(Reg).isValid();
                  }));
+  // What is copied to a fixed register may serve several readers, if it stays.
+  for (const MCRegister Busy : FixedDestinations)
+    if (auto *Same = find_if(
+            Choices, [&](MCPhysReg Reg) { return TRI.regsOverlap(Reg, Busy); });
+        Same != Choices.end())
+      std::rotate(Same, Same + 1, Choices.end());
   const auto Prefer = [&](MCRegister There) {
     auto *Same = find_if(Choices, [&](MCPhysReg Reg) {
       return There && TRI.regsOverlap(Reg, There);

@@ -212,26 +212,33 @@ static void forEachPort(uint64_t Ports, auto Visit) {
 
 void CoreModel::describe(ArrayRef<const MachineInstr *> Code, Region &R) {
   R.Core = limits();
-  R.Nodes.clear();
+  R.Nodes.resize(Code.size());
   std::vector<PortUses> AllUses;
   AllUses.reserve(Code.size());
   std::array<double, 64> Demand{};
   for (const MachineInstr *MI : Code) {
     const std::optional<MCSchedClassDesc> Class = schedClassOf(*MI, Model);
-    Node &Timing = R.Nodes.emplace_back(Node{
-        .Slots = saturateToByte(std::max(Model.getNumMicroOps(MI), 1U)),
-        .Latency = saturateToByte(Model.computeInstrLatency(MI)),
-        .IsCopy = MI->isFullCopy() && MI->getOperand(0).getReg().isVirtual() &&
-                  MI->getOperand(1).getReg().isVirtual(),
-        .FinishesInOrder = isInOrder(Model) && !MI->isCall() && Class &&
-                           !Class->RetireOOO && !MI->mayStore()});
+    Node &Timing = R.Nodes[AllUses.size()];
+    // A copy that has no slot already is counted elsewhere.
+    const bool IsFree = Timing.Slots == 0;
+    Timing.Slots = saturateToByte(std::max(Model.getNumMicroOps(MI), 1U));
+    if (isInOrder(Model) && Class && Class->BeginGroup && Class->EndGroup)
+      Timing.Slots = std::max(Timing.Slots, R.Core.IssueWidth);
+    Timing.Latency = saturateToByte(Model.computeInstrLatency(MI));
+    Timing.IsCopy = MI->isFullCopy() &&
+                    MI->getOperand(0).getReg().isVirtual() &&
+                    MI->getOperand(1).getReg().isVirtual();
+    Timing.FinishesInOrder = isInOrder(Model) && Class && !Class->RetireOOO &&
+                             !MI->isCall() && !MI->mayStore();
     PortUses &Uses = AllUses.emplace_back(modelledUses(*MI));
     if (X86)
       correct(*MI, Timing, Uses);
     if (MI->mayStore() || MI->isCall())
       Timing.Latency = 1;
     // Renaming does a move.
-    if (!isInOrder(Model) && (MI->isCopy() || MI->isMoveReg())) {
+    if (IsFree || (!isInOrder(Model) && (MI->isCopy() || MI->isMoveReg()))) {
+      Timing.Slots *= !IsFree;
+      Timing.FinishesInOrder = false;
       Timing.Latency = 0;
       Uses.clear();
     }

@@ -145,6 +145,9 @@ public:
     if (Stock)
       for (auto [Registers, Used, Live] : zip(Budget, Stock->Registers, F.Peak))
         Registers -= std::min(Registers / 4, (Used - std::min(Used, Live)) / 2);
+    // Where LLVM spills, it would have used more than it had.
+    if (Stock)
+      Budget[VgprBank] -= std::min(Budget[VgprBank] / 6, Stock->Spills);
     // Wide tuples make SGPRs spill well short of their limit, so VGPRs must not
     // be bought with the last quarter of them.
     Budget[SgprBank] =

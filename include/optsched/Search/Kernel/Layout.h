@@ -142,7 +142,8 @@ struct WindowNode {
   uint32_t Traits;
   /// The three values it reads that ants look at, ten bits each.
   uint32_t SampledUses;
-  uint32_t Padding;
+  /// Node::Replaces | Node::Fixes << 16. The dummy value stands for none.
+  uint32_t Copies;
 };
 
 struct TimedNode {

@@ -32,7 +32,8 @@ enum {
   /// A node's marks say what the allocator adds to it, or takes away.
   IsStored = 1,
   IsElided = 2,
-  OneReload = 4,
+  NeedsCopy = 4,
+  OneReload = 8,
   /// A node's issue word is its slots in ticks | its latency << 16 | this.
   FinishesInOrder = 1 << 24
 };
@@ -45,7 +46,7 @@ struct CoreLimits {
   /// What spill code needs.
   uint32_t LoadPorts;
   uint32_t StorePorts;
-  int32_t StoreTicks;
+  int32_t SlotTicks;
   int32_t ReloadTicks;
   int32_t LoadCycles;
   /// From a result, through its spill slot, to a reader.
@@ -178,14 +179,15 @@ KERNEL_FN int32_t runNode(struct Pipeline *P, const struct CoreLimits *Core,
                             Delay);
     }
     stallUntil(P, Ready - Core->Window);
-    P->Ticks += (int32_t)(Issue & 0xffffU);
+    P->Ticks +=
+        (int32_t)(Issue & 0xffffU) + (Marks & NeedsCopy ? Core->SlotTicks : 0);
     if (Issue & FinishesInOrder)
       P->WrittenBack = Ready + Latency;
   }
   // In order, the store would be put where it does not stall.
   if (Marks & IsStored)
     runSpill(P, Core, Core->StorePorts, Core->Window ? Ready + Latency : 0,
-             Core->StoreTicks);
+             Core->SlotTicks);
   return Ready;
 }
 
@@ -203,11 +205,11 @@ KERNEL_FN struct Progress progressOf(const struct Pipeline *P) {
   return Now;
 }
 
-/// The time of straight code. Out of order, what follows hides part of its
+/// The time of straight code. Out of order, what follows hides most of its
 /// tail.
 KERNEL_FN int64_t timeOfRun(const struct CoreLimits *Core,
                             struct Progress End) {
-  return Core->Window ? (End.Dispatched + End.Finished) / 2 : End.Finished;
+  return Core->Window ? (3 * End.Dispatched + End.Finished) / 4 : End.Finished;
 }
 
 /// The time of one of the \p Turns of a loop between two moments. The ends of a

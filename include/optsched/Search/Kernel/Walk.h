@@ -31,6 +31,8 @@ struct Walk {
   int32_t Gaps;
   /// Of the node that is being placed.
   uint32_t Marks;
+  /// The value that the nodes below need in a fixed register.
+  uint32_t Fixed;
   struct Packing Spills;
 };
 
@@ -53,6 +55,7 @@ KERNEL_FN void startWalk(const struct Worker *W, struct Walk *Sums,
   Sums->PeakExcess = Header->PeakFloor;
   Sums->Excess = 0;
   Sums->Gaps = 0;
+  Sums->Fixed = 0;
   startPacking(W, &Sums->Spills, Width);
 }
 
@@ -120,7 +123,13 @@ KERNEL_FN void placeValues(const struct Worker *W, struct Walk *Sums,
   const uint32_t End = high(Node->Operands);
   uint32_t At = low(Node->Operands);
   bool IsReading = false;
-  Sums->Marks = 0;
+  const uint32_t Fixed = high(Node->Copies) ? high(Node->Copies) : Sums->Fixed;
+  const bool Overlaps =
+      stampOf(W->Stamps[slot(low(Node->Copies))]) >= LiveStamp;
+  Sums->Marks = Overlaps || Fixed != Sums->Fixed ? NeedsCopy : 0;
+  Sums->Fixed = Fixed;
+  if (Sums->Marks)
+    Sums->Spills.Price += W->Header->MissPrices[1];
   tick(&Sums->Spills.File, Width);
   // Outside the loop, the first loads overlap with the caller's.
   if (!KERNEL_ON_HOST) {
@@ -155,7 +164,8 @@ KERNEL_FN uint64_t finishWalk(const struct Worker *W, struct Walk *Sums,
   for (uint32_t B = 0; B < 3; ++B)
     Cost += priced(Sums->BankPeaks[B], Header->BankPeaksWeight) +
             priced(Sums->Pressure[B], Header->PressureWeights[B]);
-  return Cost + (Width ? finishPacking(W, &Sums->Spills, Width) : 0);
+  return Cost +
+         (Width ? finishPacking(W, &Sums->Spills, Width) : Sums->Spills.Price);
 }
 
 /// The flags are constants, so that each caller gets a loop of its own.
