@@ -91,8 +91,9 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
     for (size_t I = 0; I < M.Cores.size(); ++I)
       Worst =
           std::max(Worst, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()));
-    if (Worst - CycleResolution > 1 + Trade.Cycles)
-      return refuseForCycles(Worst - CycleResolution);
+    Worst -= doubtedCycles(M, Stock);
+    if (Worst > 1 + Trade.Cycles)
+      return refuseForCycles(Worst);
     if (Faster)
       return std::nullopt;
   }

@@ -44,6 +44,7 @@ private:
   SmallVector<MCPhysReg, 32> choicesFor(const LiveVariable &V) const;
   std::optional<Interference> interferenceOf(const LiveVariable &V,
                                              MCRegister Reg, SlotIndex From);
+  bool holdsOnlyCopies(const LiveVariable &V, const LiveRange &Fixed) const;
   uint64_t idleness(const LiveVariable &V, uint32_t Now) const;
   void release(LiveVariable &V);
   void place(LiveVariable &V, SlotIndex From, std::optional<uint32_t> Now);
@@ -184,14 +185,28 @@ SmallVector<MCPhysReg, 32> Scan::choicesFor(const LiveVariable &V) const {
   return Choices;
 }
 
+/// Whether a fixed register holds nothing but the variable while that lives.
+bool Scan::holdsOnlyCopies(const LiveVariable &V,
+                           const LiveRange &Fixed) const {
+  if (!V.IsLocal || !V.Life->containsOneValue())
+    return false;
+  for (auto It = Fixed.find(V.Life->beginIndex());
+       It != Fixed.end() && It->start < V.Life->endIndex(); ++It)
+    if (const MachineInstr *Def = LIS.getInstructionFromIndex(It->start);
+        !Def || !Def->isFullCopy() || Def->getOperand(1).getReg() != V.Reg)
+      return false;
+  return true;
+}
+
 /// Those that would have to leave \p Reg. Unset if a fixed value is in the way.
 std::optional<Scan::Interference>
 Scan::interferenceOf(const LiveVariable &V, MCRegister Reg, SlotIndex From) {
   Interference Found;
   bool IsBlocked = false;
   forEachUnit(*V.Life, Reg, TRI, [&](MCRegUnit Unit, const LiveRange &Own) {
-    IsBlocked =
-        IsBlocked || overlapWithin(Own, LIS.getRegUnit(Unit), From, Exit);
+    const LiveRange &Fixed = LIS.getRegUnit(Unit);
+    IsBlocked = IsBlocked || (overlapWithin(Own, Fixed, From, Exit) &&
+                              !holdsOnlyCopies(V, Fixed));
     auto &Here = Holders[unitNumber(Unit)];
     erase_if(Here,
              [&](const auto &Held) { return Held.second->endIndex() <= From; });
