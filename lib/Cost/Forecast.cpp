@@ -40,19 +40,26 @@ static SpillPlan countSpills(const FunctionModel &F, const Region &R,
   return Sum;
 }
 
-uint32_t expectedSpills(const FunctionModel &F, const RegionModel &R,
-                        const Order &Sequence) {
-  uint32_t Spills = countSpills(F, R.Code, Sequence).Instructions;
-  const PerBank Own = measurePressure(R.Code, Sequence, plainObjective(F)).Peak;
+/// The saves for the caller in the region's block, if its peak is \p Own.
+static uint32_t countSaves(const FunctionModel &F, const RegionModel &R,
+                           const PerBank &Own) {
+  uint32_t Saves = 0;
   for (size_t B = 0; B < F.Banks.size(); ++B) {
     const Bank &Registers = F.Banks[B];
     const uint32_t Used = std::clamp<uint32_t>(
         R.Peak[B] < F.Peak[B] ? std::max(Own[B], F.Peak[B]) : Own[B],
         Registers.FreeLimit, Registers.Limit);
-    Spills +=
+    Saves +=
         ((Used - Registers.FreeLimit) * F.Blocks[R.Block].SavesPerPair + 1) / 2;
   }
-  return Spills;
+  return Saves;
+}
+
+uint32_t expectedSpills(const FunctionModel &F, const RegionModel &R,
+                        const Order &Sequence) {
+  return countSpills(F, R.Code, Sequence).Instructions +
+         countSaves(F, R,
+                    measurePressure(R.Code, Sequence, plainObjective(F)).Peak);
 }
 
 PerBank alignmentLoss(const Region &R) {
@@ -108,7 +115,8 @@ double expectedCycles(const FunctionModel &F, const RegionModel &R,
       Goal.SpillBank = B;
       Goal.Registers = std::min(Limit, MaxSimulatedRegisters);
     }
-  return estimateCycles(R.Code, Sequence, Goal).cycles();
+  return estimateCycles(R.Code, Sequence, Goal).cycles() +
+         countSaves(F, R, Peak);
 }
 
 double possibleGain(const FunctionModel &F, const RegionModel &R) {

@@ -250,6 +250,8 @@ Schedule proposeForTesting(const Shortlist &Open, const FunctionModel &F,
             IsGuided ? crowdedBanks(R) : 0,
             Relinks ? R.Chains : std::vector<Chain>());
   }
+  if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder && MayRelink)
+    makeFinal(Edits, F);
   return Edits;
 }
 

@@ -88,7 +88,7 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   if (Trade.JudgesByTime) {
     // No core may lose, however much another gains.
     double Worst = 1;
-    for (size_t I = 0; I < M.Cores.size(); ++I)
+    for (size_t I = 0; I < std::min(M.Cores.size(), Stock.Cores.size()); ++I)
       Worst =
           std::max(Worst, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()));
     Worst -= doubtedCycles(M, Stock);
@@ -100,7 +100,9 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   if (Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
     return Refusal{"spills", "it spills more",
                    Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
-  const double Time = Ratio(timeOf(M), timeOf(Stock)) - doubtedCycles(M, Stock);
+  const double Time =
+      Ratio(timeOf(M), timeOf(Stock)) -
+      (Trade.JudgesByTime ? CycleResolution : doubtedCycles(M, Stock));
   if (Time > 1 + Trade.Cycles)
     return refuseForCycles(Time);
   return std::nullopt;

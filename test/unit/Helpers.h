@@ -75,7 +75,8 @@ inline Region withoutGroups(Region R) {
   return R;
 }
 
-/// Adds carried edges, which lead up or down, and two accumulations.
+/// Adds carried edges, which lead up or down, two accumulations, and copies
+/// that depend on the order.
 inline Region withLoopAndAccumulators(Region R) {
   std::mt19937 Engine(R.size() + R.Values.size());
   const auto AnyNode = [&]() -> NodeId { return Engine() % R.size(); };
@@ -83,6 +84,10 @@ inline Region withLoopAndAccumulators(Region R) {
     R.Carried.push_back({AnyNode(), AnyNode(), saturateToByte(AnyNode() % 9)});
     R.Nodes[AnyNode()].Accumulator = 1;
     R.Nodes[AnyNode()].Accumulator = 2 * (I % 2);
+    if (const NodeId N = AnyNode(); !R.Uses[N].empty())
+      R.Nodes[N].Fixes = R.Uses[N].front();
+    if (const NodeId N = AnyNode(); !R.Uses[N].empty())
+      R.Nodes[AnyNode()].Replaces = R.Uses[N].back();
   }
   return R;
 }

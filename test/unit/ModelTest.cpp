@@ -46,10 +46,11 @@ TEST(Cost, AReorderWindowHidesLatency) {
   R.Core.ReorderWindow = R.Core.SchedulerSize = 8;
   R.MicroOps = FlatLists<MicroOp>::group(4, {{1, {1}}, {3, {1}}});
   // Dispatch ends in cycle 4, and the second store starts in cycle 5.
-  EXPECT_EQ(measure(R, R.incumbent(), {}).Ticks, 9U * TicksPerCycle / 2);
+  EXPECT_EQ(measure(R, R.incumbent(), {}).Ticks,
+            (3U * 4 + 5) * TicksPerCycle / 4);
   // The first store fills the scheduler until cycle 4. Then those are 6 and 7.
   EXPECT_EQ(measure(R, R.incumbent(), {.Lookahead = 1}).Ticks,
-            13U * TicksPerCycle / 2);
+            (3U * 6 + 7) * TicksPerCycle / 4);
 }
 
 TEST(Cost, ALoopTakesAsLongAsItsCarriedChain) {

@@ -127,7 +127,7 @@ TEST(JudgedByTime, NoCoreMayLose) {
   const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
   EXPECT_TRUE(beats(onTwoCores(10, 500, 1001), Stock, ByTime));
   for (const CodeMetrics &Uneven :
-       {onTwoCores(10, 500, 1030), onTwoCores(0, 1030, 500)}) {
+       {onTwoCores(10, 500, 1030), onTwoCores(9, 1030, 500)}) {
     EXPECT_EQ(refusalOf(Uneven, Stock, ByTime)->Setting,
               "TRADE_CYCLES_PERCENT=3");
     Tolerance Lenient = ByTime;
@@ -140,6 +140,9 @@ TEST(JudgedByTime, FewerSpillsWinOnlyAtNoCostInTime) {
   const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
   EXPECT_TRUE(beats(onTwoCores(9, 1000, 1000), Stock, ByTime));
   EXPECT_FALSE(beats(onTwoCores(0, 1010, 1010), Stock, ByTime));
+  // Without its spills, one core gets the benefit of the doubt.
+  EXPECT_TRUE(beats(onTwoCores(0, 1010, 990), Stock, ByTime));
+  EXPECT_FALSE(beats(onTwoCores(9, 1010, 990), Stock, ByTime));
 }
 
 TEST(JudgedByTime, TheOtherPromisesHold) {

@@ -209,10 +209,10 @@ TEST(Pipeline, ACopyVanishesIfItsSourceIsReadNoMore) {
   EXPECT_EQ(measure(R, {0, 2, 1}, {}).cycles(), 3U);
 }
 
-TEST(Pipeline, OutOfOrderHalfOfATailIsHidden) {
+TEST(Pipeline, OutOfOrderMostOfATailIsHidden) {
   // Dispatch takes half a cycle, and the last node starts in cycle 10.
   const Region R = regionOn(FourWide, {{}, after(0, 10)});
-  EXPECT_EQ(measure(R, R.incumbent(), {}).Ticks, (32 + 10 * 64U) / 2);
+  EXPECT_EQ(measure(R, R.incumbent(), {}).Ticks, (3 * 32 + 10 * 64U) / 4);
 }
 
 TEST(Pipeline, ALoopSettlesAtItsChainItsPortsOrItsSlots) {

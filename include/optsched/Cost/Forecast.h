@@ -33,7 +33,8 @@ uint8_t crowdedBanks(const RegionModel &R);
 bool needsAlignedFrame(const FunctionModel &F, const RegionModel &R,
                        const Order &Sequence);
 
-/// With spills in the bank that lacks the most registers.
+/// With spills in the bank that lacks the most registers, and the saves for the
+/// caller in its block.
 double expectedCycles(const FunctionModel &F, const RegionModel &R,
                       const Order &Sequence);
 

@@ -7,7 +7,6 @@
 #include "Host/FinalOrder.h"
 #include "Host/Compat.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/OptBisect.h"
 
@@ -30,12 +29,13 @@ public:
   bool shouldRunPass(StringRef Pass,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     return (!Next.isEnabled() || Next.shouldRunPass(Pass, Subject)) &&
-           !(Subjects.contains(Subject) &&
+           !(Subject == Skipped &&
              (Pass == "PostRA Machine Instruction Scheduler" ||
               Pass == "Post RA top-down list latency scheduler"));
   }
 
-  StringSet<> Subjects;
+  /// LLVM takes one function at a time through these passes.
+  std::string Skipped;
 
 private:
   OptPassGate &Next;
@@ -54,7 +54,7 @@ void skipLateScheduling(MachineFunction &MF) {
       Gates, [&](const OptPassGate &Gate) { return &Gate == &Present; });
   if (Own == Gates.end())
     Own = Gates.emplace(Own, Present);
-  Own->Subjects.insert(gateSubject(MF.getFunction()));
+  Own->Skipped = gateSubject(MF.getFunction());
   Context.setOptPassGate(*Own);
 }
 

@@ -489,3 +489,20 @@ TEST(EditCheck, AFrameIsAlignedOnlyForVectorsAndWithAFreeFramePointer) {
   EXPECT_EQ(With(Wide + Call + "csr_noregs, implicit $rsp"), Refused);
   EXPECT_EQ(With("%0:qq = IMPLICIT_DEF", "cortex-a55"), Refused);
 }
+
+TEST(EditCheck, AReaderMayTakeACopyOfItsOperandOnlyOnceThatIsMade) {
+  const auto Reading = [](InstructionId Reader, VariableId Variable) {
+    return judgeEdits(R"(bb.0:
+      %0:gr64 = MOV64ri 1
+      %1:gr64 = MOV64ri 2
+      TEST64rr %0, %0, implicit-def dead $eflags
+      %2:gr64 = COPY %0
+      %3:gr64 = COPY %1
+      TEST64rr %0, %0, implicit-def dead $eflags
+    )",
+                      {edit(EditKind::Link, {Reader, 0, Variable})});
+  };
+  EXPECT_EQ(Reading(5, 2), "legal");
+  EXPECT_EQ(Reading(2, 2), misreads("TEST64rr"));
+  EXPECT_EQ(Reading(5, 3), misreads("TEST64rr"));
+}
