@@ -23,7 +23,7 @@ Keys = tuple[str, ...]
 Terms = tuple[float, ...]
 
 # Of the terms in a stats file's "cores_after", as in include/optsched/Model/Metrics.h.
-WEIGHTS = (1, 0.2, 0.08, 0.5)
+WEIGHTS = (1, 0.3, 0.3, 0.1)
 SEARCHES = (
     *((f"RANDOM_SEED={seed}",) for seed in range(3)),
     *((f"LOOKAHEAD={entries}",) for entries in (12, 48, 128)),

@@ -33,12 +33,12 @@ from .toolchain import Toolchain
 
 PRICES = {
     "LOOKAHEAD": (16, 36, 64),
-    "SPILL_PRICE": (5, 10, 40),
+    "SPILL_PRICE": (10, 20, 80),
     "GAP_PRICE": (0, 1, 2),
     "PRESSURE_PRICE": (0, 2, 4),
     "SPARE_REGISTERS": (1, 2),
 }
-WEIGHT_CHOICES = ((1,), (0, 0.1, 0.2, 0.3, 0.5), (0, 0.04, 0.08, 0.16, 0.3), (0, 0.1, 0.25, 0.5, 1))
+WEIGHT_CHOICES = ((1,), (0, 0.1, 0.2, 0.3, 0.5), (0, 0.1, 0.2, 0.3, 0.5), (0, 0.1, 0.25, 0.5, 1))
 # Another seed alone moves the mean by about this much.
 NOISE = 0.005
 # One workload that the model cannot explain must not decide the weights.

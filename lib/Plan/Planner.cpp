@@ -15,7 +15,7 @@ using enum GraphKind;
 // Columns: margin, the prices of spills, gaps and pressure, lookahead, pressure
 // first, graph, extra waves, discount. `bench refit` fits the very first row.
 constexpr Recipe TimeRecipes[] = {
-    {0, 200,  6,  8, 26, false, Freed, 0, 10},
+    {0, 400,  6,  8, 26, false, Freed, 0, 10},
     {0, 400, 25, 60, 48, false, Freed, 0, 10},
     {0, 100,  3,  6, 36, false, Freed, 0, 10},
     {1, 150, 10, 10, 20, false, Freed, 0, 10}};

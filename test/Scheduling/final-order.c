@@ -1,8 +1,9 @@
 // On an in-order core, LLVM does not schedule an order again that is final.
 // RUN: flags="--target=aarch64-linux-gnu -mcpu=cortex-a53 -fno-slp-vectorize -S %s"
-// RUN: ours DEBUG=APPLY $flags $VERIFY -o ours.s 2>&1 | grep -w freeze
-// RUN: ours $flags -mllvm -enable-post-misched=false -o unscheduled.s && cmp ours.s unscheduled.s
-// RUN: stock $flags -o stock.s && stock $flags -mllvm -enable-post-misched=false -o - | fails cmp -s stock.s -
+// RUN: both() { ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$1 DEBUG=APPLY $flags $VERIFY -o ours.s 2>edits && \
+// RUN:   ours TEST_RANDOM_ORDERS=YES RANDOM_SEED=$1 $flags -mllvm -enable-post-misched=false -o unscheduled.s; }
+// RUN: both 0 && grep -w freeze edits && cmp ours.s unscheduled.s
+// RUN: both 1 && fails grep -w freeze edits && fails cmp -s ours.s unscheduled.s
 
 typedef unsigned long Pair __attribute__((vector_size(16)));
 

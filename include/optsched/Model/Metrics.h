@@ -16,9 +16,9 @@ namespace optsched {
 /// follows best an estimate in which the scheduler is sometimes small, and no
 /// issue slot is quite free. `bench refit` fits the weights.
 struct CycleTerms {
-  static constexpr double CrowdedWeight = 0.2;
-  static constexpr double SlotWeight = 0.08;
-  static constexpr double SplitWeight = 0.5;
+  static constexpr double CrowdedWeight = 0.3;
+  static constexpr double SlotWeight = 0.3;
+  static constexpr double SplitWeight = 0.1;
 
   /// The model's cycles, and those that a small scheduler would add.
   double Modelled = 0;
