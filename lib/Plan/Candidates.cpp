@@ -214,11 +214,9 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
   if (Opts.guides(F.Core))
     for (Schedule &Edits : Candidates)
       Edits = guided(Edits, Open, F);
-  if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder) {
-    Candidates.push_back(Candidates.front());
-    for (Schedule &Edits : std::span(Candidates).subspan(1))
-      makeFinal(Edits, F);
-  }
+  // The second recipe cares most for cycles.
+  if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder)
+    makeFinal(Candidates.emplace_back(Schedule(Candidates[1])), F);
   // Each region's plan sees only itself, so several may get in each other's
   // way.
   if (rowOf(Level).TriesUnguided ||

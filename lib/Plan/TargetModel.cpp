@@ -46,11 +46,14 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
   if (!Level.IsHurried)
     return true;
   const Forecast Expected = forecast(F, Edits);
-  if (F.SeeksTime)
-    return Expected.CyclesSaved >= Level.PossibleGain / 3;
+  const double LeastGain = F.SeeksTime ? Level.PossibleGain / 3 : 0.03;
+  // In order, LLVM's later passes change too much for the forecast to decide
+  // alone.
+  if (F.SeeksTime && traitsOf(F.Core).IsOutOfOrder)
+    return Expected.CyclesSaved >= LeastGain;
   const double Enough =
       std::max(1.0, sizeOf(F) / (traitsOf(F.Core).IsOutOfOrder ? 50 : 100));
-  if (Expected.CyclesSaved >= 0.03 || Expected.SpillsSaved >= Enough)
+  if (Expected.CyclesSaved >= LeastGain || Expected.SpillsSaved >= Enough)
     return true;
   if (!Stock)
     return false;

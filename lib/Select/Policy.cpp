@@ -52,11 +52,6 @@ static std::string tradeFor(const char *Key, double Ratio) {
   return Percent <= 1000 ? concat(Key, "=", Percent) : "";
 }
 
-static Refusal refuseForCycles(double Ratio) {
-  return {"cycles", "it takes more estimated cycles",
-          tradeFor("TRADE_CYCLES_PERCENT", Ratio)};
-}
-
 std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                                  const Tolerance &Trade) {
   const bool Faster = isFaster(M, Stock, Trade);
@@ -85,26 +80,22 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   const double Spills =
       std::max(Ratio(M.Spills, Stock.Spills),
                Ratio(M.weightedSpills(), Stock.weightedSpills()));
-  if (Trade.JudgesByTime) {
-    // No core may lose, however much another gains.
-    double Worst = 1;
-    for (size_t I = 0; I < std::min(M.Cores.size(), Stock.Cores.size()); ++I)
-      Worst =
-          std::max(Worst, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()));
-    Worst -= doubtedCycles(M, Stock);
-    if (Worst > 1 + Trade.Cycles)
-      return refuseForCycles(Worst);
-    if (Faster)
-      return std::nullopt;
-  }
-  if (Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
+  const bool MaySpillMore = Faster && Trade.JudgesByTime;
+  if (!MaySpillMore && Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
     return Refusal{"spills", "it spills more",
                    Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
-  const double Time =
-      Ratio(timeOf(M), timeOf(Stock)) -
-      (Trade.JudgesByTime ? CycleResolution : doubtedCycles(M, Stock));
+  const double Doubt = doubtedCycles(M, Stock);
+  double Time = Ratio(timeOf(M), timeOf(Stock)) -
+                (Trade.JudgesByTime ? CycleResolution : Doubt);
+  // No core may lose, however much another gains.
+  for (size_t I = 0;
+       I < std::min(M.Cores.size(), Stock.Cores.size()) && M.Cores.size() > 1;
+       ++I)
+    Time = std::max(Time, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()) -
+                              Doubt);
   if (Time > 1 + Trade.Cycles)
-    return refuseForCycles(Time);
+    return Refusal{"cycles", "it takes more estimated cycles",
+                   tradeFor("TRADE_CYCLES_PERCENT", Time)};
   return std::nullopt;
 }
 

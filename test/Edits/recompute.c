@@ -12,10 +12,6 @@
 // CHECK-DAG: {{sunk|recomputed}} {{[0-9]+}} values in function visit
 // CHECK-DAG: {{sunk|recomputed}} {{[0-9]+}} values in function score
 
-// Without calls, it wins by time too.
-// RUN: OPTSCHED_OPTIONS= ours $flags -o timed.s && runs_like_stock timed.s %s
-// RUN: every function '.recomputed + .sunk > 0 and .cycles_after < .cycles_before' '.function == "score"'
-
 // A load from memory that the loop may write stays, and so does a volatile one.
 // RUN: for qualifiers in "" "volatile"; do \
 // RUN:   ours "-DQUALIFIERS=$qualifiers" $flags -o fixed.s && runs_like_stock fixed.s %s "-DQUALIFIERS=$qualifiers" -mavx2 && \

@@ -178,11 +178,12 @@ void RewriteLowering::writeFolds(ArrayRef<Position> Added) {
       continue;
     const ListedStep &Next = *std::find_if(
         std::next(Load), Listing.end(), [&](const ListedStep &Own) {
-          return !Own.IsNew ||
+          return !Own.IsNew || is_contained(Own.Variables, Value) ||
                  is_contained(Load->Variables, Own.Variables.front());
         });
     Out.Why = Load->Why;
-    if (!Next.IsNew && is_contained(Next.Variables, Value))
+    if (is_contained(Next.Variables, Value) &&
+        (!Next.IsNew || (Next.MI && !Next.MI->mayLoad() && !Next.MI->isCopy())))
       Out.add(EditKind::Fold, {Next.Id, Load->Id});
   }
 }
