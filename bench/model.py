@@ -1,7 +1,8 @@
 """Measure how well the pressure model predicts what the allocator does.
 
 Looks at searched regions that are alone in their block. Compares the simulated spills with the
-block's real ones, and for changed regions, the direction in which both moved.
+block's real ones, and for changed regions, the direction in which both moved. A plan counts as
+delivered if the allocator needs at most a tenth more spills, and two besides.
 """
 
 import argparse
@@ -38,16 +39,20 @@ def accuracy(regions: list[Record], predictor: str) -> list[str]:
     agreed = sum((a > 0) == (b > 0) for a, b in zip(excess, spills, strict=True))
     falls = [r for r in regions if r[f"{predictor}_after"] < r[f"{predictor}_before"]]
     came = sum(r["block_spills_after"] < r["block_spills_before"] for r in falls)
+    changed = [r for r in regions if r["outcome"] == "applied"]
+    delivered = sum(r["block_spills_after"] <= 1.1 * r[f"{predictor}_after"] + 2 for r in changed)
     varies = len(set(excess)) > 1 and len(set(spills)) > 1
     return [
         f"{correlation(excess, spills):.2f}" if varies else "",
         f"{agreed / len(regions):.0%}" if regions else "",
         f"{came} of {len(falls)}",
+        f"{delivered} of {len(changed)}",
     ]
 
 
 def main(tools: Toolchain, options: argparse.Namespace) -> None:
-    header("Set", "Regions", "Correlation", "Spills or not", "Predicted falls that came")
+    columns = "Correlation", "Spills or not", "Predicted falls that came", "Delivered"
+    header("Set", "Regions", *columns)
     for name in options.sets:
         regions = measured_regions(tools, name)
         row(name, len(regions), *accuracy(regions, "model_spills"))

@@ -100,6 +100,6 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
             percent_change(geometric_mean(weighted_ratios(stock, ours).values() or [1])),
             percent_change(geometric_mean(ours.cycle_ratios or [1])),
             f"{raised_kernels(stock, ours)} of {raisable}" if raisable else "",
-            ", ".join(sorted(worse_functions(stock, ours))) or 0,
+            len(worse_functions(stock, ours)),
             f"{ours.seconds / stock.seconds:.2f}x",
         )

@@ -50,6 +50,7 @@ std::string formatDdg(const RegionModel &R, const std::string &RegionName,
 void applyMachineModel(const MachineModel &Model, RegionModel &R) {
   Machine &Core = R.Code.Core;
   std::vector<uint8_t> Units;
+  Units.reserve(Model.IssueTypes.size());
   for (const MachineModel::IssueType &Type : Model.IssueTypes)
     Units.push_back(saturateToByte(Type.Slots));
   const std::vector<PortSet> Ports = portsOfResources(Units, Model.IssueRate);

@@ -98,9 +98,9 @@ void planPass(SearchPass &P, PassRole Role, const SearchOptions &Search,
   const EffortRow &Fast = rowOf(EffortLevel::Fast);
   Stage Annealing =
       IsSmall && !Work.Annealing.Rounds ? Fast.Annealing : Work.Annealing;
-  // With occupancy, most recipes have two passes, and there are more recipes.
-  if (traitsOf(Around.Core).HasOccupancy)
-    Annealing.Rounds /= 2;
+  // A pass without time takes half as long for each order.
+  if (!P.Goal.CycleWeight)
+    Annealing.Rounds *= 2;
   Add(IsSmall ? Fast.Ants : withAntOptions(Work.Ants, Wanted, R.size()));
   Add(Annealing);
   if (!IsSmall)

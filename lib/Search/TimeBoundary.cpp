@@ -38,9 +38,11 @@ uint32_t TimeBoundary::leadOutOf(uint32_t First, uint32_t Last) const {
   const uint32_t Most = std::min<uint32_t>(
       Code.Core.Window ? 16 : 6, Code.size() - Last + (Code.Turns ? First : 0));
   uint32_t Count = 0;
-  for (size_t Words = 2 * kernel::RingWords; Count < Most; ++Count)
-    if ((Words += wordsOf(Sequence[(Last + Count) % Code.size()])) > FixedWords)
+  for (size_t Words = 2 * size_t{kernel::RingWords}; Count < Most; ++Count) {
+    Words += wordsOf(Sequence[(Last + Count) % Code.size()]);
+    if (Words > FixedWords)
       break;
+  }
   return Count;
 }
 

@@ -38,8 +38,10 @@ static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock) {
 }
 
 /// Code that sheds over a quarter of its spills gets the benefit of the doubt,
-/// and all of it from three quarters.
+/// and all of it from three quarters, or with more waves.
 static double doubtedCycles(const CodeMetrics &M, const CodeMetrics &Stock) {
+  if (M.Occupancy > Stock.Occupancy)
+    return EstimateError;
   const double Shed =
       1 - (M.weightedSpills() + 1) / (Stock.weightedSpills() + 1);
   return std::max(CycleResolution,

@@ -95,7 +95,7 @@ bool FunctionSearch::shortlist() {
   // Learning the level may start a server, so first see if the higher one would
   // do.
   const EffortLevel Highest =
-      Own.Level ? *Own.Level : Opts.effort(/*OnGpu=*/true);
+      Own.Level ? *Own.Level : Opts.effort(/*HasGpu=*/true);
   Open = keepPromising(Open, F, Target, Stock, Opts, Highest);
   if (Open.empty() && !(Rewrites && Rewrites->promises(Stock, Highest)))
     return false;

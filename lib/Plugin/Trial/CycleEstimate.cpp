@@ -137,9 +137,10 @@ static double splitsOf(const MachineInstr &MI) {
   for (const MachineMemOperand *Access : MI.memoperands()) {
     if (!isa_and_nonnull<FixedStackPseudoSourceValue>(
             Access->getPseudoValue()) ||
-        !Access->getSize().hasValue())
+        !asSize(Access->getSize()).hasValue())
       continue;
-    const uint64_t Size = Access->getSize().getValue().getKnownMinValue();
+    const uint64_t Size =
+        asSize(Access->getSize()).getValue().getKnownMinValue();
     const uint64_t Aligned = std::max<uint64_t>(Access->getAlign().value(), 16);
     Splits += static_cast<double>(Size - std::min(Size, Aligned)) / LineBytes *
               (Access->isStore() ? 3 : 1);
