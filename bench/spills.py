@@ -2,7 +2,8 @@
 
 Spills are the spill and reload instructions in the final assembly. Weighted is the geometric
 mean, over functions that spill, of the allocator's frequency-weighted cost. A function is worse
-if that cost rose over 1% or its occupancy fell. Cycles are the plugin's own estimate.
+if that cost rose over 1% or its occupancy fell; where time decides, the first may be intended.
+Cycles are the plugin's own estimate.
 Each run starts with an empty cache.
 """
 

@@ -35,6 +35,10 @@ constexpr llvm::StringRef BlockPlacementPass =
 constexpr llvm::StringRef Aarch64PairingPass =
     GateSeesArguments ? "aarch64-ldst-opt"
                       : "AArch64 load / store optimization pass";
+constexpr llvm::StringRef LateSchedulerPasses[] = {
+    GateSeesArguments ? "postmisched" : "PostRA Machine Instruction Scheduler",
+    GateSeesArguments ? "post-RA-sched"
+                      : "Post RA top-down list latency scheduler"};
 
 /// Whether AMDGPU's printed occupancy is for the best work-group size that the
 /// launch bounds allow, rather than for the largest.

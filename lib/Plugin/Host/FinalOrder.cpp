@@ -29,9 +29,7 @@ public:
   bool shouldRunPass(StringRef Pass,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     return (!Next.isEnabled() || Next.shouldRunPass(Pass, Subject)) &&
-           !(Subject == Skipped &&
-             (Pass == "PostRA Machine Instruction Scheduler" ||
-              Pass == "Post RA top-down list latency scheduler"));
+           !(Subject == Skipped && is_contained(LateSchedulerPasses, Pass));
   }
 
   /// LLVM takes one function at a time through these passes.
