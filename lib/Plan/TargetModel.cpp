@@ -9,14 +9,6 @@
 
 namespace optsched {
 
-/// A trial takes time in proportion to this.
-static double sizeOf(const FunctionModel &F) {
-  double Size = 0;
-  for (const RegionModel &R : F.Regions)
-    Size += R.Code.size();
-  return Size;
-}
-
 Tolerance TargetModel::tolerance(const FunctionModel &F,
                                  Tolerance Trade) const {
   Trade.JudgesByTime = F.SeeksTime;
@@ -52,7 +44,7 @@ bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
   if (F.SeeksTime && traitsOf(F.Core).IsOutOfOrder)
     return Expected.CyclesSaved >= LeastGain;
   const double Enough =
-      std::max(1.0, sizeOf(F) / (traitsOf(F.Core).IsOutOfOrder ? 50 : 100));
+      std::max(1.0, F.size() / (traitsOf(F.Core).IsOutOfOrder ? 50.0 : 100.0));
   if (Expected.CyclesSaved >= LeastGain || Expected.SpillsSaved >= Enough)
     return true;
   if (!Stock)
@@ -95,7 +87,7 @@ static double leastSaving(const FunctionModel &F, const EffortRow &Level) {
     Executed += F.Blocks[R.Block].Frequency * R.Code.size();
   return Executed *
          std::max(F.SeeksTime ? 1.5 * Level.PossibleGain : 0,
-                  Level.IsHurried ? std::min(sizeOf(F) / 10000, 0.1) : 0);
+                  Level.IsHurried ? std::min(F.size() / 10000.0, 0.1) : 0);
 }
 
 bool TargetModel::mayDeserveRewriting(const FunctionModel &F,

@@ -135,6 +135,14 @@ struct FunctionModel {
   std::vector<BlockModel> Blocks;
   std::vector<RegionModel> Regions;
 
+  /// The instructions of all regions. A trial takes time in proportion to this.
+  uint32_t size() const {
+    uint32_t Size = 0;
+    for (const RegionModel &R : Regions)
+      Size += R.Code.size();
+    return Size;
+  }
+
   std::string regionName(RegionId Id) const { return concat(Name, ":", Id); }
 };
 

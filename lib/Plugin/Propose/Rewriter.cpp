@@ -55,7 +55,7 @@ bool Rewriter::promises(const Baseline &Stock, EffortLevel Level) {
   constexpr unsigned LargeFunction = 600;
   if (!Target.mayDeserveRewriting(Code.Model, rowOf(Level)) ||
       (Code.Model.SeeksTime && rowOf(Level).IsHurried &&
-       Code.Context.MF->getInstructionCount() > LargeFunction))
+       Code.Model.size() > LargeFunction))
     return false;
   const RewritePlan &Plan =
       plan({}, Target.rewriteRules(Code.Model, Stock, Stock, 0));
