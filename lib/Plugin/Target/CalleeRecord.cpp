@@ -68,11 +68,13 @@ std::vector<uint32_t> findClobbers(const MachineFunction &MF) {
 void restoreStockClobbers(const MachineSchedContext &Context) {
   MachineFunction &MF = *Context.MF;
   const LiveIntervals &LIS = *Context.LIS;
-  const unsigned Words = MachineOperand::getRegMaskSize(
-      MF.getSubtarget().getRegisterInfo()->getNumRegs());
+  const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
+  const unsigned Words = MachineOperand::getRegMaskSize(TRI.getNumRegs());
   for (auto [Slot, Mask] : zip(LIS.getRegMaskSlots(), LIS.getRegMaskBits())) {
     MachineInstr *Call = LIS.getInstructionFromIndex(Slot);
-    if (!Call || !Call->isCall())
+    // A call that keeps its convention's mask, as one to a weak function does,
+    // has learnt nothing from its callee.
+    if (!Call || !Call->isCall() || is_contained(TRI.getRegMasks(), Mask))
       continue;
     const std::vector<uint32_t> Clobbers = recordOfCallee(*Call).StockClobbers;
     if (Clobbers.size() != Words)
