@@ -26,7 +26,8 @@ def measured_regions(tools: Toolchain, set_name: str) -> list[Record]:
         return region["module"], region["function"], region["block"]
 
     sharing = Counter(map(block, regions))
-    return [r for r in regions if "block_spills_before" in r and sharing[block(r)] == 1]
+    searched = [r for r in regions if "device" in r]
+    return [r for r in searched if "block_spills_before" in r and sharing[block(r)] == 1]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from .corpus import TARGETS
 from .packages import unpack_source
 from .report import header, row
 from .runtime import print_times
-from .toolchain import ROOT, Toolchain, read_stats, run, run_measured, scratch_folder
+from .toolchain import ROOT, Toolchain, read_stats, run, run_measured, scratch_folder, stats_keys
 
 WORKLOADS = ("complex64", "complex1000", "complex1024", "complex32x32", "real4096")
 CONFIGURATION = ("--enable-avx2", "--disable-fortran", "--disable-doc", "--disable-shared")
@@ -54,7 +54,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         costs, searched = [], []
         for scope in ("YES", "HOT_ONLY"):
             stats = scratch / f"{scope}.jsonl"
-            keys = (f"EFFORT={options.effort}", f"USE_OPT_SCHED={scope}", f"STATS_FILE={stats}")
+            keys = (f"EFFORT={options.effort}", f"USE_OPT_SCHED={scope}", *stats_keys(stats))
             libraries.append(scratch / f"{scope}.so")
             ours = [*tools.with_keys(*keys).clang(plugin=True), use]
             costs.append(f"{build(ours, source, libraries[-1]) / seconds:.2f}x")

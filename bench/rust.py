@@ -19,6 +19,7 @@ from .toolchain import (
     run_measured,
     scratch_folder,
     spills_of_changed,
+    stats_keys,
 )
 
 WORKLOADS = {
@@ -59,7 +60,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
         libraries, costs, spills = [stock, stock], [], []
         for effort in options.efforts:
             stats = scratch / f"{effort}.jsonl"
-            keys = tools.with_keys(f"EFFORT={effort}", f"STATS_FILE={stats}").keys
+            keys = tools.with_keys(f"EFFORT={effort}", *stats_keys(stats)).keys
             flags = run([tools.optsched, "flags", "--rust", *(f"--set={key}" for key in keys)])
             libraries.append(scratch / f"{effort}.so")
             costs.append(f"{build(flags.strip(), scratch / 'crate', libraries[-1]) / seconds:.2f}x")

@@ -5,7 +5,7 @@ import random
 
 from .report import header, row
 from .spills import count_spills
-from .toolchain import Toolchain, read_stats, run_measured, scratch_folder
+from .toolchain import Toolchain, read_stats, run_measured, scratch_folder, stats_keys
 
 SIZES = (100, 1000, 10000)
 OPERAND_REACH = 48
@@ -44,7 +44,7 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
             source.write_text(straight_line_function(size))
             usages, spills = [], []
             for plugin in (False, True):
-                llc = tools.with_keys(f"STATS_FILE={stats}").llc(plugin=plugin)
+                llc = tools.with_keys(*stats_keys(stats)).llc(plugin=plugin)
                 usages.append(run_measured([*llc, "-mtriple=x86_64", "-mcpu=x86-64-v3", source]))
                 spills.append(count_spills(source.with_suffix(".s").read_text()))
             row(

@@ -16,7 +16,7 @@ from statistics import geometric_mean
 
 from .corpus import SETS, TRITON, add_sets_option, units
 from .report import header, percent_change, progress, row
-from .toolchain import Toolchain, read_stats, run, scratch_folder
+from .toolchain import Toolchain, read_stats, run, scratch_folder, stats_keys
 
 MAX_WAVES = {"gcn": 10, TRITON: 8}
 
@@ -51,9 +51,7 @@ def compile_set(tools: Toolchain, set_name: str, *, plugin: bool) -> Outcome:
     outcome = Outcome()
     with scratch_folder() as scratch:
         remarks, stats = scratch / "remarks.yaml", scratch / "stats.jsonl"
-        llc = tools.with_keys(f"STATS_FILE={stats}", f"CACHE_DIR={scratch}/cache").llc(
-            plugin=plugin
-        )
+        llc = tools.with_keys(*stats_keys(stats), f"CACHE_DIR={scratch}/cache").llc(plugin=plugin)
         llc += ["-pass-remarks-filter=regalloc", f"-pass-remarks-output={remarks}"]
         for unit in progress(units(tools, set_name), set_name):
             start = time.monotonic()

@@ -120,6 +120,11 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+def stats_keys(path: Path) -> tuple[str, str]:
+    """For a compile that is timed: its stats cause no work of their own."""
+    return f"STATS_FILE={path}", "MEASURE_FOR_STATS=NO"
+
+
 def read_stats(path: Path, kind: str) -> list[Record]:
     records = map(json.loads, path.read_text().splitlines())
     return [record for record in records if record["type"] == kind]

@@ -15,7 +15,7 @@ from .gcc import assembly_from_gcc
 from .report import parallel_map
 from .spills import count_spills
 from .suite import Workload
-from .toolchain import Toolchain, run, scratch_folder
+from .toolchain import Toolchain, run, scratch_folder, stats_keys
 
 # Otherwise a change in one place would move all later code and data across cache lines.
 ALIGN_CODE = ("-align-all-functions=6", "-align-loops=64")
@@ -71,7 +71,7 @@ def build(tools: Toolchain, workload: Workload, *, plugin: bool, tune: str = "")
 
     def generate(output: Path) -> None:
         stats.unlink(missing_ok=True)
-        llc = tools.with_keys(f"STATS_FILE={stats}").llc(plugin=plugin)
+        llc = tools.with_keys(*stats_keys(stats)).llc(plugin=plugin)
         run([*llc, *ALIGN_CODE, source, "-o", output])
 
     make_once(assembly, generate)

@@ -68,6 +68,13 @@ constexpr EffortRow EffortRows[] = {
      .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}}}};
 // clang-format on
 
+static_assert(std::ranges::all_of(EffortRows,
+                                  [](const EffortRow &Row) {
+                                    return Row.Ants.Iterations > 1;
+                                  }),
+              "pheromone acts from the second iteration, and unmetNeed() takes "
+              "its keys to have an effect");
+
 const EffortRow &rowOf(EffortLevel Level) {
   return EffortRows[static_cast<size_t>(Level)];
 }

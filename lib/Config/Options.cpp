@@ -29,10 +29,12 @@ Result<Options> optionsOf(const Config &C) {
   O.Search.MinDeviceSize = S.integer(Key::RegionMinSize);
   O.Search.RunsLocalSearch = S.flag(Key::LocalSearch);
   O.Search.FreesFixedRegisters = S.flag(Key::FreeFixedRegisters);
-  O.Search.OrdersMemoryExactly = S.flag(Key::ExactMemory);
-  O.Search.Reassociates = S.flag(Key::Reassociate);
-  O.MovesInstructions = S.flag(Key::MoveInstructions);
-  O.RecomputesValues = S.flag(Key::RecomputeValues);
+  O.OrdersOnly = S.flag(Key::OrdersOnly);
+  const auto Allows = [&](Key Kind) { return !O.OrdersOnly && S.flag(Kind); };
+  O.Search.OrdersMemoryExactly = Allows(Key::ExactMemory);
+  O.Search.Reassociates = Allows(Key::Reassociate);
+  O.MovesInstructions = Allows(Key::MoveInstructions);
+  O.RecomputesValues = Allows(Key::RecomputeValues);
   const auto SetPrice = [&](Key Name, auto &Into) {
     if (!S.isAuto(Name))
       Into = S.integer(Name);
@@ -60,7 +62,8 @@ Result<Options> optionsOf(const Config &C) {
     O.Scouts = S.integer(Key::Scouts);
 
   O.RunsTrials = S.flag(Key::Trials);
-  O.GuidesAllocator = S.flag(Key::GuideAllocator);
+  O.AlwaysApplies = O.RunsTrials && S.flag(Key::AlwaysApply);
+  O.GuidesAllocator = Allows(Key::GuideAllocator);
   O.TrialTimeoutMs = S.integer(Key::TrialTimeout);
   O.Trade = {.Cycles = S.number(Key::TradeCycles) / 100,
              .JudgesByTime = S.isAuto(Key::TradeSpills)};
@@ -72,6 +75,12 @@ Result<Options> optionsOf(const Config &C) {
       if (Name == "ALL" || Name == PipelineStageNames[I])
         O.Reports.DebuggedStages.insert(static_cast<PipelineStage>(I));
   O.Reports.StatsFile = expandHome(S.text(Key::StatsFile));
+  O.Reports.Benchmark = S.text(Key::Benchmark);
+  O.Reports.MeasuresRegions = !S.is(Key::MeasureForStats, "NO");
+  O.Reports.MeasuresFunctions =
+      S.flag(Key::MeasureForStats) ||
+      (S.isAuto(Key::MeasureForStats) &&
+       (S.is(Key::UseOptSched, "NO") || O.AlwaysApplies));
   O.Reports.RegionFolder = expandHome(S.text(Key::DumpRegions));
   O.Reports.LogsInfo = S.is(Key::Log, "INFO") || S.is(Key::Log, "ALL");
   O.Reports.LogsEvents = S.is(Key::Log, "EVENTS") || S.is(Key::Log, "ALL");

@@ -37,7 +37,8 @@ static std::string formatIteration(const std::string &Name,
   std::string Text =
       concat("ACO ", Name, " window ", W.Begin, "+", Size, " iteration ",
              W.state().Iterations, " best cost ", W.cost(), "\n");
-  for (size_t At = 0; At < Colony.GroupResults.size(); At += Size + 2) {
+  for (size_t At = 0; At < Colony.GroupResults.size();
+       At += Size + kernel::GroupCostWords) {
     const std::span<const uint32_t> Result = Colony.GroupResults.subspan(At);
     Text += concat("  cost ", uint64_t{Result[1]} << 32 | Result[0], " order");
     for (uint32_t Step = Size; Step-- > 0;)

@@ -10,6 +10,8 @@
 
 namespace optsched {
 
+using EventFields = std::vector<std::pair<std::string, nlohmann::json>>;
+
 namespace {
 class LogWriter {
 public:
@@ -25,9 +27,7 @@ public:
       line(concat(Parts...));
   }
 
-  void
-  event(const char *Id,
-        std::initializer_list<std::pair<const char *, nlohmann::json>> Fields) {
+  void event(const char *Id, const EventFields &Fields) {
     if (!WantsEvents)
       return;
     Text += concat(R"(EVENT: {"event_id": ")", Id, "\"");
@@ -51,9 +51,37 @@ private:
 };
 } // namespace
 
-/// Logged costs are relative to the lower bound.
+/// The original's events credit only their own stages. Scripts stop at an event
+/// that they do not know, so the other stages have none.
+static void logStage(LogWriter &Log, const StageRecord &Own,
+                     const PassRecord &Record) {
+  const uint64_t Cost = Own.After - Record.Bound;
+  Log.info("Stage ", Own.name(), " lowered the cost by ", Own.gain(), " to ",
+           Cost);
+  if (Own.By == Method::Ants)
+    Log.event("ACOSchedComplete", {{"cost", Cost},
+                                   {"iterations", Own.Iterations.size()},
+                                   {"improvement", Own.gain()}});
+  if (Own.By != Method::Exact)
+    return;
+  Log.event("Enumerating", {{"target_length", Record.Cycles}});
+  Log.event("NodeExamineCount", {{"num_nodes", Record.Spent.Examined}});
+  if (Record.Optimal)
+    Log.info("DAG solved optimally with length=", Record.Cycles,
+             ", spill cost = ", Record.SpillCost, ", tot cost = ", Cost,
+             ", cost imp=", Own.gain(), ".");
+  Log.event(Record.Optimal ? "DagSolvedOptimally" : "DagTimedOut",
+            {{"solution_time", 0},
+             {"length", Record.Cycles},
+             {"spill_cost", Record.SpillCost},
+             {"total_cost", Cost},
+             {"cost_improvement", Own.gain()}});
+}
+
+/// Logged costs are relative to the lower bound. Only the last pass has a fate.
 static void logPass(LogWriter &Log, const std::string &Name, const Region &R,
-                    const SearchPass &P, const PassRecord &Record) {
+                    const SearchPass &P, const PassRecord &Record,
+                    const OrderFate *Fate) {
   uint32_t MaxLatency = 0;
   for (const Edge &E : R.Preds.Items)
     MaxLatency = std::max(MaxLatency, P.Goal.latency(E.Latency));
@@ -76,35 +104,31 @@ static void logPass(LogWriter &Log, const std::string &Name, const Region &R,
                                 {"spill_cost", Record.ListSpillCost},
                                 {"cost", ListCost},
                                 {"elapsed", 0}});
-  if (Record.Spent.Iterations)
-    Log.event("ACOSchedComplete",
-              {{"cost", Record.Costs.back() - Record.Bound},
-               {"iterations", Record.Spent.Iterations},
-               {"improvement", Record.Costs[1] - Record.Costs.back()}});
-  if (Record.Spent.Examined) {
-    Log.event("Enumerating", {{"target_length", Record.Cycles}});
-    Log.event("NodeExamineCount", {{"num_nodes", Record.Spent.Examined}});
-    if (Record.Optimal)
-      Log.info("DAG solved optimally with length=", Record.Cycles,
-               ", spill cost = ", Record.SpillCost, ", tot cost = ", Cost,
-               ", cost imp=", ListCost - Cost, ".");
-    Log.event(Record.Optimal ? "DagSolvedOptimally" : "DagTimedOut",
-              {{"solution_time", 0},
-               {"length", Record.Cycles},
-               {"spill_cost", Record.SpillCost},
-               {"total_cost", Cost},
-               {"cost_improvement", ListCost - Cost}});
-  } else if (ListCost == 0) {
+  std::map<std::string, uint64_t> Gains;
+  for (const StageRecord &Own : Record.Stages) {
+    logStage(Log, Own, Record);
+    Gains[Own.name()] += Own.gain();
+  }
+  if (!Record.Spent.Examined && ListCost == 0) {
     Log.event("HeuristicScheduleOptimal",
               {{"length", Record.Cycles}, {"cost", Cost}});
   }
   Log.info("Best schedule for DAG ", Name, " has cost ", Cost, " and length ",
            Record.Cycles, ". The schedule is ",
            Record.Optimal ? "optimal" : "not optimal");
-  Log.event("BestResult", {{"name", Name},
-                           {"cost", Cost},
-                           {"length", Record.Cycles},
-                           {"optimal", Record.Optimal}});
+  EventFields Best{{"name", Name},
+                   {"cost", Cost},
+                   {"length", Record.Cycles},
+                   {"optimal", Record.Optimal},
+                   {"gains", Gains}};
+  if (Fate) {
+    Log.info("The order of DAG ", Name, " was ",
+             Fate->IsApplied ? "applied" : "discarded: ", Fate->Why);
+    Best.insert(Best.end(), {{"applied", Fate->IsApplied},
+                             {"outcome", Fate->Ending},
+                             {"reason", Fate->Why}});
+  }
+  Log.event("BestResult", Best);
   Log.info("Schedule verified successfully");
   Log.event("ScheduleVerifiedSuccessfully", {});
 }
@@ -120,12 +144,13 @@ static int passNumber(const SearchPass &P) {
 
 std::string formatSearchLog(const Options &Opts, const std::string &RegionName,
                             const Job &J, const Solution &S,
-                            int64_t Milliseconds) {
+                            const OrderFate &Fate, int64_t Milliseconds) {
   if (!Opts.Reports.LogsInfo && !Opts.Reports.LogsEvents)
     return "";
   LogWriter Log(Opts.Reports, Milliseconds);
   for (size_t I = 0; I < J.Passes.size(); ++I) {
-    logPass(Log, RegionName, J.Graph, J.Passes[I], S.Passes[I]);
+    logPass(Log, RegionName, J.Graph, J.Passes[I], S.Passes[I],
+            I + 1 == J.Passes.size() ? &Fate : nullptr);
     if (J.Passes.size() == 1 && Opts.Search.PressureFirst != true)
       continue;
     const int Number = passNumber(J.Passes[I]);

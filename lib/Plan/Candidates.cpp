@@ -90,10 +90,11 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
 
 /// Any change perturbs the allocator, so a negligible gain is not taken.
 static bool isWorthTaking(const Job &J, const Solution &S,
-                          const ResultFilter &Keep) {
+                          const Options &Opts) {
   const PassRecord &Last = S.Passes.back();
   const uint64_t Before = costOf(J.Graph, J.Graph.incumbent(), J.goal());
-  return Last.Cost + Before / 200 < Before && keepsResult(Keep, Last);
+  return Last.Cost + (Opts.AlwaysApplies ? 0 : Before / 200) < Before &&
+         keepsResult(Opts.Search.Keep, Last);
 }
 
 static void propose(Schedule &Into, const FunctionModel &F, RegionId Id,
@@ -196,7 +197,7 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
     RegionSearch &S = Searches[I];
     S.Solved = std::move(Answers[I]);
     const Solution &Found = S.Solved.Found;
-    if (!isWorthTaking(S.Task, Found, Opts.Search.Keep))
+    if (!isWorthTaking(S.Task, Found, Opts))
       continue;
     invariant(checkOrder(S.Graph->Graph, Found.Sequence) &&
                   Found.Passes.back().Cost ==

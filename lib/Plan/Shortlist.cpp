@@ -62,9 +62,7 @@ static bool isTight(const FunctionModel &F, const RegionModel &R,
 Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
                         const TargetModel &Target, const Baseline &Stock,
                         const Options &Opts, EffortLevel Level) {
-  // Who names regions or a cost function wants them searched, not
-  // second-guessed.
-  if (!Opts.Regions.TakesAll || Opts.Search.isCustom(F.Core)) {
+  if (Opts.searchesAll(F.Core)) {
     for (const RegionId Id : Open.regions())
       if (Opts.Search.NeedsExcess &&
           std::ranges::equal(F.Regions[Id].Peak, plainObjective(F).Limits,
@@ -102,7 +100,7 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
 
 void keepImprovable(Shortlist &Open, const FunctionModel &F,
                     const Options &Opts, EffortLevel Level) {
-  if (!F.SeeksTime || !Opts.Regions.TakesAll || Opts.Search.isCustom(F.Core))
+  if (!F.SeeksTime || Opts.searchesAll(F.Core))
     return;
   const double Least = rowOf(Level).PossibleGain;
   double Sum = 0;

@@ -39,6 +39,7 @@ private:
   void settleOutcomes();
   void informCallers();
   void report(bool IsSelected);
+  void measureForStats(bool IsSelected);
   void debug(PipelineStage Stage, const auto &...Parts) {
     Shared.debug(Stage, MF.getName(), Parts...);
   }
@@ -207,10 +208,56 @@ void FunctionPipeline::report(bool IsSelected) {
   D.PrintsSpills = Own.isIn(Opts.Reports.SpillCounts);
   if (!D.Chosen.After && D.PrintsSpills)
     D.Chosen.After = Work->Trials.evaluateOne(D.Chosen.Winner);
-  optsched::report({MF, Code->Model, Code->Regions, D,
-                    IsSelected ? D.Ending : *Own.Skipped, Work->Trials.counts(),
-                    Results, Watch.seconds()},
-                   Shared);
+  const auto SoFar = [&]() -> FunctionReport {
+    return {MF,
+            Code->Model,
+            Code->Regions,
+            D,
+            IsSelected ? D.Ending : *Own.Skipped,
+            Work->Trials.counts(),
+            Results,
+            Watch.seconds()};
+  };
+  optsched::report(SoFar(), Shared);
+  if (Opts.Reports.StatsFile.empty())
+    return;
+  const Stopwatch Measuring;
+  if (Opts.Reports.MeasuresRegions)
+    measureForStats(IsSelected);
+  D.MeasuringSeconds = Measuring.seconds();
+  recordStats(SoFar(), Shared);
+}
+
+/// Comes last, so that asking for stats changes no decision and no other
+/// report.
+void FunctionPipeline::measureForStats(bool IsSelected) {
+  if (!IsSelected) {
+    ExtractedFunction Whole =
+        extractFunction(Context, Notes, Code->Target, /*WithRegions=*/true);
+    Code->Model = std::move(Whole.Model);
+    Code->Regions = std::move(Whole.Regions);
+    D.Regions = Shortlist(Code->Model, Opts);
+    D.Regions.endAll(*Own.Skipped);
+  }
+  for (const auto [Id, R] : enumerate(Code->Model.Regions))
+    if (!R.IsPinned && R.Code.size() <= Opts.MaxRegionSize)
+      extractGraph(*Code, Id, Opts.Search);
+
+  Verdict &Chosen = D.Chosen;
+  if (Opts.Reports.MeasuresFunctions) {
+    if (!Chosen.After)
+      Chosen.After = Work->Trials.evaluateOne(Chosen.Winner);
+    if (!Chosen.Before)
+      Chosen.Before =
+          Chosen.Winner.empty() ? Chosen.After : Work->Trials.evaluateOne({});
+  }
+  if (!Chosen.Before || !Chosen.After || Chosen.Winner.empty() ||
+      !Chosen.Winner.Recorded.empty())
+    return;
+  const Schedule Orders = Chosen.Winner.ordersAlone();
+  Chosen.OrdersAlone = Orders == Chosen.Winner ? Chosen.After
+                       : Orders.empty()        ? Chosen.Before
+                                        : Work->Trials.evaluateOne(Orders);
 }
 
 void FunctionPipeline::followRequest(const Request &Asked) {

@@ -83,7 +83,11 @@ WorkCounts Solution::work() const {
 Status checkSolution(const Job &J, const Solution &S) {
   if (S.Passes.size() != J.Passes.size() ||
       std::ranges::any_of(S.Passes, [](const PassRecord &Record) {
-        return Record.Costs.size() < 2;
+        return Record.Costs.size() < 2 || std::ranges::any_of(
+                                              Record.Stages,
+                                              [](const StageRecord &Own) {
+                                                return Own.By > Method::Exact;
+                                              });
       }))
     return fail("the solution does not match the job's passes");
   return checkOrder(J.Graph, S.Sequence);

@@ -38,8 +38,16 @@ public:
 private:
   const SearchPass &pass() const { return J.Passes[Best.Passes.size() - 1]; }
   PassRecord &record() { return Best.Passes.back(); }
-  bool offer(const Order &Sequence);
+  uint64_t offer(const Order &Sequence);
+  void startStage(Method By) {
+    record().Stages.push_back({By, record().Cost, record().Cost});
+  }
+  void returnToBest() {
+    Current = Best.Sequence;
+    CurrentCost = record().Cost;
+  }
   void startPass();
+  void recordIterations();
   Status takeWindows();
   bool runNextRound();
   void runExactSearch();
@@ -50,25 +58,27 @@ private:
   /// Windows only estimate their effect on the whole, so the order they work on
   /// may get a little worse than the best before it gets better.
   Order Current;
+  uint64_t CurrentCost = 0;
   size_t StageNumber = 0;
   uint32_t RoundInStage = 0;
+  bool IsStageRecorded = false;
 };
 
 } // namespace
 
-/// Returns whether the order is close enough to the best to go on from.
-bool JobRun::offer(const Order &Sequence) {
+/// Returns the order's cost.
+uint64_t JobRun::offer(const Order &Sequence) {
   const Measures M = measure(J.Graph, Sequence, pass().Goal);
   const uint64_t Cost = M.cost(pass().Goal);
   PassRecord &Record = record();
   if (Cost < Record.Cost) {
     Best.Sequence = Sequence;
-    Record.Cost = Cost;
+    Record.Cost = Record.Stages.back().After = Cost;
     Record.Cycles = M.cycles();
     Record.SpillCost = M.spillCost(pass().Goal);
     Record.Optimal |= Cost <= Record.Bound;
   }
-  return Cost <= Record.Cost + Record.Cost / 64;
+  return Cost;
 }
 
 void JobRun::startPass() {
@@ -76,7 +86,8 @@ void JobRun::startPass() {
   const SearchPass &P = pass();
   Record.Bound = lowerBounds(J.Graph, P.Goal).cost(P.Goal);
   Record.Cost = UINT64_MAX;
-  offer(Order(Best.Sequence));
+  startStage(Method::List);
+  Record.Stages.back().Before = offer(Order(Best.Sequence));
   Record.Costs.push_back(Record.Cost);
   if (Best.Passes.size() > 1)
     offer(J.Graph.incumbent());
@@ -97,9 +108,10 @@ void JobRun::startPass() {
   Record.ListSpillCost = Record.SpillCost;
   if (P.Exact.BeforeColony)
     runExactSearch();
-  Current = Best.Sequence;
+  returnToBest();
   StageNumber = 0;
   RoundInStage = 0;
+  IsStageRecorded = false;
 }
 
 /// Returns false once the stages of the pass have ended.
@@ -110,12 +122,15 @@ bool JobRun::runNextRound() {
         kernel::substream(Seed, Best.Passes.size() * 16 + StageNumber);
     if (RoundInStage++ < S.Rounds) {
       Windows = cutWindows(Index, Current, pass(), S, RoundInStage - 1, Stream);
+      if (!Windows.empty() && !std::exchange(IsStageRecorded, true))
+        startStage(S.method());
       if (!Windows.empty())
         return true;
     }
-    Current = Best.Sequence;
+    returnToBest();
     ++StageNumber;
     RoundInStage = 0;
+    IsStageRecorded = false;
   }
   return false;
 }
@@ -125,22 +140,44 @@ void JobRun::runExactSearch() {
     return;
   const ExactResult Exact =
       searchExactly(J.Graph, pass().Goal, pass().Exact, Best.Sequence);
+  if (Exact.Examined)
+    startStage(Method::Exact);
   if (Exact.Sequence != Best.Sequence)
     offer(Exact.Sequence);
   record().Optimal |= Exact.Optimal;
   record().Spent.Examined += Exact.Examined;
 }
 
+void JobRun::recordIterations() {
+  uint32_t Count = 0;
+  for (const Window &W : Windows)
+    Count = std::max(Count, W.state().Iterations);
+  const auto Start = static_cast<int64_t>(CurrentCost);
+  for (uint32_t I = 0; I < Count; ++I) {
+    IterationRecord &Sum = record().Stages.back().Iterations.emplace_back(
+        IterationRecord{Start, Start});
+    for (const Window &W : Windows) {
+      const IterationRecord Change = W.changeIn(I);
+      Sum.Best += Change.Best;
+      Sum.Mean += Change.Mean;
+    }
+  }
+}
+
 Status JobRun::takeWindows() {
-  for (const Window &W : std::exchange(Windows, {})) {
+  for (const Window &W : Windows) {
     if (Status Applied = W.applyTo(Current); !Applied)
       return Applied;
     record().Spent += W.work();
   }
+  recordIterations();
+  Windows.clear();
   if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
     return fail("the device returned an illegal order: ", Legal.message());
-  if (!offer(Current) && !pass().Stages[StageNumber].CoolsOnce)
-    Current = Best.Sequence;
+  CurrentCost = offer(Current);
+  if (CurrentCost > record().Cost + record().Cost / 64 &&
+      !pass().Stages[StageNumber].CoolsOnce)
+    returnToBest();
   record().Costs.push_back(record().Cost);
   return {};
 }

@@ -11,10 +11,15 @@
 
 namespace optsched {
 
-template <typename T> static T readRecord(const std::vector<uint32_t> &Words) {
+template <typename T>
+static T readRecord(const std::vector<uint32_t> &Words, size_t At = 0) {
   T Record;
-  std::memcpy(&Record, Words.data(), sizeof(T));
+  std::memcpy(&Record, &Words[At], sizeof(T));
   return Record;
+}
+
+static uint64_t costIn(const uint32_t (&Words)[2]) {
+  return uint64_t{Words[1]} << 32 | Words[0];
 }
 
 kernel::WindowHeader Window::header() const {
@@ -26,13 +31,15 @@ kernel::WindowState Window::state() const {
 }
 
 uint32_t Window::outputWords() const {
-  return kernel::StateWords + header().Nodes;
+  const kernel::WindowHeader Header = header();
+  return kernel::StateWords + Header.Nodes +
+         kernel::IterationWords * Header.Iterations;
 }
 
 uint32_t Window::workspaceWords() const {
   const kernel::WindowHeader Header = header();
   return kernel::TrailsPerNode * (Header.Nodes + 1) +
-         Header.Groups * (Header.Nodes + 2);
+         Header.Groups * (Header.Nodes + kernel::GroupCostWords);
 }
 
 uint32_t Window::sharedBytes(uint32_t Lanes) const {
@@ -41,9 +48,21 @@ uint32_t Window::sharedBytes(uint32_t Lanes) const {
   return KERNEL_SHARED_BYTES(&Header, Lanes);
 }
 
-uint64_t Window::cost() const {
+uint64_t Window::cost() const { return costIn(state().Cost); }
+
+IterationRecord Window::changeIn(uint32_t Iteration) const {
+  const kernel::WindowHeader Header = header();
   const kernel::WindowState State = state();
-  return uint64_t{State.Cost[1]} << 32 | State.Cost[0];
+  if (!State.Iterations)
+    return {};
+  const auto Costs = readRecord<kernel::IterationCosts>(
+      Output,
+      kernel::StateWords + Header.Nodes +
+          kernel::IterationWords * std::min(Iteration, State.Iterations - 1));
+  const uint64_t Start = costIn(State.StartCost);
+  const uint32_t Ants = Header.Groups * Header.AntsPerGroup;
+  return {static_cast<int64_t>(costIn(Costs.Best) - Start),
+          static_cast<int64_t>(Ants ? costIn(Costs.AntSum) / Ants - Start : 0)};
 }
 
 WorkCounts Window::work() const {
@@ -57,7 +76,8 @@ WorkCounts Window::work() const {
 
 Status Window::applyTo(Order &Sequence) const {
   const uint32_t Size = header().Nodes;
-  if (Output.size() != outputWords())
+  if (Output.size() != outputWords() ||
+      state().Iterations > header().Iterations)
     return fail("the device returned no result for a window");
   const Order Old(Sequence.begin() + Begin, Sequence.begin() + Begin + Size);
   std::bitset<kernel::MaxWindowNodes> Seen;

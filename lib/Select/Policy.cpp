@@ -84,7 +84,9 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                Ratio(M.weightedSpills(), Stock.weightedSpills()));
   const bool MaySpillMore = Faster && Trade.JudgesByTime;
   if (!MaySpillMore && Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
-    return Refusal{"spills", "it spills more",
+    return Refusal{"spills",
+                   M.Spills > Stock.Spills ? "it spills more"
+                                           : "its spills run more often",
                    Faster ? tradeFor("TRADE_SPILLS_PERCENT", Spills) : ""};
   const double Doubt = doubtedCycles(M, Stock);
   double Time = Ratio(timeOf(M), timeOf(Stock)) -

@@ -111,6 +111,10 @@ Result<Fork> forkIsolated(bool DieWithParent, bool IsOneWay) {
           ? pipe2(Ends.data(), O_CLOEXEC)
           : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends.data()))
     return fail("cannot create a channel to a child: ", systemError());
+  // A child that works ahead waits once a quarter of this is unread. The system
+  // may grant less.
+  constexpr int BufferBytes = 4 << 20;
+  setsockopt(Ends[1], SOL_SOCKET, SO_SNDBUF, &BufferBytes, sizeof(BufferBytes));
 
   // No inherited handler may run in the child before it is isolated.
   sigset_t Signals;

@@ -56,7 +56,8 @@ public:
       return fail("the device was lost");
     for (Window *W : Windows)
       if (faultIs("wrong-device"))
-        std::reverse(W->Output.begin() + kernel::StateWords, W->Output.end());
+        std::ranges::reverse(std::span(W->Output).subspan(kernel::StateWords,
+                                                          W->header().Nodes));
     return Ran;
   }
 };

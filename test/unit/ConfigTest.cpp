@@ -72,7 +72,7 @@ TEST(SchedIni, ErrorsNameFileLineKeyAndWhatIsAllowed) {
   const std::pair<std::string, const char *> Cases[] = {
       {"\nEFFORT HUGE", "sched.ini:2: EFFORT cannot be 'HUGE'; allowed: AUTO, "
                         "FAST, WIDE, DEEP, MAX"},
-      {"REGION_MIN_SIZE 1", "REGION_MIN_SIZE cannot be '1'; allowed: 2 to"},
+      {"REGION_MIN_SIZE -1", "REGION_MIN_SIZE cannot be '-1'; allowed: 0 to"},
       {"REGION_MIN_SIZE 50x", "cannot be '50x'"},
       {"RANDOM_SEED 99999999999999999999", "RANDOM_SEED cannot be"},
       {"ACO_DECAY_FACTOR 0,8", "allowed: 0.0 to 1.0"},

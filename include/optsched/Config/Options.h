@@ -158,6 +158,11 @@ inline constexpr std::array PipelineStageNames{"FORMS", "EXTRACT", "PROPOSE",
 struct ReportOptions {
   std::set<PipelineStage> DebuggedStages;
   std::string StatsFile;
+  std::string Benchmark;
+  /// Work that only stats need: the graphs of all regions with a trial of each
+  /// winner's orders, and a trial of every function.
+  bool MeasuresRegions = false;
+  bool MeasuresFunctions = false;
   std::string RegionFolder;
   std::string DdgFolder;
   Scope SpillCounts = Scope::None;
@@ -198,6 +203,10 @@ struct Options {
   std::optional<int> Scouts;
 
   bool RunsTrials = true;
+  /// A trial only has to show that the search's orders allocate.
+  bool AlwaysApplies = false;
+  /// No edit but an order is made, and no other form of the function.
+  bool OrdersOnly = false;
   bool GuidesAllocator = true;
   bool MovesInstructions = true;
   bool RecomputesValues = true;
@@ -208,6 +217,11 @@ struct Options {
   bool TestsRandomOrders = false;
   Order TestOrder;
 
+  /// Who names regions or a cost function, or takes any order, wants them
+  /// searched, not second-guessed.
+  bool searchesAll(CoreKind Core) const {
+    return !Regions.TakesAll || Search.isCustom(Core) || AlwaysApplies;
+  }
   bool guides(CoreKind Core) const {
     return GuidesAllocator && traitsOf(Core).TakesGuidance;
   }

@@ -13,10 +13,18 @@
 
 namespace optsched {
 
+/// What became of the order that a search found.
+struct OrderFate {
+  bool IsApplied = false;
+  /// The name of the region's outcome, and the cause in words.
+  std::string_view Ending;
+  std::string Why;
+};
+
 /// The INFO and EVENT lines that LOG asks for, for each pass over a region.
 std::string formatSearchLog(const Options &Opts, const std::string &RegionName,
                             const Job &J, const Solution &S,
-                            int64_t Milliseconds);
+                            const OrderFate &Fate, int64_t Milliseconds);
 
 /// What PRINT_SPILL_COUNTS prints for a function.
 std::string formatSpillReport(std::string_view Function,

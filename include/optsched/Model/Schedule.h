@@ -115,6 +115,14 @@ struct Schedule {
         Edit.Sequence != R.Code.incumbent())
       Reorders.insert(It, std::move(Edit));
   }
+  /// Without any other edit, and without the orders that need one.
+  Schedule ordersAlone() const {
+    Schedule Plain;
+    for (const Reorder &Own : Reorders)
+      if (Own.Chains.empty() && !std::ranges::is_sorted(Own.Sequence))
+        Plain.Reorders.push_back({Own.Where, Own.Fingerprint, Own.Sequence});
+    return Plain;
+  }
   void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint, Recorded); }
   bool operator==(const Schedule &) const = default;
 };

@@ -55,9 +55,9 @@ struct Recipe {
 };
 
 /// Without trials there is no way to choose among several candidates, and a
-/// named cost function gives only one.
+/// named cost function gives only one, as does ALWAYS_APPLY.
 inline bool comparesCandidates(const Options &Opts, CoreKind Core) {
-  return Opts.RunsTrials && !Opts.Search.isCustom(Core);
+  return Opts.RunsTrials && !Opts.Search.isCustom(Core) && !Opts.AlwaysApplies;
 }
 
 /// The recipes to try. The first is the most dependable.

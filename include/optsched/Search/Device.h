@@ -32,7 +32,7 @@ public:
 struct ColonySnapshot {
   const Window &Searched;
   std::span<const uint32_t> Trails;
-  /// For each group, a cost in two words and then an order. Empty at the start.
+  /// Each group's, as groupResult() describes it. Empty at the start.
   std::span<const uint32_t> GroupResults;
 };
 using ColonyTracer = std::function<void(const ColonySnapshot &)>;

@@ -58,6 +58,20 @@ struct AntSettings {
   bool operator==(const AntSettings &) const = default;
 };
 
+/// What a pass's gain is credited to.
+enum class Method : uint8_t {
+  List,
+  /// The colony alone, on whole windows.
+  Ants,
+  /// Ants that rebuild stretches of the best order; local search; and both.
+  StretchAnts,
+  LocalSearch,
+  Hybrid,
+  Exact
+};
+inline constexpr std::array MethodNames{
+    "list", "ants", "stretch-ants", "local-search", "hybrid", "exact"};
+
 /// Cuts the order into windows and runs a colony on each, Rounds times over,
 /// with the cuts in other places each time.
 struct Stage {
@@ -82,6 +96,11 @@ struct Stage {
   /// Likewise for the part of a window that a group of ants rebuilds.
   uint16_t StretchScales = 1;
 
+  Method method() const {
+    if (Steps)
+      return AntsPerGroup ? Method::Hybrid : Method::LocalSearch;
+    return StretchScales > 1 ? Method::StretchAnts : Method::Ants;
+  }
   /// A GPU is slow at the work of a few lanes, so the host keeps that.
   bool needsDevice() const {
     return Groups * std::max(AntsPerGroup, Chains) > 4;
@@ -164,6 +183,31 @@ struct WorkCounts {
   bool operator==(const WorkCounts &) const = default;
 };
 
+/// Costs of the whole region. Where it has several windows, they are estimates
+/// that add up the windows' changes.
+struct IterationRecord {
+  /// The best order that the iteration made, and the mean of its ants' orders.
+  int64_t Best = 0;
+  int64_t Mean = 0;
+
+  void fields(auto &Visit) { Visit(Best, Mean); }
+  bool operator==(const IterationRecord &) const = default;
+};
+
+struct StageRecord {
+  Method By = Method::List;
+  /// The pass's best cost when the stage began, and when it ended.
+  uint64_t Before = 0;
+  uint64_t After = 0;
+  /// Those of all its rounds.
+  std::vector<IterationRecord> Iterations;
+
+  const char *name() const { return MethodNames[static_cast<int>(By)]; }
+  uint64_t gain() const { return Before - After; }
+  void fields(auto &Visit) { Visit(By, Before, After, Iterations); }
+  bool operator==(const StageRecord &) const = default;
+};
+
 /// How one pass went.
 struct PassRecord {
   /// The best cost at the start, after list scheduling, and after each round.
@@ -178,10 +222,12 @@ struct PassRecord {
   /// Shown optimal, by the bound or by exact search.
   bool Optimal = false;
   WorkCounts Spent;
+  /// Those that ran. Their gains add up to the pass's.
+  std::vector<StageRecord> Stages;
 
   void fields(auto &Visit) {
     Visit(Costs, ListCycles, ListSpillCost, Cycles, SpillCost, Cost, Bound,
-          Optimal, Spent);
+          Optimal, Spent, Stages);
   }
   bool operator==(const PassRecord &) const = default;
 };

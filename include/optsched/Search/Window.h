@@ -21,7 +21,7 @@ struct Window {
   uint32_t Begin = 0;
   /// See Kernel/Layout.h.
   std::vector<uint32_t> Image;
-  /// Filled by a device: a WindowState, then the best order.
+  /// Filled by a device: a WindowState and what follows it.
   std::vector<uint32_t> Output;
 
   kernel::WindowHeader header() const;
@@ -33,6 +33,9 @@ struct Window {
   /// The cost of the best order found, as the kernel priced it.
   uint64_t cost() const;
   WorkCounts work() const;
+  /// How an iteration's costs differ from the one that the window started with.
+  /// A colony that has ended stays at its last.
+  IterationRecord changeIn(uint32_t Iteration) const;
 
   /// Rewrites the window's part of \p Sequence. Fails if Output is no order.
   Status applyTo(Order &Sequence) const;

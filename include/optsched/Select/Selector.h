@@ -20,8 +20,9 @@
 
 namespace optsched {
 
-enum class Judge : uint8_t { None, Trial, Model, Random, Clock };
-inline constexpr std::array JudgeNames{"", "trial", "model", "random", "clock"};
+enum class Judge : uint8_t { None, Trial, Model, Random, Clock, Search };
+inline constexpr std::array JudgeNames{"",       "trial", "model",
+                                       "random", "clock", "search"};
 
 struct Verdict {
   Judge DecidedBy = Judge::None;
@@ -33,6 +34,8 @@ struct Verdict {
   std::vector<CodeMetrics> Tried;
   /// The best candidate that a rule refused, unless the winner ranks higher.
   std::optional<std::pair<CodeMetrics, Refusal>> Refused;
+  /// The winner's orders without its other edits, if stats measured them.
+  std::optional<CodeMetrics> OrdersAlone;
 };
 
 class Selector {

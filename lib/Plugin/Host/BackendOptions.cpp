@@ -65,6 +65,12 @@ static std::vector<std::string> commandLine() {
   return Arguments;
 }
 
+std::string lastArgument() {
+  const std::vector<std::string> Arguments = commandLine();
+  // The command line ends with a separator, and so with an empty argument.
+  return Arguments.size() < 2 ? "" : Arguments.end()[-2];
+}
+
 bool mayWriteCodeToStandardOutput() {
   // That is llc's default for input from a pipe.
   const cl::Option *Output = cl::getRegisteredOptions().lookup("o");

@@ -27,6 +27,9 @@ bool hostHasAbiChecks();
 /// that of a number in a clang config file is.
 const std::optional<std::string> &backendOptions();
 
+/// flang's driver puts the source file there.
+std::string lastArgument();
+
 /// As after `-o -`.
 bool mayWriteCodeToStandardOutput();
 

@@ -48,6 +48,8 @@ struct Decision {
   Verdict Chosen;
   Precedent Tuned;
   bool PrintsSpills = false;
+  /// The time that only stats needed.
+  double MeasuringSeconds = 0;
   /// The function's own outcome.
   Outcome Ending = Outcome::Applied;
 };

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Propose/Rewriter.h"
+#include "optsched/Plan/Planner.h"
 #include "optsched/Support/Hash.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -18,7 +19,7 @@ bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
   return (Opts.MovesInstructions || Opts.RecomputesValues) &&
          Opts.Regions.TakesAll && Opts.TestOrder.empty() &&
          (Opts.TestsRandomOrders ||
-          (Opts.RunsTrials && !Opts.Search.isCustom(Code.Model.Core))) &&
+          comparesCandidates(Opts, Code.Model.Core)) &&
          none_of(Code.Model.Regions,
                  [&](const RegionModel &R) {
                    return R.IsPinned || R.Code.size() > Opts.MaxRegionSize;

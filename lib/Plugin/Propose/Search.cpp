@@ -32,6 +32,7 @@ private:
   bool dropHopeless();
   Verdict judgeByModel();
   Verdict judgeByTrials();
+  Verdict applyAlways();
 
   Workspace &Work;
   const Importance &Own;
@@ -131,6 +132,9 @@ bool FunctionSearch::solve() {
   }
   Candidates = proposeFromSearches(Searches, std::move(*Answers), Open, F, Opts,
                                    *D.Level);
+  if (Opts.OrdersOnly)
+    for (Schedule &Candidate : Candidates)
+      Candidate = Candidate.ordersAlone();
   D.Searches = std::move(Searches);
   endUnchanged(Open, Candidates);
   Leanest = Candidates.front();
@@ -193,7 +197,23 @@ Verdict FunctionSearch::judgeByTrials() {
   return Measure();
 }
 
+Verdict FunctionSearch::applyAlways() {
+  const std::array Both{Schedule(), Candidates.front()};
+  const std::vector<Baseline> Measured = Work.Trials.evaluate(Both);
+  if (!Measured[0] || !Measured[1])
+    return {Judge::Trial, {}, Measured[0]};
+  return {Judge::Search,
+          Both[1],
+          Measured[0],
+          Measured[1],
+          {*Measured[0], *Measured[1]}};
+}
+
 void FunctionSearch::judge() {
+  if (Opts.AlwaysApplies && !Open.empty()) {
+    D.Chosen = applyAlways();
+    return;
+  }
   const bool AllAreHopeless = dropHopeless();
   if (Open.empty())
     Candidates.clear();

@@ -116,6 +116,12 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
                                            &MF.front());
     Remark << "refused a candidate for function " << Name << " with ";
     addChange(Remark, *Chosen.Before, Code);
+    if (Why.Rule == "spills")
+      Remark << "; weighted spills "
+             << NV("WeightedBefore",
+                   std::llround(Chosen.Before->weightedSpills()))
+             << " -> "
+             << NV("WeightedAfter", std::llround(Code.weightedSpills()));
     Remark << "; rule " << NV("Rule", Why.Rule) << ": " << Why.Reason << "; "
            << NV("Setting", Why.Setting.empty() ? "no setting" : Why.Setting)
            << " would accept it";

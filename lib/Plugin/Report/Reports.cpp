@@ -26,6 +26,38 @@ const RegionSearch *FunctionReport::shownSearch(RegionId Id) const {
   return searchesOf(Id).empty() ? nullptr : &searchesOf(Id).front();
 }
 
+static std::string whyTrialWasLost(const Verdict &Chosen) {
+  if (!Chosen.Winner.empty())
+    return "the function's best candidate keeps LLVM's order here";
+  if (!Chosen.Before || Chosen.Tried.size() < 2)
+    return std::string(describe(Outcome::LostTrial).Reason);
+  const CodeMetrics &Code =
+      Chosen.Refused ? Chosen.Refused->first : Chosen.Tried[1];
+  const CodeMetrics &Stock = *Chosen.Before;
+  return concat("after allocation the function goes from ", Stock.Spills,
+                " to ", Code.Spills, " spills, from ", Stock.weightedSpills(),
+                " to ", Code.weightedSpills(), " weighted spills and from ",
+                std::llround(Stock.Cycles), " to ", std::llround(Code.Cycles),
+                " cycles; ",
+                Chosen.Refused ? Chosen.Refused->second.Reason
+                               : "that is no clear gain",
+                "; ALWAYS_APPLY=YES would apply it");
+}
+
+static OrderFate fateOf(const FunctionReport &Function, const RegionSearch &S) {
+  const Verdict &Chosen = Function.Decided.Chosen;
+  const Outcome Ending = *Function.Decided.Regions.outcomeOf(S.Where);
+  const auto &[Name, Reason] = describe(Ending);
+  const Reorder *Applied = Chosen.Winner.find(S.Where);
+  if (Applied && Applied->Sequence == S.Proposed)
+    return {true, Name, ""};
+  return {false, Name,
+          S.Proposed.empty()             ? "it gains too little on LLVM's order"
+          : Applied                      ? "another order won the trials"
+          : Ending == Outcome::LostTrial ? whyTrialWasLost(Chosen)
+                                         : std::string(Reason)};
+}
+
 static void reportRegion(const FunctionReport &Function, RegionId Id,
                          size_t Searched, Session &Shared) {
   const ReportOptions &Wanted = Shared.options().Reports;
@@ -69,11 +101,11 @@ static void reportRegion(const FunctionReport &Function, RegionId Id,
       Function.Results.SearchSeconds * 1000 / static_cast<double>(Searched));
   Shared.print((Check(Trace) ? *Trace : "") +
                formatSearchLog(Shared.options(), Name, Shown->Task,
-                               Shown->Solved.Found, Milliseconds));
+                               Shown->Solved.Found, fateOf(Function, *Shown),
+                               Milliseconds));
 }
 
 void report(const FunctionReport &Function, Session &Shared) {
-  const ReportOptions &Wanted = Shared.options().Reports;
   const auto Regions = seq<RegionId>(0, Function.Code.size());
   const size_t Searched =
       count_if(Regions, [&](RegionId Id) { return Function.shownSearch(Id); });
@@ -83,12 +115,15 @@ void report(const FunctionReport &Function, Session &Shared) {
   if (const std::optional<CodeMetrics> &After = Function.Decided.Chosen.After;
       After && Function.Decided.PrintsSpills)
     Shared.print(formatSpillReport(Function.Model.Name, *After));
-  if (Wanted.StatsFile.empty())
-    return;
-  if (const Status Written =
-          appendStats(Wanted.StatsFile, formatStats(Function));
-      !Written)
-    Shared.warn(Session::Reports, Written.message());
+}
+
+void reportUntouched(MachineFunction &MF, Outcome Why, Session &Shared) {
+  const FunctionModel Model;
+  const Decision Decided;
+  const ResultStore Results(Shared.search().cache());
+  const FunctionReport Function{MF, Model, {}, Decided, Why, {}, Results, 0};
+  report(Function, Shared);
+  recordStats(Function, Shared);
 }
 
 } // namespace optsched

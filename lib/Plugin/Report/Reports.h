@@ -31,19 +31,15 @@ struct FunctionReport {
   const RegionSearch *shownSearch(RegionId Id) const;
 };
 
-/// Emits every report that is asked for. One that cannot be written is a
-/// warning, never an error.
+/// Emits the remarks, logs and dumps that are asked for. One that cannot be
+/// written is a warning, never an error.
 void report(const FunctionReport &Function, Session &Shared);
 
-/// For a function whose regions were never looked at, or are lost.
-inline void reportUntouched(llvm::MachineFunction &MF, Outcome Why,
-                            Session &Shared) {
-  report({MF, {}, {}, {}, Why, {}, ResultStore(Shared.search().cache()), 0},
-         Shared);
-}
+/// Likewise for STATS_FILE: a line for each region, then one for the function.
+void recordStats(const FunctionReport &Function, Session &Shared);
 
-/// The lines of STATS_FILE: one for each region, then one for the function.
-std::string formatStats(const FunctionReport &Function);
+/// For a function whose regions were never looked at, or are lost.
+void reportUntouched(llvm::MachineFunction &MF, Outcome Why, Session &Shared);
 
 /// \p Path must be the same in every call. After one failure, all calls fail.
 Status appendStats(const std::string &Path, std::string_view Lines);

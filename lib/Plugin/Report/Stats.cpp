@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Host/Host.h"
 #include "Report/Reports.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Support/Version.h"
@@ -36,13 +37,22 @@ static json::Array pressureCurve(ArrayRef<PerBank> Profile, size_t BankId) {
   return json::Array(Points);
 }
 
-static void writePressure(json::OStream &Out, const FunctionReport &Function,
-                          const RegionSearch &Shown) {
+/// flang gives every module the same name.
+static std::string sourceFileOf(const Module &M) {
+  constexpr StringLiteral Nameless = "FIRModule";
+  if (M.getSourceFileName() != Nameless)
+    return M.getSourceFileName();
+  if (M.getModuleIdentifier() != Nameless)
+    return M.getModuleIdentifier();
+  static const std::string Given = lastArgument();
+  return Given;
+}
+
+static void writeCurves(json::OStream &Out, const FunctionReport &Function,
+                        const RegionSearch &Shown) {
   const RegionModel &R = Function.Model.Regions[Shown.Where];
-  const Objective Plain = plainObjective(Function.Model);
   const Order Stock = R.Code.incumbent();
-  const Verdict &Chosen = Function.Decided.Chosen;
-  const Reorder *Applied = Chosen.Winner.find(Shown.Where);
+  const Reorder *Applied = Function.Decided.Chosen.Winner.find(Shown.Where);
   const Order &Proposed = Applied ? Applied->Sequence : Shown.Proposed;
   const RegionModel &New = Applied         ? Applied->modelIn(R)
                            : Shown.Relinks ? *R.Unchained
@@ -56,31 +66,77 @@ static void writePressure(json::OStream &Out, const FunctionReport &Function,
   for (const auto &[Name, Code, Sequence] :
        {std::tuple("pressure_before", &R.Code, &Stock),
         {"pressure_after", &New.Code, Proposed.empty() ? &Stock : &Proposed}})
-    Out.attribute(Name, pressureCurve(pressureProfile(*Code, *Sequence, Plain),
-                                      Tightest));
+    Out.attribute(Name,
+                  pressureCurve(pressureProfile(*Code, *Sequence,
+                                                plainObjective(Function.Model)),
+                                Tightest));
+}
+
+using Figures = std::vector<std::pair<const char *, json::Value>>;
+
+/// The model's view of one order. Its time needs the region's graph.
+static Figures figuresOf(const FunctionModel &F, const RegionModel &R,
+                         const Order &Sequence) {
+  const Objective Plain = plainObjective(F);
+  const bool HasGraph = !R.Opcodes.empty();
+  const Measures Model =
+      (HasGraph ? measure : measurePressure)(R.Code, Sequence, Plain);
   // The allocator evicts values that only pass through before it spills in the
   // block.
   Objective Evicting = Plain;
-  for (const auto [I, Registers] : enumerate(R.Code.Banks))
+  json::Object Peaks;
+  for (const auto [I, Registers] : enumerate(R.Code.Banks)) {
     Evicting.Limits[I] += Registers.LiveThrough;
-
-  for (const auto &[When, Sequence, Real] :
-       {std::tuple("before", &Stock, &Chosen.Before),
-        std::tuple("after", Applied ? &Applied->Sequence : &Stock,
-                   &Chosen.After)}) {
-    const RegionModel &Form = Sequence == &Stock ? R : New;
-    const Measures Model = measure(Form.Code, *Sequence, Plain);
-    Out.attribute(concat("cycles_", When), Model.cycles());
-    Out.attribute(concat("peak_excess_", When), Model.BankPeaks);
-    Out.attribute(concat("own_excess_", When),
-                  measurePressure(Form.Code, *Sequence, Evicting).BankPeaks);
-    if (!traitsOf(Function.Model.Core).HasOccupancy)
-      Out.attribute(concat("model_spills_", When),
-                    expectedSpills(Function.Model, Form, *Sequence));
-    if (*Real)
-      Out.attribute(concat("block_spills_", When),
-                    (*Real)->Blocks[R.Block].Spills);
+    Peaks[Registers.Name] = Model.Peak[I];
   }
+  Figures Found{
+      {"peaks_", std::move(Peaks)},
+      {"peak_excess_", Model.BankPeaks},
+      {"own_excess_", measurePressure(R.Code, Sequence, Evicting).BankPeaks}};
+  if (HasGraph)
+    Found.emplace_back("cycles_", Model.cycles());
+  if (HasGraph && !traitsOf(F.Core).HasOccupancy)
+    Found.emplace_back("model_spills_", expectedSpills(F, R, Sequence));
+  return Found;
+}
+
+static void writeFigures(json::OStream &Out, const FunctionReport &Function,
+                         RegionId Id) {
+  const RegionModel &R = Function.Model.Regions[Id];
+  const Verdict &Chosen = Function.Decided.Chosen;
+  const auto Write = [&](const char *When, const Figures &Found,
+                         const Baseline &Real) {
+    for (const auto &[Name, Figure] : Found)
+      Out.attribute(concat(Name, When), Figure);
+    if (Real)
+      Out.attribute(concat("block_spills_", When),
+                    Real->Blocks[R.Block].Spills);
+  };
+  const Figures Stock = figuresOf(Function.Model, R, R.Code.incumbent());
+  Write("before", Stock, Chosen.Before);
+  const Reorder *Applied = Chosen.Winner.find(Id);
+  Write("after",
+        Applied
+            ? figuresOf(Function.Model, Applied->modelIn(R), Applied->Sequence)
+            : Stock,
+        Chosen.After);
+}
+
+static void writeStage(json::OStream &Out, const StageRecord &Own) {
+  Out.attribute("stage", Own.name());
+  Out.attribute("cost", Own.After);
+  Out.attribute("gain", Own.gain());
+  if (Own.Iterations.empty())
+    return;
+  const auto Write = [&](const char *Name, int64_t IterationRecord::*Cost) {
+    Out.attributeArray(Name, [&] {
+      for (const IterationRecord &Iteration : Own.Iterations)
+        Out.value(Iteration.*Cost);
+    });
+  };
+  Write("best", &IterationRecord::Best);
+  if (Own.By != Method::LocalSearch)
+    Write("mean", &IterationRecord::Mean);
 }
 
 static void writeRegion(json::OStream &Out, const FunctionReport &Function,
@@ -96,6 +152,7 @@ static void writeRegion(json::OStream &Out, const FunctionReport &Function,
     Out.attribute("reassociated", Applied->relinkedCount());
     Out.attribute("exact_memory", R.Limits.Memory.has_value());
   }
+  writeFigures(Out, Function, Id);
   const RegionSearch *Shown = Function.shownSearch(Id);
   if (!Shown)
     return;
@@ -110,22 +167,48 @@ static void writeRegion(json::OStream &Out, const FunctionReport &Function,
   Out.attribute("bound", Last.Bound);
   Out.attribute("optimal", Last.Optimal);
   Out.attribute("convergence", json::Array(Last.Costs));
+  Out.attributeArray("stages", [&] {
+    const std::vector<PassRecord> &Passes = Shown->Solved.Found.Passes;
+    for (size_t Number = 0; Number < Passes.size(); ++Number)
+      for (const StageRecord &Own : Passes[Number].Stages)
+        Out.object([&] {
+          Out.attribute("pass", Number + 1);
+          writeStage(Out, Own);
+        });
+  });
   WorkCounts Spent;
   for (const RegionSearch &S : Function.searchesOf(Id))
     Spent += S.Solved.Found.work();
   Out.attribute("placements", Spent.Placements);
   Out.attribute("moves", Spent.Moves);
   Out.attribute("examined", Spent.Examined);
-  writePressure(Out, Function, *Shown);
+  writeCurves(Out, Function, *Shown);
 }
 
-static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
+/// Started when the plugin is loaded.
+static const Stopwatch SinceLoading;
+
+/// The time since the last call, so that a compile's records add up to its own.
+static double takeCompilerSeconds() {
+  static std::atomic<double> Taken = 0;
+  const double Now = SinceLoading.seconds();
+  return std::max(Now - Taken.exchange(Now), 0.0);
+}
+
+static void writeFunction(json::OStream &Out, const FunctionReport &Function,
+                          const ReportOptions &Wanted) {
   const Verdict &Chosen = Function.Decided.Chosen;
   Out.attribute("target", Function.MF.getTarget().getTargetTriple().str());
   Out.attribute("cpu", text(Function.MF.getSubtarget().getCPU()));
   std::error_code Ignored;
   Out.attribute("directory",
                 text(std::filesystem::current_path(Ignored).string()));
+  if (!Wanted.Benchmark.empty())
+    Out.attribute("benchmark", text(Wanted.Benchmark));
+  Out.attributeObject("limits", [&] {
+    for (const Bank &Registers : Function.Model.Banks)
+      Out.attribute(Registers.Name, Registers.Limit);
+  });
   if (const std::optional<EffortLevel> Level = Function.Decided.Level)
     Out.attribute("effort", rowOf(*Level).Name);
   if (Chosen.DecidedBy != Judge::None)
@@ -145,6 +228,7 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
   Out.attribute("cached_trials", Function.Trials.Cached);
   Out.attribute("failed_trials", Function.Trials.Failed);
   for (const auto &[When, Real] : {std::pair("before", &Chosen.Before),
+                                   std::pair("orders", &Chosen.OrdersAlone),
                                    std::pair("after", &Chosen.After)}) {
     if (!*Real)
       continue;
@@ -181,11 +265,16 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function) {
     });
   Out.attribute("scouted", Function.Results.hasUnpacked());
   Out.attribute("seconds", Function.Seconds);
+  Out.attribute("measuring_seconds", Function.Decided.MeasuringSeconds);
+  Out.attribute("compiler_seconds", takeCompilerSeconds());
   Out.attribute("search_seconds", Function.Results.SearchSeconds);
   Out.attribute("trial_seconds", Function.Results.TrialSeconds);
 }
 
-std::string formatStats(const FunctionReport &Function) {
+void recordStats(const FunctionReport &Function, Session &Shared) {
+  const ReportOptions &Wanted = Shared.options().Reports;
+  if (Wanted.StatsFile.empty())
+    return;
   std::string Lines;
   raw_string_ostream Stream(Lines);
   const auto Record = [&](StringRef Type, Outcome Ending, auto WriteFields) {
@@ -193,9 +282,8 @@ std::string formatStats(const FunctionReport &Function) {
     Out.object([&] {
       Out.attribute("version", StatsVersion);
       Out.attribute("type", Type);
-      Out.attribute(
-          "module",
-          text(Function.MF.getFunction().getParent()->getSourceFileName()));
+      Out.attribute("module",
+                    text(sourceFileOf(*Function.MF.getFunction().getParent())));
       Out.attribute("function", text(Function.MF.getName()));
       Out.attribute("outcome", StringRef(describe(Ending).Name));
       WriteFields(Out);
@@ -206,8 +294,9 @@ std::string formatStats(const FunctionReport &Function) {
     Record("region", *Function.Decided.Regions.outcomeOf(Id),
            [&](json::OStream &Out) { writeRegion(Out, Function, Id); });
   Record("function", Function.Ending,
-         [&](json::OStream &Out) { writeFunction(Out, Function); });
-  return Lines;
+         [&](json::OStream &Out) { writeFunction(Out, Function, Wanted); });
+  if (const Status Written = appendStats(Wanted.StatsFile, Lines); !Written)
+    Shared.warn(Session::Reports, Written.message());
 }
 
 } // namespace optsched

@@ -5,9 +5,6 @@
 // Ants work from the last instruction up, where few nodes are ready at a time
 // and a node's effect on pressure is plain. Each is a single lane.
 //
-// Pheromone lies on the step from one node to the next. Only the strongest
-// trails out of each node are kept, as follower | strength << 8.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_SEARCH_KERNEL_ANT_H
@@ -101,6 +98,7 @@ struct AntState {
   int32_t StallAfter;
 };
 
+/// The score of placing node \p N next. docs/colony.md gives the formula.
 KERNEL_FN int32_t desirability(const struct Worker *W,
                                const struct HeuristicWeights *T,
                                const struct AntState *Now, uint32_t N) {
@@ -258,26 +256,6 @@ KERNEL_FN uint64_t buildOrder(const struct Worker *W, struct Stretch Free,
     return buildWithFile(W, Free, Stream, 0);
   return W->Header->IsFileWide ? buildWithFile(W, Free, Stream, WideFile)
                                : buildWithFile(W, Free, Stream, NarrowFile);
-}
-
-/// Evaporates the trails out of one node, then strengthens the one to
-/// \p Follower, which replaces the weakest if it is new.
-KERNEL_FN void layTrail(KERNEL_GLOBAL uint32_t *Trails, uint32_t Follower,
-                        uint32_t Evaporation) {
-  uint32_t Chosen = 0;
-  for (uint32_t I = 0; I < TrailsPerNode; ++I) {
-    const uint32_t Strength = (Trails[I] >> 8) * (256 - Evaporation) >> 8;
-    Trails[I] = (Trails[I] & 255) | Strength << 8;
-    if ((Trails[Chosen] & 255) != Follower &&
-        ((Trails[I] & 255) == Follower || Strength < Trails[Chosen] >> 8))
-      Chosen = I;
-  }
-  const uint32_t Left =
-      (Trails[Chosen] & 255) == Follower ? Trails[Chosen] >> 8 : 0;
-  Trails[Chosen] =
-      Follower |
-      (uint32_t)smaller((int32_t)Left + MaxTrailStrength / 2, MaxTrailStrength)
-          << 8;
 }
 
 KERNEL_END

@@ -17,6 +17,7 @@
 
 #include "optsched/Search/Kernel/Ant.h"
 #include "optsched/Search/Kernel/LocalSearch.h"
+#include "optsched/Search/Kernel/Pheromone.h"
 
 KERNEL_BEGIN
 
@@ -67,11 +68,17 @@ KERNEL_FN struct Colony findColony(KERNEL_GLOBAL const uint32_t *Images,
   return C;
 }
 
-/// A cost in two words, then an order.
+/// A cost in two words, an order, and the ants' costs together in two words.
 KERNEL_FN KERNEL_GLOBAL uint32_t *groupResult(const struct Colony *C,
                                               uint32_t GroupId) {
   const uint32_t Size = C->Header->Nodes;
-  return C->Trails + (TrailsPerNode * (Size + 1) + GroupId * (Size + 2));
+  return C->Trails +
+         (TrailsPerNode * (Size + 1) + GroupId * (Size + GroupCostWords));
+}
+
+/// See IterationCosts.
+KERNEL_FN KERNEL_GLOBAL uint32_t *history(const struct Colony *C) {
+  return C->BestOrder + C->Header->Nodes;
 }
 
 /// Divides shared memory and copies the image into it. Ends with a barrier.
@@ -131,6 +138,9 @@ KERNEL_FN void startColony(const struct Colony *C,
   loadWindow(C, Shared, &W, &G);
   KERNEL_FOR_EACH(I, TrailsPerNode * (W.Size + 1)) { C->Trails[I] = 0; }
   KERNEL_FOR_EACH(I, W.Size) { C->BestOrder[I] = I; }
+  KERNEL_FOR_EACH(I, IterationWords * C->Header->Iterations) {
+    history(C)[I] = 0;
+  }
   if (KERNEL_LANE == 0) {
     for (uint32_t I = 0; I < W.Size; ++I)
       W.Order[slot(I)] = (uint8_t)I;
@@ -147,14 +157,17 @@ KERNEL_FN void startColony(const struct Colony *C,
 }
 
 /// Copies the order of the lane with the smallest key to G->Winner, if that key
-/// is below \p WinningKey. Every lane gets the smaller of the two back.
+/// is below \p WinningKey. Every lane gets the smaller of the two back, and
+/// has all lanes' costs added to its \p Sum.
 KERNEL_FN uint64_t selectBestLane(const struct Group *G, uint32_t Size,
-                                  uint64_t OwnKey, uint64_t WinningKey) {
+                                  uint64_t OwnKey, uint64_t WinningKey,
+                                  uint64_t *Sum) {
   G->Keys[KERNEL_LANE] = OwnKey;
   KERNEL_BARRIER();
   uint32_t BestLane = KERNEL_LANES;
   for (uint32_t Lane = 0; Lane < KERNEL_LANES; ++Lane) {
     const uint64_t Key = G->Keys[Lane];
+    *Sum += Key == KERNEL_NO_KEY ? 0 : Key >> 16;
     BestLane = Key < WinningKey ? Lane : BestLane;
     WinningKey = Key < WinningKey ? Key : WinningKey;
   }
@@ -167,12 +180,14 @@ KERNEL_FN uint64_t selectBestLane(const struct Group *G, uint32_t Size,
   return WinningKey;
 }
 
-/// Runs the group's ants. The best order is left in G->Winner.
+/// Runs the group's ants. The best order is left in G->Winner, and the sum of
+/// all costs in \p SumWords.
 KERNEL_FN uint64_t runAnts(const struct Worker *W, const struct Group *G,
-                           uint32_t Stream) {
+                           uint32_t Stream, KERNEL_GLOBAL uint32_t *SumWords) {
   const uint32_t Ants = W->Header->AntsPerGroup;
   const struct Stretch Free = drawStretch(W, scramble(Stream));
   uint64_t WinningKey = KERNEL_NO_KEY;
+  uint64_t Sum = 0;
   for (uint32_t First = 0; First < Ants; First += KERNEL_LANES) {
     const uint32_t Ant = First + KERNEL_LANE;
     uint64_t Key = KERNEL_NO_KEY;
@@ -180,8 +195,10 @@ KERNEL_FN uint64_t runAnts(const struct Worker *W, const struct Group *G,
       const uint64_t Registers = buildOrder(W, Free, substream(Stream, Ant));
       Key = (Registers + priceTime(W)) << 16 | Ant;
     }
-    WinningKey = selectBestLane(G, W->Size, Key, WinningKey);
+    WinningKey = selectBestLane(G, W->Size, Key, WinningKey, &Sum);
   }
+  if (KERNEL_LANE == 0)
+    storeCost(SumWords, Sum);
   return WinningKey >> 16;
 }
 
@@ -191,6 +208,7 @@ KERNEL_FN uint64_t runChains(const struct Worker *W, const struct Group *G,
                              uint32_t Stream) {
   const uint32_t Chains = W->Header->Chains;
   uint64_t WinningKey = KERNEL_NO_KEY;
+  uint64_t Unused = 0;
   for (uint32_t First = 0; First < Chains; First += KERNEL_LANES) {
     const uint32_t Chain = First + KERNEL_LANE;
     uint64_t Key = KERNEL_NO_KEY;
@@ -200,7 +218,7 @@ KERNEL_FN uint64_t runChains(const struct Worker *W, const struct Group *G,
       Key =
           anneal(W, Cost, Temperature, substream(Stream, Chain)) << 16 | Chain;
     }
-    WinningKey = selectBestLane(G, W->Size, Key, WinningKey);
+    WinningKey = selectBestLane(G, W->Size, Key, WinningKey, &Unused);
   }
   return WinningKey >> 16;
 }
@@ -221,7 +239,7 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
   KERNEL_BARRIER();
   const uint32_t Stream =
       substream(substream(W.Header->Seed, C->State->Iterations), GroupId);
-  uint64_t Cost = runAnts(&W, &G, Stream);
+  uint64_t Cost = runAnts(&W, &G, Stream, groupResult(C, GroupId) + 2 + W.Size);
 
   // Odd groups polish an ant that is not yet ahead, in case it ends up so.
   const uint64_t ColonyCost = loadCost(C->State->Cost);
@@ -260,9 +278,12 @@ KERNEL_FN void explore(const struct Colony *C, uint32_t GroupId,
 /// whether the colony goes on. Needs no shared memory.
 KERNEL_FN void conclude(const struct Colony *C) {
   KERNEL_GLOBAL const uint32_t *Winner = groupResult(C, 0);
-  for (uint32_t GroupId = 1; GroupId < C->Header->Groups; ++GroupId)
-    if (loadCost(groupResult(C, GroupId)) < loadCost(Winner))
-      Winner = groupResult(C, GroupId);
+  uint64_t AntSum = 0;
+  for (uint32_t GroupId = 0; GroupId < C->Header->Groups; ++GroupId) {
+    KERNEL_GLOBAL const uint32_t *Own = groupResult(C, GroupId);
+    AntSum += loadCost(Own + 2 + C->Header->Nodes);
+    Winner = loadCost(Own) < loadCost(Winner) ? Own : Winner;
+  }
   const uint64_t Cost = loadCost(Winner);
   const uint64_t Before = loadCost(C->State->Cost);
   const bool IsKept = Cost <= Before || C->Header->EndTemperature != 0;
@@ -271,11 +292,14 @@ KERNEL_FN void conclude(const struct Colony *C) {
   }
   KERNEL_BARRIER();
 
-  // Trails follow the best order ever and the latest best in turn.
   const uint32_t Iterations = C->State->Iterations + 1;
-  layTrails(C, (Iterations & 1) ? C->BestOrder : Winner + 2);
+  layTrails(C, reinforcesColonyBest(Iterations) ? C->BestOrder : Winner + 2);
   KERNEL_BARRIER();
   if (KERNEL_LANE == 0) {
+    KERNEL_GLOBAL uint32_t *Costs =
+        history(C) + IterationWords * (Iterations - 1);
+    storeCost(Costs, Cost);
+    storeCost(Costs + 2, AntSum);
     storeCost(C->State->Cost, IsKept ? Cost : Before);
     C->State->Iterations = Iterations;
     C->State->Stagnant = Cost < Before ? 0 : C->State->Stagnant + 1;

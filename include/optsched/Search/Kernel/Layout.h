@@ -158,7 +158,8 @@ struct TimedNode {
   uint32_t Tail;
 };
 
-/// Starts a window's output. The best order follows, a word for each node.
+/// Starts a window's output. The best order follows, a word for each node, and
+/// then an IterationCosts for each iteration that may run.
 struct WindowState {
   uint32_t Cost[2];
   uint32_t StartCost[2];
@@ -167,8 +168,15 @@ struct WindowState {
   uint32_t Done;
 };
 
+struct IterationCosts {
+  /// Of the best order that the iteration made, and of all its ants together.
+  uint32_t Best[2];
+  uint32_t AntSum[2];
+};
+
 /// Where a window's image, output and workspace lie in a batch's three arrays.
-/// The workspace holds the trails, then each group's cost and order.
+/// The workspace holds the trails, then for each group its cost, its order and
+/// the sum of its ants' costs.
 struct WindowPlace {
   uint32_t Image;
   uint32_t Output;
@@ -185,7 +193,10 @@ enum {
   HeaderWords = sizeof(struct WindowHeader) / 4,
   NodeWords = sizeof(struct WindowNode) / 4,
   TimedWords = sizeof(struct TimedNode) / 4,
-  StateWords = sizeof(struct WindowState) / 4
+  StateWords = sizeof(struct WindowState) / 4,
+  IterationWords = sizeof(struct IterationCosts) / 4,
+  /// Those of a group's result, beside its order.
+  GroupCostWords = 4
 };
 
 /// A group's shared memory holds, in this order: each lane's 64-bit key and
