@@ -72,8 +72,11 @@ static void addStage(SearchPass &P, Stage S, bool IsHot, bool RunsAnts,
         (3 * S.AntsPerGroup + S.Chains * S.Steps - 1) / (S.Chains * S.Steps);
   if (!RunsAnts)
     S.AntsPerGroup = 0;
-  if (!RunsLocalSearch)
-    S.Steps = 0;
+  // A warm colony goes on from any order, which only annealing makes up for.
+  if (!RunsLocalSearch) {
+    S.Steps = S.Temperature = 0;
+    S.CoolsOnce = false;
+  }
   if (S.Rounds && (S.AntsPerGroup || S.Steps))
     P.Stages.push_back(S);
 }

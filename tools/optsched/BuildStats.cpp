@@ -6,11 +6,10 @@
 
 #include "BuildStats.h"
 #include "optsched/Support/Files.h"
-#include "optsched/Support/Symbols.h"
+#include "optsched/Support/Hash.h"
 #include "optsched/Support/Text.h"
 #include "optsched/Support/Version.h"
 
-#include <cmath>
 #include <fstream>
 #include <iostream>
 
@@ -21,121 +20,175 @@ using Json = nlohmann::json;
 constexpr size_t MaxLineBytes = 1 << 20;
 constexpr int MaxDepth = 4;
 
-static bool isWellTyped(const Json &Record) {
-  const auto IsText = [&](const char *Name) {
-    return Record.contains(Name) && Record[Name].is_string();
-  };
-  if (!Record.is_object() || !Record.contains("version") ||
-      !Record["version"].is_number() ||
-      !std::ranges::all_of(std::array{"type", "module", "function", "outcome"},
-                           IsText))
-    return false;
-  if (const Json Refused = Record.value("refused", Json());
-      !Refused.is_null() &&
-      !(Refused.is_object() && Refused.value("spills", Json()).is_number() &&
-        Refused.value("cycles", Json()).is_number() &&
-        Refused.value("reason", Json()).is_string() &&
-        Refused.value("setting", Json("")).is_string()))
-    return false;
-  const auto AreNumbers = [](const Json &Items) {
-    return Items.is_array() && std::ranges::all_of(Items, &Json::is_number);
-  };
-  if (const Json Time = Record.value("time", Json());
-      Time.is_null() ? Record["type"] == "timing"
-                     : !AreNumbers(Time) || Time.size() != 3)
-    return false;
-  if (const Json Steps = Record.value("progress", Json::array());
-      !Steps.is_array() || !std::ranges::all_of(Steps, AreNumbers))
-    return false;
-  for (const auto &[Name, Item] : Record.items()) {
-    const bool IsNumber =
-        Name.ends_with("seconds") || Name.ends_with("trials") ||
-        Name.starts_with("spills_") || Name.starts_with("cycles_") ||
-        Name.starts_with("occupancy_");
-    if ((IsNumber && !Item.is_number()) ||
-        ((Name == "device" || Name == "target" || Name == "decided_by" ||
-          Name == "stale") &&
-         !Item.is_string()))
-      return false;
+Json parseRecord(const char *Line) {
+  return Json::parse(
+      Line, [](int Depth, auto, auto &) { return Depth <= MaxDepth; }, false);
+}
+
+// A field of the wrong type throws, which marks its line as damaged.
+
+static Figure figureIn(const Json &Record, const std::string &Name) {
+  return Record.contains(Name) ? Figure(Record[Name].get<double>())
+                               : std::nullopt;
+}
+
+static std::optional<CodeStats> codeIn(const Json &Record,
+                                       const std::string &When) {
+  if (!Record.contains("spills" + When))
+    return std::nullopt;
+  return CodeStats{Record.value("spills" + When, 0.0),
+                   Record.value("weighted_spills" + When, 0.0),
+                   Record.value("cycles" + When, 1.0),
+                   Record.value("occupancy" + When, 0.0)};
+}
+
+/// Absent is none.
+static std::vector<double> numbersIn(const Json &Record, const char *Name) {
+  return Record.value(Name, std::vector<double>());
+}
+
+static RegionStats regionIn(const Json &Record) {
+  RegionStats R{Record.value("region", 0),
+                Record.value("size", 0),
+                Record.at("outcome"),
+                Record.value("device", ""),
+                std::nullopt,
+                figureIn(Record, "peak_excess_after"),
+                figureIn(Record, "cycles_after")};
+  for (const Json &Peak : Record.value("peaks_after", Json::object()))
+    R.Pressure = R.Pressure.value_or(0) + Peak.get<double>();
+  for (const Json &Own : Record.value("stages", Json::array())) {
+    R.Gains.push_back({Own.at("pass"), Own.at("stage"), Own.at("gain")});
+    // The report reads these too.
+    figureIn(Own, "cost");
+    numbersIn(Own, "best");
+    numbersIn(Own, "mean");
   }
-  return true;
+  return R;
+}
+
+static FunctionStats functionIn(const Json &Record) {
+  FunctionStats F{.Symbol = Record.at("function"),
+                  .Module = Record.at("module"),
+                  .Directory = Record.value("directory", ""),
+                  .Target = Record.value("target", "") + " " +
+                            Record.value("cpu", ""),
+                  .Benchmark = Record.value("benchmark", ""),
+                  .Ending = Record.at("outcome"),
+                  .Judge = Record.value("decided_by", ""),
+                  .Before = codeIn(Record, "_before"),
+                  .OrdersAlone = codeIn(Record, "_orders"),
+                  .After = codeIn(Record, "_after"),
+                  .Trials = Record.value("trials", 0.0),
+                  .Seconds = Record.value("seconds", 0.0),
+                  .MeasuringSeconds = Record.value("measuring_seconds", 0.0),
+                  .CompilerSeconds = figureIn(Record, "compiler_seconds")};
+  if (Record.contains("stale"))
+    F.Stale = Record["stale"].get<std::string>();
+  if (const Json Refused = Record.value("refused", Json());
+      !Refused.is_null()) {
+    F.Refused = codeIn(Refused, "");
+    F.Reason = Refused.at("reason");
+    F.Setting = Refused.value("setting", "no setting");
+  }
+  return F;
+}
+
+static bool hasValidTimes(const Json &Record) {
+  Record.value("progress", std::vector<std::vector<double>>());
+  return numbersIn(Record, "time").size() == 3 ||
+         (!Record.contains("time") && Record.at("type") != "timing");
 }
 
 namespace {
-class StatsReader {
+class RunReader {
 public:
+  RunReader(BuildStats &Into, size_t Run, const RecordObserver &Observe)
+      : Into(Into), Run(Run), Observe(Observe) {}
   Status read(const std::string &Path);
-  BuildStats finish();
 
 private:
-  void add(Json Record);
+  bool add(Json Record, const char *Line);
+  void addFunction(const Json &Record);
+
+  BuildStats &Into;
+  const size_t Run;
+  const RecordObserver &Observe;
+  /// By a digest of all that tells functions apart.
+  std::map<std::string, size_t> Places;
 
   /// A function's lines are written together, its regions first. These are the
   /// regions so far, and whose they are.
-  std::string Owner;
-  Json LastRegion;
-  Json Regions = Json::array();
-  std::map<std::string, int> Outcomes;
-  std::map<std::string, Json> Functions;
-  NameSet RegionNames;
-  Json Timings = Json::array();
+  std::pair<std::string, std::string> Owner;
+  std::vector<RegionStats> Regions;
+  std::vector<std::string> Searched;
 };
 } // namespace
 
-void StatsReader::add(Json Record) {
-  // Regions whose function record was cut off belong to no later function.
-  const std::string Own = Record["module"].dump() + Record["function"].dump();
-  const Json Number = Record.value("region", Json());
-  if (Own != Owner || (Number.is_number() && Number <= LastRegion)) {
-    Regions.clear();
-    Outcomes.clear();
-  }
-  Owner = Own;
-  LastRegion = Number;
-
-  if (Record["type"] == "region") {
-    ++Outcomes[Record["outcome"]];
-    RegionNames.insert(concat(Record.value("function", ""), ":", Number));
-    if (Record.contains("device"))
-      Regions.push_back(std::move(Record));
-  } else if (Record["type"] == "timing") {
-    Timings.push_back(std::move(Record));
-  } else if (Record["type"] == "function") {
-    Record["name"] = demangle(Record["function"]);
-    Record["regions"] = std::exchange(Regions, Json::array());
-    Record["region_outcomes"] = std::exchange(Outcomes, {});
-    std::string Identity;
-    for (const char *Name :
-         {"module", "function", "directory", "target", "cpu"})
-      Identity += Record.value(Name, Json()).dump();
-    Functions[Identity] = std::move(Record);
-  }
+void RunReader::addFunction(const Json &Record) {
+  FunctionStats F = functionIn(Record);
+  F.Regions = std::exchange(Regions, {});
+  const auto [Known, IsNew] = Places.try_emplace(
+      digest(
+          Json{F.Module, F.Symbol, F.Directory, F.Target, F.Benchmark}.dump()),
+      Places.size());
+  Into.Superseded += !IsNew;
+  (IsNew ? Into.Functions.emplace_back() : Into.Functions[Known->second]) =
+      std::move(F);
+  if (Observe)
+    Observe(Run, Known->second, Record, std::exchange(Searched, {}));
 }
 
-Status StatsReader::read(const std::string &Path) {
+/// Returns whether the record is whole.
+bool RunReader::add(Json Record, const char *Line) try {
+  const std::string Type = Record.at("type");
+  const decltype(Owner) Own{Record.at("module"), Record.at("function")};
+  if (!Record.at("outcome").is_string() || !hasValidTimes(Record))
+    return false;
+  // Regions whose function record was cut off belong to no later function.
+  if (std::exchange(Owner, Own) != Own ||
+      (Type == "region" && !Regions.empty() &&
+       Record.value("region", 0) <= Regions.back().Number)) {
+    Regions.clear();
+    Searched.clear();
+  }
+  if (Type == "region") {
+    Regions.push_back(regionIn(Record));
+    if (Observe && Record.contains("device"))
+      Searched.emplace_back(Line);
+  } else if (Type == "timing") {
+    Into.Timings.push_back(std::move(Record));
+  } else if (Type == "function") {
+    addFunction(Record);
+  }
+  return true;
+} catch (const Json::exception &) {
+  return false;
+}
+
+Status RunReader::read(const std::string &Path) {
   std::ifstream File(Path);
   if (!File || isFolder(Path))
     return fail("cannot read ", Path, ": ",
                 File ? "it is a folder" : systemError());
-  Owner.clear();
+  Owner = {};
   std::vector<char> Line(MaxLineBytes);
   size_t Good = 0;
   size_t Damaged = 0;
   size_t FirstDamaged = 0;
   size_t Number = 1;
   for (; File.getline(Line.data(), MaxLineBytes); ++Number) {
-    Json Record = Json::parse(
-        Line.data(), [](int Depth, auto, auto &) { return Depth <= MaxDepth; },
-        false);
-    if (!isWellTyped(Record)) {
-      FirstDamaged = Damaged++ ? FirstDamaged : Number;
-      continue;
-    }
-    if (Record["version"] != StatsVersion)
-      return fail(Path, ":", Number, ": stats version ", Record["version"],
+    Json Record = parseRecord(Line.data());
+    const Json Version = Record.is_object() && Record.contains("type")
+                             ? Record.value("version", Json())
+                             : Json();
+    if (Version.is_number() && Version != StatsVersion)
+      return fail(Path, ":", Number, ": stats version ", Version,
                   " is unknown; this release reads version ", StatsVersion);
-    ++Good;
-    add(std::move(Record));
+    if (Version.is_number() && add(std::move(Record), Line.data()))
+      ++Good;
+    else
+      FirstDamaged = Damaged++ ? FirstDamaged : Number;
   }
   if (!File.eof())
     return fail(Path, ":", Number, ": the line is longer than ", MaxLineBytes,
@@ -149,63 +202,42 @@ Status StatsReader::read(const std::string &Path) {
   return {};
 }
 
-BuildStats StatsReader::finish() {
-  BuildStats Stats;
-  Stats.RegionNames = std::move(RegionNames);
-  Stats.Timings = std::move(Timings);
-  std::map<std::string, int64_t> Counts;
-  std::map<std::string, int64_t> Endings;
-  std::map<std::string, int64_t> Devices;
-  double Seconds = 0;
-  double LogCycles = 0;
-  for (auto &[Identity, F] : Functions) {
-    Seconds += F.value("seconds", 0.0);
-    Counts["trials"] += F.value("trials", 0);
-    Counts["changed"] += F["outcome"] == "applied";
-    Counts["internal_errors"] += F["outcome"] == "internal-error";
-    const std::string Judge = F.value("decided_by", "");
-    Counts["unverified"] +=
-        F["outcome"] == "applied" && Judge != "trial" && Judge != "clock";
-    Counts["replayed"] += Judge == "clock";
-    Counts["stale"] += F.contains("stale");
-    if (F.contains("spills_before") && F.contains("spills_after")) {
-      Counts["spills_before"] += F.value("spills_before", 0);
-      Counts["spills_after"] += F.value("spills_after", 0);
-      Counts["occupancy_raised"] +=
-          F.value("occupancy_after", 0) > F.value("occupancy_before", 0);
-      Counts["estimated"] += F["outcome"] == "applied";
-      LogCycles += std::log(std::max(F.value("cycles_after", 1.0), 1.0) /
-                            std::max(F.value("cycles_before", 1.0), 1.0));
-    }
-    for (const auto &[Name, Count] : F["region_outcomes"].items()) {
-      Endings[Name] += Count.get<int64_t>();
-      Counts["regions"] += Count.get<int64_t>();
-    }
-    for (const Json &Region : F["regions"])
-      ++Devices[Region["device"]];
-    Stats.Functions.push_back(std::move(F));
+Result<std::vector<RunFiles>>
+groupIntoRuns(const std::vector<std::string> &Arguments) {
+  std::vector<RunFiles> Runs;
+  for (const std::string &Argument : Arguments) {
+    const size_t Equals = Argument.find('=');
+    const bool IsNamed =
+        Equals != std::string::npos && Equals > 0 && !pathExists(Argument);
+    const std::string Name = IsNamed ? Argument.substr(0, Equals) : "";
+    if (!Runs.empty() && Runs.front().Name.empty() == IsNamed)
+      return fail(
+          "give every file as NAME=FILE, or none: ", quote(Arguments.front()),
+          " and ", quote(Argument), " differ");
+    const auto Known = std::ranges::find(Runs, Name, &RunFiles::Name);
+    (Known == Runs.end() ? Runs.emplace_back(RunFiles{Name}) : *Known)
+        .Paths.push_back(IsNamed ? expandHome(Argument.substr(Equals + 1))
+                                 : Argument);
   }
-  Stats.Totals = {
-      {"functions", Functions.size()},
-      {"seconds", Seconds},
-      {"cycle_ratio",
-       std::exp(LogCycles /
-                std::max(static_cast<double>(Counts["estimated"]), 1.0))},
-      {"outcomes", Endings},
-      {"devices", Devices}};
-  for (const char *Name :
-       {"trials", "changed", "unverified", "spills_before", "spills_after",
-        "occupancy_raised", "regions", "internal_errors", "replayed", "stale"})
-    Stats.Totals[Name] = Counts[Name];
-  return Stats;
+  return Runs;
 }
 
-Result<BuildStats> readStats(const std::vector<std::string> &Paths) {
-  StatsReader Reader;
-  for (const std::string &Path : Paths)
-    if (const Status Read = Reader.read(Path); !Read)
-      return Read.failure();
-  return Reader.finish();
+Result<std::deque<BuildStats>> readRuns(const std::vector<RunFiles> &Runs,
+                                        const RecordObserver &Observe) {
+  std::deque<BuildStats> All;
+  for (const auto &[Name, Paths] : Runs) {
+    BuildStats &Stats = All.emplace_back(BuildStats{Name});
+    RunReader Reader(Stats, All.size() - 1, Observe);
+    for (const std::string &Path : Paths)
+      if (const Status Read = Reader.read(Path); !Read)
+        return Read.failure();
+    if (Stats.Superseded)
+      std::cerr << "optsched: warning: " << join(Paths, ", ") << ": "
+                << Stats.Superseded
+                << " records of functions give way to later ones; to compare "
+                   "builds, keep a file for each and give them as NAME=FILE\n";
+  }
+  return All;
 }
 
 } // namespace optsched

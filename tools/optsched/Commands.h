@@ -31,7 +31,13 @@ struct SolveOptions {
   std::vector<std::string> Paths;
   uint32_t MinSize = 0;
   uint32_t MaxSize = UINT32_MAX;
+  /// Each is KEY=VALUE,VALUE...
+  std::vector<std::string> Sweeps;
+  /// Zero unless it was given.
+  uint32_t Seeds = 0;
+  std::string OrderFile;
   bool Json = false;
+  bool Csv = false;
 };
 Status runSolve(const SolveOptions &Options);
 
@@ -99,7 +105,9 @@ Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion);
 struct StatsOptions {
   ConfigSources Sources;
   std::vector<std::string> Paths;
+  bool ByFile = false;
   bool Json = false;
+  bool Csv = false;
   std::string Output = "optsched-report.html";
 };
 Status runStats(const StatsOptions &Options);

@@ -47,6 +47,12 @@ static void addKeyOption(CLI::App &Command, ConfigSources &Sources,
       concat("Sets ", Name, ": ", findKey(Name)->describeAllowed()));
 }
 
+static void addTableFormats(CLI::App &Command, auto &Options) {
+  Command.add_flag("--json", Options.Json, "Print JSON")
+      ->excludes(
+          Command.add_flag("--csv", Options.Csv, "Print the table as CSV"));
+}
+
 static void describe(CLI::App &Command, ServeOptions &Options) {
   Command.add_flag("--status", Options.Describe,
                    "Describe this user's running servers");
@@ -73,7 +79,22 @@ static void describe(CLI::App &Command, SolveOptions &Options) {
                      "Skip regions of fewer instructions");
   Command.add_option("--max-size", Options.MaxSize,
                      "Skip regions of more instructions");
-  Command.add_flag("--json", Options.Json, "Print JSON");
+  CLI::Option *Sweep =
+      Command
+          .add_option(
+              "--sweep", Options.Sweeps,
+              "Try each value of a key, as KEY=VALUE,VALUE; may be repeated")
+          ->allow_extra_args(false);
+  CLI::Option *Seeds =
+      Command
+          .add_option("--seeds", Options.Seeds,
+                      "Repeat with this many seeds; 5 in a sweep")
+          ->check(CLI::Range(1, 10000));
+  Command
+      .add_option("--order", Options.OrderFile,
+                  "Also price this file's order of one region's nodes")
+      ->excludes(Sweep, Seeds);
+  addTableFormats(Command, Options);
   addConfigOptions(Command, Options.Sources);
 }
 
@@ -137,13 +158,17 @@ static void describe(CLI::App &Command, FlagsOptions &Options) {
 }
 
 static void describe(CLI::App &Command, StatsOptions &Options) {
-  Command.add_option("files", Options.Paths, "Files from STATS_FILE")
+  Command
+      .add_option("files", Options.Paths,
+                  "Files from STATS_FILE; as NAME=FILE, runs to compare")
       ->required();
+  Command.add_flag("--by-file", Options.ByFile,
+                   "A row for each source file, rather than each benchmark");
   if (Command.get_name() == "report") {
     Command.add_option("-o,--output", Options.Output, "The page to write");
     return;
   }
-  Command.add_flag("--json", Options.Json, "Print JSON");
+  addTableFormats(Command, Options);
   addConfigOptions(Command, Options.Sources);
 }
 

@@ -1,4 +1,4 @@
-//===- Summaries.cpp - optsched stats and optsched report -----------------===//
+//===- Summaries.cpp - optsched stats -------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,10 +7,10 @@
 #include "BuildStats.h"
 #include "Commands.h"
 #include "optsched/Model/Outcome.h"
-#include "optsched/Support/Files.h"
+#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Tune/Statistics.h"
 
-#include <filesystem>
 #include <iomanip>
 #include <iostream>
 
@@ -18,76 +18,100 @@ namespace optsched {
 
 using Json = nlohmann::json;
 
-/// The text of report.html.
-extern const char *const ReportPage;
+namespace {
+/// A function's code, as LLVM left it and in another version.
+struct Change {
+  const FunctionStats *Function;
+  CodeStats From, To;
+
+  std::tuple<double, double> gain() const {
+    return {To.Occupancy - From.Occupancy, From.Spills - To.Spills};
+  }
+  std::string name() const { return quote(demangle(Function->Symbol)); }
+};
+} // namespace
+
+/// Those that gain most first.
+static std::vector<Change>
+changesTo(const BuildStats &Stats,
+          std::optional<CodeStats> FunctionStats::*Version) {
+  std::vector<Change> Changes;
+  for (const FunctionStats &F : Stats.Functions)
+    if (const std::optional<CodeStats> &To = F.*Version; F.Before && To)
+      Changes.push_back({&F, *F.Before, *To});
+  std::ranges::sort(Changes, std::greater(), &Change::gain);
+  return Changes;
+}
 
 constexpr size_t Shown = 10;
 
-static void printRefusals(const Json &Functions) {
-  const auto Saved = [](const Json *F) {
-    return F->value("spills_before", 0) - (*F)["refused"].value("spills", 0);
-  };
-  std::vector<const Json *> Refused;
-  for (const Json &F : Functions)
-    if (F.contains("refused"))
-      Refused.push_back(&F);
-  std::ranges::sort(Refused, std::greater(), Saved);
+static std::string fromTo(double From, double To) {
+  return concat(std::setw(7), decimal(From, 0), " -> ", std::setw(5),
+                decimal(To, 0));
+}
+
+static void printRefusals(const BuildStats &Stats) {
+  const std::vector<Change> Refused = changesTo(Stats, &FunctionStats::Refused);
   if (!Refused.empty())
     std::cout << "\nBest refused candidates, of " << Refused.size() << "\n";
-  for (const Json *F :
-       std::span(Refused).first(std::min(Refused.size(), Shown))) {
-    const Json &Code = (*F)["refused"];
-    std::cout << std::setw(7) << F->value("spills_before", 0) << " -> "
-              << std::setw(5) << Code.value("spills", 0) << " spills, "
-              << std::showpos
-              << (Code.value("cycles", 1.0) / F->value("cycles_before", 1.0) -
-                  1) *
-                     100
-              << std::noshowpos << "% cycles  " << quote(F->value("name", ""))
-              << ": " << Code.value("reason", "") << "; "
-              << Code.value("setting", "no setting") << " would accept it\n";
-  }
+  for (const Change &Own :
+       std::span(Refused).first(std::min(Refused.size(), Shown)))
+    std::cout << fromTo(Own.From.Spills, Own.To.Spills) << " spills, "
+              << decimal(Own.From.WeightedSpills, 1) << " -> "
+              << decimal(Own.To.WeightedSpills, 1) << " weighted, "
+              << percentChange(Own.To.Cycles / Own.From.Cycles) << " cycles  "
+              << Own.name() << ": " << percentEncode(Own.Function->Reason)
+              << "; " << percentEncode(Own.Function->Setting)
+              << " would accept it\n";
 }
 
-static void printBiggestGains(const Json &Functions) {
-  const auto Saved = [](const Json *F) {
-    return std::tuple(
-        F->value("occupancy_after", 0) - F->value("occupancy_before", 0),
-        F->value("spills_before", 0) - F->value("spills_after", 0));
-  };
-  std::vector<const Json *> Changed;
-  for (const Json &F : Functions)
-    if (F.contains("spills_after") && Saved(&F) > std::tuple(0, 0))
-      Changed.push_back(&F);
-  std::ranges::sort(Changed, std::greater(), Saved);
-  Changed.resize(std::min(Changed.size(), Shown));
-  if (!Changed.empty())
+static void printBiggestGains(const BuildStats &Stats) {
+  std::vector<Change> Gains = changesTo(Stats, &FunctionStats::After);
+  std::erase_if(
+      Gains, [](const Change &Own) { return Own.gain() <= std::tuple(0, 0); });
+  if (!Gains.empty())
     std::cout << "\nBiggest gains\n";
-  for (const Json *F : Changed) {
-    const std::string Count = std::get<0>(Saved(F)) ? "occupancy" : "spills";
-    std::cout << std::setw(7) << F->value(Count + "_before", 0) << " -> "
-              << std::setw(5) << F->value(Count + "_after", 0) << " " << Count
-              << "  " << quote(F->value("name", "")) << "\n";
+  for (const Change &Own :
+       std::span(Gains).first(std::min(Gains.size(), Shown)))
+    std::cout << (Own.To.Occupancy > Own.From.Occupancy
+                      ? fromTo(Own.From.Occupancy, Own.To.Occupancy) +
+                            " occupancy  "
+                      : fromTo(Own.From.Spills, Own.To.Spills) + " spills  ")
+              << Own.name() << "\n";
+}
+
+static void printCredit(const Json &Totals) {
+  if (const Json &Split = Totals["change_by_edit"]; Split["functions"] != 0)
+    for (const auto &[Title, Name] :
+         {std::pair("  by orders alone   ", "orders"),
+          {"  by other edits    ", "other_edits"}})
+      std::cout << Title << percentChange(Split[Name]["cycle_ratio"])
+                << " cycles and "
+                << concat(std::showpos, Split[Name]["spills"].get<int64_t>())
+                << " spills\n";
+  for (const auto &[Pass, Gains] : Totals["gain_by_stage"].items()) {
+    double Sum = 0;
+    for (const Json &Gain : Gains)
+      Sum += Gain.get<double>();
+    std::vector<std::string> Shares;
+    for (const char *Name : MethodNames)
+      if (Gains.contains(Name))
+        Shares.push_back(concat(
+            Name, " ", decimal(100 * Gains[Name].get<double>() / Sum, 1), "%"));
+    if (Sum > 0)
+      std::cout << "Gain in " << std::left << std::setw(12) << Pass
+                << std::right << join(Shares, ", ") << "\n";
   }
 }
 
-Status runStats(const StatsOptions &Options) {
-  const Result<BuildStats> Stats = readStats(Options.Paths);
-  if (!Stats)
-    return Stats.failure();
-  Json Totals = Stats->Totals;
-  Totals["unmatched"] = warnOfUnmatchedNames(*Stats, Options.Sources);
-  if (Options.Json) {
-    std::cout << Totals.dump(2) << "\n";
-    return {};
-  }
-  std::cout << std::fixed << std::setprecision(1) << "Functions changed   "
-            << Totals["changed"] << " of " << Totals["functions"]
-            << "\nSpills and reloads  " << Totals["spills_before"] << " -> "
-            << Totals["spills_after"] << " in the functions that had a trial"
-            << "\nEstimated cycles    " << std::showpos
-            << (Totals["cycle_ratio"].get<double>() - 1) * 100 << std::noshowpos
-            << "% in the changed functions (geometric mean)\n";
+static void printSummary(const BuildStats &Stats, const Json &Totals) {
+  std::cout << "Functions changed   " << Totals["changed"] << " of "
+            << Totals["functions"] << "\nSpills and reloads  "
+            << Totals["spills_before"] << " -> " << Totals["spills_after"]
+            << " in the functions that had a trial"
+            << "\nEstimated cycles    " << percentChange(Totals["cycle_ratio"])
+            << " in the changed functions (geometric mean)\n";
+  printCredit(Totals);
   if (Totals["occupancy_raised"] != 0)
     std::cout << "Occupancy raised    " << Totals["occupancy_raised"]
               << " functions\n";
@@ -100,7 +124,7 @@ Status runStats(const StatsOptions &Options) {
   if (Totals["internal_errors"] != 0)
     std::cout << "Internal errors     " << Totals["internal_errors"]
               << " functions, which kept LLVM's code\n";
-  std::cout << "Time in OptSched    " << Totals["seconds"].get<double>()
+  std::cout << "Time in OptSched    " << decimal(Totals["seconds"], 1)
             << " s, with " << Totals["trials"] << " trials\n\nRegions\n";
   for (const OutcomeInfo &Info : Outcomes)
     if (const int Count = Totals["outcomes"].value(std::string(Info.Name), 0))
@@ -110,40 +134,72 @@ Status runStats(const StatsOptions &Options) {
     std::cout << "\nSearched on\n";
   for (const auto &[Name, Count] : Totals["devices"].items())
     std::cout << std::setw(7) << Count.get<int>() << "  " << Name << "\n";
-  printBiggestGains(Stats->Functions);
-  printRefusals(Stats->Functions);
+  printBiggestGains(Stats);
+  printRefusals(Stats);
   if (Totals["stale"] != 0)
     std::cout << "\nStale entries\n";
-  for (const Json &F : Stats->Functions)
-    if (F.contains("stale"))
-      std::cout << "  " << quote(F.value("name", "")) << ": "
-                << percentEncode(F.value("stale", "")) << "\n";
-  return {};
+  for (const FunctionStats &F : Stats.Functions)
+    if (F.Stale)
+      std::cout << "  " << quote(demangle(F.Symbol)) << ": "
+                << percentEncode(*F.Stale) << "\n";
 }
 
-Status runReport(const StatsOptions &Options) {
-  const Result<BuildStats> Stats = readStats(Options.Paths);
-  if (!Stats)
-    return Stats.failure();
-  for (const std::string &Path : Options.Paths)
-    if (std::error_code Absent;
-        std::filesystem::equivalent(Path, Options.Output, Absent))
-      return fail("the page would replace its own input, ", Path);
-  Json Data{{"totals", Stats->Totals},
-            {"functions", Stats->Functions},
-            {"timings", Stats->Timings}};
-  for (const OutcomeInfo &Info : Outcomes)
-    Data["reasons"][std::string(Info.Name)] = Info.Reason;
-  // Without a '<', no name can end the script element that holds the data.
-  const std::string Escaped =
-      join(split(Data.dump(-1, ' ', true, Json::error_handler_t::replace), '<'),
-           "\\u003c");
-  std::string Page = ReportPage;
-  constexpr std::string_view Placeholder = "@DATA@";
-  Page.replace(Page.find(Placeholder), Placeholder.size(), Escaped);
-  if (Status Written = writeUsersFile(Options.Output, Page); !Written)
-    return Written;
-  std::cout << "wrote " << Options.Output << "\n";
+/// Later runs also show their change from the first.
+static void printSideBySide(const OrderedJson &Rows, size_t RunCount) {
+  OrderedJson Tables;
+  for (size_t I = 0; I < Rows.size(); ++I) {
+    OrderedJson Row = Rows[I];
+    const OrderedJson &First = Rows[I - I % RunCount];
+    for (const char *Name :
+         {"pressure", "excess", "length", "spills", "weighted_spills"})
+      if (I % RunCount && Row[Name].is_number() && First[Name] > 0)
+        Row[Name] = concat(
+            Row[Name], " (",
+            percentChange(Row[Name].get<double>() / First[Name].get<double>()),
+            ")");
+    for (const char *Name : {"compile_seconds", "optsched_seconds"})
+      if (Row[Name].is_number())
+        Row[Name] = decimal(Row[Name], 2);
+    const std::string Title = Row["table"] == "size" ? "size" : "benchmark";
+    OrderedJson Line{{Title, I % RunCount ? OrderedJson() : Row["group"]}};
+    Row.erase("table");
+    Row.erase("group");
+    Line.update(Row);
+    Tables[Title].push_back(std::move(Line));
+  }
+  for (const auto &[Title, Lines] : Tables.items()) {
+    std::cout << (Title == "size" ? "\n" : "");
+    printText(Lines, {Title, "run"});
+  }
+}
+
+Status runStats(const StatsOptions &Options) {
+  const Result<std::vector<RunFiles>> Files = groupIntoRuns(Options.Paths);
+  const Result<std::deque<BuildStats>> Runs =
+      Files ? readRuns(*Files) : Files.failure();
+  if (!Runs)
+    return Runs.failure();
+  if (Runs->front().Name.empty() && !Options.Csv && !Options.ByFile) {
+    Json Totals = totalsOf(Runs->front());
+    Totals["unmatched"] = warnOfUnmatchedNames(Runs->front(), Options.Sources);
+    if (Options.Json)
+      printJson(Totals, 2);
+    else
+      printSummary(Runs->front(), Totals);
+    return {};
+  }
+
+  const OrderedJson Rows = tabulate(*Runs, Options.ByFile);
+  if (Options.Json) {
+    OrderedJson Report{{"rows", Rows}};
+    for (const BuildStats &Run : *Runs)
+      Report["runs"][Run.Name] = totalsOf(Run);
+    printJson(Report, 2);
+  } else if (Options.Csv) {
+    printCsv(Rows);
+  } else {
+    printSideBySide(Rows, Runs->size());
+  }
   return {};
 }
 

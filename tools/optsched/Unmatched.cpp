@@ -22,23 +22,25 @@ NameSet warnOfUnmatchedNames(const BuildStats &Stats,
   }
   const Options &Opts = C->Parsed;
   NameSet Functions;
+  NameSet Regions;
   std::vector<FunctionName> Names;
   std::map<std::string, std::string> MangledNames;
   bool SkippedSome = false;
-  for (const nlohmann::json &F : Stats.Functions) {
-    const std::string Mangled = F["function"];
+  for (const FunctionStats &F : Stats.Functions) {
+    const std::string &Mangled = F.Symbol;
+    for (const RegionStats &R : F.Regions)
+      Regions.insert(concat(Mangled, ":", R.Number));
     const FunctionName &Name = Names.emplace_back(Mangled);
     Functions.insert(Mangled);
     MangledNames[Name.Symbol] = MangledNames[Name.Demangled] =
         MangledNames[Name.Bare] = Mangled;
-    SkippedSome |= F["outcome"] == "not-selected";
+    SkippedSome |= F.Ending == "not-selected";
   }
 
   NameSet Unmatched;
   const auto Check = [&](const std::string &Name, std::string_view List,
                          bool IsRegion) {
-    if (Name.empty() ||
-        (IsRegion ? Stats.RegionNames : Functions).contains(Name) ||
+    if (Name.empty() || (IsRegion ? Regions : Functions).contains(Name) ||
         !Unmatched.insert(Name).second)
       return;
     std::cerr << "optsched: warning: " << quote(Name) << " in " << List

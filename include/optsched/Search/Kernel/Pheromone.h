@@ -32,10 +32,10 @@ KERNEL_FN void layTrail(KERNEL_GLOBAL uint32_t *Trails, uint32_t Follower,
   }
   const uint32_t Left =
       (Trails[Chosen] & 255) == Follower ? Trails[Chosen] >> 8 : 0;
+  const uint32_t Deposit = MaxTrailStrength / 2;
   Trails[Chosen] =
-      Follower |
-      (uint32_t)smaller((int32_t)Left + MaxTrailStrength / 2, MaxTrailStrength)
-          << 8;
+      Follower | (uint32_t)smaller((int32_t)(Left + Deposit), MaxTrailStrength)
+                     << 8;
 }
 
 KERNEL_END
