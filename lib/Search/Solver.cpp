@@ -47,7 +47,7 @@ private:
     CurrentCost = record().Cost;
   }
   void startPass();
-  void recordIterations();
+  void recordIterations(uint64_t End);
   Status takeWindows();
   bool runNextRound();
   void runExactSearch();
@@ -148,19 +148,25 @@ void JobRun::runExactSearch() {
   record().Spent.Examined += Exact.Examined;
 }
 
-void JobRun::recordIterations() {
-  uint32_t Count = 0;
-  for (const Window &W : Windows)
-    Count = std::max(Count, W.state().Iterations);
+/// Windows only estimate their effect on the whole. What the true cost \p End
+/// shows them to have missed is spread evenly over the round.
+void JobRun::recordIterations(uint64_t End) {
   const auto Start = static_cast<int64_t>(CurrentCost);
+  auto Missed = static_cast<int64_t>(End - CurrentCost);
+  uint32_t Count = 0;
+  for (const Window &W : Windows) {
+    Count = std::max(Count, W.state().Iterations);
+    Missed += W.gain();
+  }
   for (uint32_t I = 0; I < Count; ++I) {
-    IterationRecord &Sum = record().Stages.back().Iterations.emplace_back(
-        IterationRecord{Start, Start});
+    const int64_t Base = Start + Missed / Count * (I + 1);
+    IterationRecord Sum{Base, Base};
     for (const Window &W : Windows) {
       const IterationRecord Change = W.changeIn(I);
       Sum.Best += Change.Best;
       Sum.Mean += Change.Mean;
     }
+    record().Stages.back().Iterations.push_back(Sum);
   }
 }
 
@@ -170,11 +176,12 @@ Status JobRun::takeWindows() {
       return Applied;
     record().Spent += W.work();
   }
-  recordIterations();
-  Windows.clear();
   if (const Status Legal = checkOrder(J.Graph, Current); !Legal)
     return fail("the device returned an illegal order: ", Legal.message());
-  CurrentCost = offer(Current);
+  const uint64_t Cost = offer(Current);
+  recordIterations(Cost);
+  Windows.clear();
+  CurrentCost = Cost;
   if (CurrentCost > record().Cost + record().Cost / 64 &&
       !pass().Stages[StageNumber].CoolsOnce)
     returnToBest();

@@ -50,6 +50,10 @@ uint32_t Window::sharedBytes(uint32_t Lanes) const {
 
 uint64_t Window::cost() const { return costIn(state().Cost); }
 
+int64_t Window::gain() const {
+  return static_cast<int64_t>(costIn(state().StartCost) - cost());
+}
+
 IterationRecord Window::changeIn(uint32_t Iteration) const {
   const kernel::WindowHeader Header = header();
   const kernel::WindowState State = state();

@@ -138,6 +138,9 @@ void RunDetails::addToConvergence(const Json &Searched) {
       Costs.insert(Costs.begin(), Start);
       std::partial_sum(Costs.begin(), Costs.end(), Costs.begin(),
                        std::ranges::min);
+      // An estimate may fall below what the stage really reached.
+      for (double &Cost : Costs)
+        Cost = std::max(Cost, Own.value("cost", 0.0));
       SoFar.add(Costs, Start);
       Mean.add(Own.value("mean", std::vector<double>()), Start);
     }

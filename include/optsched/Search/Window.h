@@ -32,6 +32,8 @@ struct Window {
 
   /// The cost of the best order found, as the kernel priced it.
   uint64_t cost() const;
+  /// By how much that is below the cost that it started with.
+  int64_t gain() const;
   WorkCounts work() const;
   /// How an iteration's costs differ from the one that the window started with.
   /// A colony that has ended stays at its last.
