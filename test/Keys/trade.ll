@@ -15,7 +15,7 @@
 ; RUN: optsched stats stats >>reports && FileCheck %s <reports
 ; CHECK: refused a candidate for function polynomial with spills and reloads [[#OLD:]] -> [[#NEW:]];
 ; CHECK-SAME: rule cycles: it takes more estimated cycles; TRADE_CYCLES_PERCENT=[[#LEAST:]] would accept it
-; CHECK: [[#OLD]] -> [[#NEW]] spills, +{{.*}} 'polynomial': {{.*}} TRADE_CYCLES_PERCENT=[[#LEAST]] would
+; CHECK: [[#OLD]] -> [[#NEW]] spills, {{.*}} weighted, +{{.*}} 'polynomial': {{.*}} TRADE_CYCLES_PERCENT=[[#LEAST]] would
 ; RUN: least=$(field function '.refused.setting' | tr -dc 0-9) && spills=$(field function '.refused.spills')
 ; RUN: refused $lean TRADE_CYCLES_PERCENT=$((least - 1))
 ; RUN: with $lean TRADE_CYCLES_PERCENT=$least && every function ".spills_after == $spills"

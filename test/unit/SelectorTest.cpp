@@ -99,6 +99,13 @@ TEST(NeverWorse, ARefusalNamesTheLeastSettingThatLiftsIt) {
   EXPECT_FALSE(refusalOf(code(11, 110, 1100), Stock, {}));
 }
 
+TEST(NeverWorse, ARefusalSaysWhichCountOfSpillsRose) {
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_EQ(refusalOf(code(11, 90, 900), Stock, {})->Reason, "it spills more");
+  EXPECT_EQ(refusalOf(code(9, 110, 900), Stock, {})->Reason,
+            "its spills run more often");
+}
+
 /// Code that takes so many cycles on each of two cores.
 static CodeMetrics onTwoCores(uint32_t Spills, double First, double Second) {
   CodeMetrics Own = code(Spills, 10 * Spills, (First + Second) / 2);
