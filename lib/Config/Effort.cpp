@@ -29,7 +29,8 @@ constexpr EffortRow EffortRows[] = {
      .ExactPerNode = 8, .TunerRoundFactor = 5,
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{0, 1, 1}}, .NeedsProgress = true,
-     .RewriteVariants = {{1, 1, 2}}},
+     .RewriteVariants = {{1, 1, 2}},
+     .Forms = 3, .FormEffort = EffortLevel::Fast},
 
     {.Name = "WIDE",
      .HotShare = 0.02, .HotSize = {{48, 16, 16}},
@@ -41,7 +42,8 @@ constexpr EffortRow EffortRows[] = {
      .ExactPerNode = 8, .TunerRoundFactor = 1,
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{1, 1, 8}}, .NeedsProgress = true,
-     .RewriteVariants = {{1, 1, 2}}},
+     .RewriteVariants = {{1, 1, 2}},
+     .Forms = 3, .FormEffort = EffortLevel::Fast},
 
     {.Name = "DEEP",
      .HotShare = 0.01, .HotSize = {{24, 8, 8}},
@@ -53,7 +55,8 @@ constexpr EffortRow EffortRows[] = {
      .ExactPerNode = 100, .TunerRoundFactor = 1,
      .IsHurried = false, .TriesUnguided = true,
      .MixingRounds = 2, .TrialsPerRound = {{2, 2, 8}}, .NeedsProgress = true,
-     .RewriteVariants = {{3, 3, 4}}},
+     .RewriteVariants = {{3, 3, 4}},
+     .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep},
 
     {.Name = "MAX",
      .HotShare = 0.002, .HotSize = {{24, 8, 8}},
@@ -65,7 +68,8 @@ constexpr EffortRow EffortRows[] = {
      .ExactPerNode = 2000, .TunerRoundFactor = 1,
      .IsHurried = false, .TriesUnguided = true,
      .MixingRounds = 6, .TrialsPerRound = {{8, 8, 8}}, .NeedsProgress = false,
-     .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}}}};
+     .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}},
+     .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep}};
 // clang-format on
 
 static_assert(std::ranges::all_of(EffortRows,

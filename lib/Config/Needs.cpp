@@ -57,7 +57,7 @@ std::string_view unmetNeed(const Settings &S, Key K) {
        keysBetween(RegionTimeout, PruneByDominance)},
       {"ORDERS_ONLY NO",
        !S.flag(OrdersOnly),
-       {MoveInstructions, RecomputeValues, ExactMemory, Reassociate,
+       {MoveInstructions, RecomputeValues, ExactMemory, Reassociate, Forms,
         GuideAllocator}},
       {"TRIALS YES", S.flag(Trials), {AlwaysApply}},
       {"USE_TWO_PASS YES", !S.is(TwoPass, "NO"), OfLaterPasses},

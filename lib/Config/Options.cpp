@@ -33,6 +33,7 @@ Result<Options> optionsOf(const Config &C) {
   const auto Allows = [&](Key Kind) { return !O.OrdersOnly && S.flag(Kind); };
   O.Search.OrdersMemoryExactly = Allows(Key::ExactMemory);
   O.Search.Reassociates = Allows(Key::Reassociate);
+  O.TriesForms = Allows(Key::Forms);
   O.MovesInstructions = Allows(Key::MoveInstructions);
   O.RecomputesValues = Allows(Key::RecomputeValues);
   const auto SetPrice = [&](Key Name, auto &Into) {

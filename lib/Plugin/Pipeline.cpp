@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Pipeline.h"
+#include "Forms/Forms.h"
 #include "Lower/Apply.h"
 #include "Report/Reports.h"
 #include "optsched/Support/Symbols.h"
@@ -23,7 +24,8 @@ public:
   FunctionPipeline(Session &Shared, const MachineSchedContext &Context,
                    const StockNotes &Notes)
       : Shared(Shared), Opts(Shared.options()), Context(Context), Notes(Notes),
-        MF(*Context.MF), Results(Shared.search().cache()) {}
+        MF(*Context.MF), Results(Shared.search().cache()),
+ Form(takeChoice(MF.getFunction())) {}
 
   /// Everything but the edits themselves, so a fault leaves LLVM's code intact.
   void choose();
@@ -51,6 +53,7 @@ private:
   MachineFunction &MF;
   const Stopwatch Watch;
   ResultStore Results;
+  const FormChoice Form;
   Importance Own;
   std::optional<ExtractedFunction> Code;
   std::optional<Workspace> Work;
@@ -59,11 +62,47 @@ private:
 };
 } // namespace
 
-/// LLVM's own form is the only one so far.
-bool addForms(Session &Shared, Function &F) {
-  Shared.debug(PipelineStage::Forms, F.getName(), "LLVM's own, of ",
+static bool giveForm(Session &Shared, Function &F) {
+  FormChoice Choice = chooseForm(Shared, F);
+  for (FormReport &Form : Choice.Tried) {
+    if (Form.After || !Form.Refusal.empty())
+      Shared.debug(PipelineStage::Forms, F.getName(), shownForm(Form.Name),
+                   Form.Refusal.empty() ? concat(" has ", *Form.After)
+                                        : " is refused: " + Form.Refusal);
+    if (Form.Name != Choice.Name)
+      Form.Results.clear();
+  }
+  if (!Choice.Name.empty() &&
+      !Shared.admitChange("the form of " + F.getName().str()))
+    Choice = {};
+  Shared.debug(PipelineStage::Forms, F.getName(),
+               Choice.Name.empty() ? "LLVM's own" : Choice.Name, ", of ",
                F.getInstructionCount(), " IR instructions");
-  return false;
+  if (Choice.Tried.empty())
+    return false;
+  // A copy has made this very change, and proved it.
+  if (!Choice.Name.empty())
+    applyForm(F, Choice.Name);
+  leaveChoice(F, Choice);
+  return true;
+}
+
+bool addForms(Session &Shared, Function &F) {
+  if (isCopy())
+    return false;
+  // A new copy leaves the call early, with a form of its own.
+  bool Changed = true;
+  allowCopies([&] {
+    try {
+      Changed = giveForm(Shared, F);
+    } catch (const std::exception &Fault) {
+      Shared.warn(Session::Checker,
+                  concat("function ", F.getName().str(),
+                         " gets no form after an internal error: ",
+                         Fault.what()));
+    }
+  });
+  return Changed;
 }
 
 void FunctionPipeline::choose() {
@@ -99,6 +138,9 @@ void FunctionPipeline::extract(bool WithRegions, const ScoutControl &Scouts) {
   Code.emplace(extractFunction(Context, Notes,
                                CodeTarget::create(Context, Opts), WithRegions));
   Work.emplace(Shared, *Code, Results, Scouts);
+  Work->Form = Form;
+  for (const FormReport &Tried : Form.Tried)
+    Results.unpack(Tried.Results);
   debug(PipelineStage::Extract, Code->Model);
 }
 
@@ -182,6 +224,14 @@ void FunctionPipeline::settleOutcomes() {
                  : Outcome::Applied;
   if (KeepsStock)
     Chosen.After = Chosen.Before;
+  if (Form.Name.empty())
+    return;
+  D.Ending = Outcome::Applied;
+  if (!Chosen.After && KeepsStock)
+    Chosen.After =
+        std::ranges::find(Form.Tried, Form.Name, &FormReport::Name)->Before;
+  if (Chosen.DecidedBy == Judge::None)
+    Chosen.DecidedBy = Judge::Trial;
 }
 
 void FunctionPipeline::informCallers() {
@@ -216,7 +266,8 @@ void FunctionPipeline::report(bool IsSelected) {
             IsSelected ? D.Ending : *Own.Skipped,
             Work->Trials.counts(),
             Results,
-            Watch.seconds()};
+            Watch.seconds(),
+            Form};
   };
   optsched::report(SoFar(), Shared);
   if (Opts.Reports.StatsFile.empty())
@@ -252,7 +303,7 @@ void FunctionPipeline::measureForStats(bool IsSelected) {
           Chosen.Winner.empty() ? Chosen.After : Work->Trials.evaluateOne({});
   }
   if (!Chosen.Before || !Chosen.After || Chosen.Winner.empty() ||
-      !Chosen.Winner.Recorded.empty())
+      !Chosen.Winner.Recorded.empty() || !Form.Name.empty())
     return;
   const Schedule Orders = Chosen.Winner.ordersAlone();
   Chosen.OrdersAlone = Orders == Chosen.Winner ? Chosen.After
@@ -263,7 +314,7 @@ void FunctionPipeline::measureForStats(bool IsSelected) {
 void FunctionPipeline::followRequest(const Request &Asked) {
   if (CodeTarget::refusal(MF))
     return;
-  SiteReply Answer{siteOf(MF)};
+  SiteReply Answer{Form.site(MF)};
   const auto Given = std::ranges::find(Asked.Tasks, Answer.Where, &Task::Where);
   if (Given != Asked.Tasks.end()) {
     extract(/*WithRegions=*/true, {[] {}, [] { return false; }});
@@ -300,6 +351,7 @@ void optimizeFunction(Session &Shared, const MachineSchedContext &Context,
     FunctionPipeline Stages(Shared, Context, Notes);
     const std::optional<Request> &Asked = Shared.request();
     try {
+      finishIfFormCopy(Context, Notes);
       if (!Asked || Asked->FollowsSettings)
         Stages.choose();
       if (Asked)

@@ -65,6 +65,8 @@ std::string formatTunedFile(const TunedFile &Entries) {
         << " time " << Found.Time / Measured::Unit << " from "
         << Found.Low / Measured::Unit << " to " << Found.High / Measured::Unit
         << "\n";
+    if (!Entry.Edits.Form.empty())
+      Out << "  form " << quotedName(Entry.Edits.Form) << "\n";
     Out << Entry.Version1Lines;
     for (const Edit &Own : Entry.Edits.Recorded)
       Out << "  " << Own << "\n";
@@ -210,6 +212,8 @@ static bool readEntryLine(Fields &Line, size_t Number, Site &Where,
   else if (Number == 2)
     Entry.Result = {Line.after("processor").name(), Line.after("time").ratio(),
                     Line.after("from").ratio(), Line.after("to").ratio()};
+  else if (Number == 3 && Line.accept("form"))
+    Entry.Edits.Form = Line.name();
   else if (!Line.accept("end") && !readChange(Line, Entry))
     return false;
   return Line.isDone();

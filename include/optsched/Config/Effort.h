@@ -62,6 +62,11 @@ struct EffortRow {
   bool NeedsProgress;
   /// How many of the RewriteAims are tried.
   PerCore<uint32_t> RewriteVariants;
+
+  /// How many forms are tried beside LLVM's own, and the level at which the
+  /// host searches each before they are compared.
+  uint32_t Forms;
+  EffortLevel FormEffort;
 };
 
 const EffortRow &rowOf(EffortLevel Level);

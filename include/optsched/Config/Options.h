@@ -207,6 +207,7 @@ struct Options {
   bool AlwaysApplies = false;
   /// No edit but an order is made, and no other form of the function.
   bool OrdersOnly = false;
+  bool TriesForms = true;
   bool GuidesAllocator = true;
   bool MovesInstructions = true;
   bool RecomputesValues = true;

@@ -125,6 +125,10 @@ struct Tolerance {
   bool JudgesByTime = false;
   /// Among candidates that may win, what spills count for beside time.
   double SpillsShare = 0.5;
+
+  void fields(auto &Visit) {
+    Visit(Spills, Cycles, LeastGain, MostWaves, JudgesByTime, SpillsShare);
+  }
 };
 
 } // namespace optsched

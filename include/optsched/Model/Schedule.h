@@ -84,9 +84,12 @@ struct Schedule {
   /// The edits that it once came to. If there are any, they are made again, and
   /// the rest only describes them.
   Edits Recorded;
+  /// The form of the function that all this is for. Empty for LLVM's own. Only
+  /// the tuner sets it: from instruction selection on, the form is settled.
+  std::string Form;
 
   bool empty() const {
-    return Reorders.empty() && Rewrites.empty() && Recorded.empty();
+    return Reorders.empty() && Rewrites.empty() && Recorded.empty() && Form.empty();
   }
   bool relinks() const {
     return std::ranges::any_of(
@@ -123,7 +126,7 @@ struct Schedule {
         Plain.Reorders.push_back({Own.Where, Own.Fingerprint, Own.Sequence});
     return Plain;
   }
-  void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint, Recorded); }
+  void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint, Recorded, Form); }
   bool operator==(const Schedule &) const = default;
 };
 

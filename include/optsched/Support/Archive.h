@@ -52,6 +52,11 @@ private:
     for (const T &Item : Items)
       write(Item);
   }
+  template <typename T> void write(const std::optional<T> &Item) {
+    write(Item.has_value());
+    if (Item)
+      write(*Item);
+  }
   void write(const std::string &Text) {
     write(static_cast<uint32_t>(Text.size()));
     Bytes += Text;
@@ -100,6 +105,13 @@ private:
     Items.clear();
     while (Intact && Items.size() < Count)
       read(Items.emplace_back());
+  }
+  template <typename T> void read(std::optional<T> &Item) {
+    bool IsSet = false;
+    read(IsSet);
+    Item.reset();
+    if (IsSet)
+      read(Item.emplace());
   }
   void read(std::string &Text) {
     uint32_t Count = 0;

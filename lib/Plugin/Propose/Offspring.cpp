@@ -31,7 +31,7 @@ static Result<std::vector<Individual>> breedFrom(Workspace &Work,
   ExtractedFunction &Code = Work.Code;
   const FunctionModel &F = Code.Model;
   erase_if(Wanted.Parents, [&](Individual &Parent) {
-    return !checkReplay(Work, Parent.Edits) ||
+    return !takeOffForm(Work, Parent.Edits) || !checkReplay(Work, Parent.Edits) ||
            (Parent.Edits.relinks() && !Wanted.MayReassociate);
   });
   if (Wanted.Parents.empty())
@@ -88,11 +88,16 @@ static std::vector<Individual> proposeOffspring(Workspace &Work,
 
 Schedule perform(Workspace &Work, const Task &Given, SiteReply &Answer) {
   Schedule Asked = Given.Edits;
-  const Status Legal = record(Work, Asked);
+  Status Legal = takeOffForm(Work, Asked);
+  if (Legal)
+    Legal = record(Work, Asked);
   Answer.Refusal = Legal.message();
   if (Given.Wanted.Count) {
     Answer.Offspring = proposeOffspring(Work, Given.Wanted);
     Answer.Recorded = Asked;
+    Answer.Recorded.Form = Given.Edits.Form;
+    for (Individual &Child : Answer.Offspring)
+      Child.Edits.Form = Work.Form.Name;
   }
   return Legal ? Asked : Schedule();
 }

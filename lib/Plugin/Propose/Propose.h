@@ -11,6 +11,7 @@
 #define OPTSCHED_PLUGIN_PROPOSE_PROPOSE_H
 
 #include "Extract/Importance.h"
+#include "Propose/FormChoice.h"
 #include "Trial/TrialEvaluator.h"
 #include "optsched/Plan/Candidates.h"
 #include "optsched/Select/Selector.h"
@@ -31,6 +32,7 @@ struct Workspace {
   ResultStore &Results;
   const ScoutControl Scouts;
   TrialEvaluator Trials;
+  FormChoice Form;
 };
 
 /// What the tuned file says of a function. At most one of the two is set.
@@ -67,6 +69,10 @@ Decision decideByTunedFile(Workspace &Work);
 /// allocator cannot fail on it, and no frame grows where the stack is scarce.
 /// Only the last needs trials. Adds the summary of recorded edits.
 Status checkReplay(Workspace &Work, Schedule &Stored);
+
+/// Succeeds if \p Stored is for the form at hand. Either way, it names none
+/// afterwards.
+Status takeOffForm(const Workspace &Work, Schedule &Stored);
 
 /// Does a task of `optsched tune`. Returns its schedule if that may be applied.
 Schedule perform(Workspace &Work, const Task &Given, SiteReply &Answer);

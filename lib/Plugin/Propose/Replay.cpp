@@ -84,6 +84,14 @@ Status checkReplay(Workspace &Work, Schedule &Stored) {
   return Code.Target->hasScarceStack() ? checkFrame(Work, Stored) : Status();
 }
 
+Status takeOffForm(const Workspace &Work, Schedule &Stored) {
+  if (const std::string Name = std::exchange(Stored.Form, "");
+      Name != Work.Form.Name)
+    return fail("it is for the form ", quote(shownForm(Name)),
+                ", which is off or was refused");
+  return {};
+}
+
 /// Why none of \p Named is for \p Here.
 static std::string whyStale(ArrayRef<const TunedFile::value_type *> Named,
                             const Site &Here) {
@@ -111,14 +119,16 @@ Decision decideByTunedFile(Workspace &Work) {
   const auto Named = entriesNamed(File, Work.Code.Model.Name);
   if (Named.empty())
     return D;
-  const Site Here = siteOf(*Work.Code.Context.MF);
+  const Site Here = Work.Form.site(*Work.Code.Context.MF);
   const auto It = File.find(Here);
   if (It == File.end()) {
     D.Tuned.Staleness = whyStale(Named, Here);
     return D;
   }
   Schedule Stored = It->second.Edits;
-  const Status Legal = checkReplay(Work, Stored);
+  Status Legal = takeOffForm(Work, Stored);
+  if (Legal)
+    Legal = checkReplay(Work, Stored);
   D.Tuned = {Legal ? &It->second : nullptr, Legal.message()};
   if (Legal)
     D.Chosen = {Judge::Clock, std::move(Stored)};

@@ -91,9 +91,21 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
                           << (Count == 1 ? " value" : " values")
                           << " in function " << Name);
     }
-  if (Function.Ending == Outcome::Applied && Chosen.Before && Chosen.After) {
+  if (!Function.Form.Name.empty()) {
+    MachineOptimizationRemark Remark(PassName, "form", Where, &MF.front());
+    Emitter.emit(Remark << "rebuilt the carry chains of function " << Name
+                        << " in the form " << NV("Form", Function.Form.Name));
+  }
+  for (const FormReport &Form : Function.Form.Tried)
+    if (!Form.Name.empty() && !Form.Refusal.empty()) {
+      MachineOptimizationRemarkMissed Remark(PassName, "form", Where, &MF.front());
+      Emitter.emit(Remark << "dropped the form " << NV("Form", Form.Name)
+                          << " of function " << Name << ": "
+                          << NV("Reason", Form.Refusal));
+    }
+  if (Function.Ending == Outcome::Applied && Function.stock() && Chosen.After) {
     MachineOptimizationRemark Remark(PassName, "allocated", Where, &MF.front());
-    addChange(Remark, *Chosen.Before, *Chosen.After);
+    addChange(Remark, *Function.stock(), *Chosen.After);
     Emitter.emit(Remark << "; in function " << Name);
   }
   if (const TunedEntry *Entry = Function.Decided.Tuned.Entry) {

@@ -121,7 +121,8 @@ void reportUntouched(MachineFunction &MF, Outcome Why, Session &Shared) {
   const FunctionModel Model;
   const Decision Decided;
   const ResultStore Results(Shared.search().cache());
-  const FunctionReport Function{MF, Model, {}, Decided, Why, {}, Results, 0};
+  const FormChoice Form;
+  const FunctionReport Function{MF, Model, {}, Decided, Why, {}, Results, 0, Form};
   report(Function, Shared);
   recordStats(Function, Shared);
 }

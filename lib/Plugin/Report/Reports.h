@@ -22,6 +22,12 @@ struct FunctionReport {
   TrialCounts Trials;
   const ResultStore &Results;
   double Seconds;
+  const FormChoice &Form;
+
+  /// What the function is without us: LLVM's own form, in LLVM's order.
+  const std::optional<CodeMetrics> &stock() const {
+    return Form.Name.empty() ? Decided.Chosen.Before : Form.Tried.front().Before;
+  }
 
   std::span<const RegionSearch> searchesOf(RegionId Id) const {
     return std::ranges::equal_range(Decided.Searches, Id, {},

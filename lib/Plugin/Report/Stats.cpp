@@ -224,10 +224,18 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
     Out.attribute("stale", text(Function.Decided.Tuned.Staleness));
   for (const auto [Kind, Name] : enumerate(RewriteNames))
     Out.attribute(Name, Chosen.Winner.count(static_cast<Purpose>(Kind)));
+  if (!Function.Form.Tried.empty()) {
+    Out.attribute("form", shownForm(Function.Form.Name));
+    Out.attributeObject("form_cycles", [&] {
+      for (const FormReport &Form : Function.Form.Tried)
+        if (Form.After && Form.Refusal.empty())
+          Out.attribute(shownForm(Form.Name), Form.After->Cycles);
+    });
+  }
   Out.attribute("trials", Function.Trials.Run);
   Out.attribute("cached_trials", Function.Trials.Cached);
   Out.attribute("failed_trials", Function.Trials.Failed);
-  for (const auto &[When, Real] : {std::pair("before", &Chosen.Before),
+  for (const auto &[When, Real] : {std::pair("before", &Function.stock()),
                                    std::pair("orders", &Chosen.OrdersAlone),
                                    std::pair("after", &Chosen.After)}) {
     if (!*Real)
@@ -263,7 +271,7 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
       if (!Why.Setting.empty())
         Out.attribute("setting", Why.Setting);
     });
-  Out.attribute("scouted", Function.Results.hasUnpacked());
+  Out.attribute("scouted", Function.Results.hasUnpacked() && Function.Form.Tried.empty());
   Out.attribute("seconds", Function.Seconds);
   Out.attribute("measuring_seconds", Function.Decided.MeasuringSeconds);
   Out.attribute("compiler_seconds", takeCompilerSeconds());

@@ -76,7 +76,7 @@ Result<Edits> recordEdits(const ExtractedFunction &Code, const Schedule &Chosen,
   return std::move(*Made);
 }
 
-std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
+std::optional<Result<std::string>> awaitReport(Fork &Process,
                                                int64_t TimeoutMs) {
   // A trial waits for nothing, so one that sleeps has inherited a held lock.
   // Only CPU time and our own looks count: both stand still during Ctrl-Z.
@@ -94,7 +94,7 @@ std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
       return std::nullopt;
   }
   const Deadline Limit(TimeoutMs);
-  const Result<std::string> Report =
+  Result<std::string> Report =
       receiveFrame(Process.Channel.get(), MaxReportBytes, Limit);
   if (!Report) {
     const ChildEnding Ending = Process.Child.stop(Limit);
@@ -102,6 +102,17 @@ std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
                     ? "never came to block placement, where it is measured"
                     : Ending.Text);
   }
+  return Report;
+}
+
+std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
+                                               int64_t TimeoutMs) {
+  const auto Ended = awaitReport(Process, TimeoutMs);
+  if (!Ended)
+    return std::nullopt;
+  const Result<std::string> &Report = *Ended;
+  if (!Report)
+    return Report.failure();
   if (Report->starts_with(Refused))
     return fail(*Report);
   if (std::optional<CodeMetrics> Metrics = deserialize<CodeMetrics>(*Report))

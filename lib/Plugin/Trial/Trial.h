@@ -30,8 +30,14 @@ Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits);
 Result<Edits> recordEdits(const ExtractedFunction &Code, const Schedule &Chosen,
                           int64_t TimeoutMs);
 
-/// Waits for the measurements. A failure says what the trial did instead.
+/// How often a copy that is stuck is started in all.
+constexpr int MaxTriesOfCopy = 6;
+
+/// Waits for a copy's one report. A failure says what it did instead.
 /// Returns nothing if it is stuck, which another try may not be.
+std::optional<Result<std::string>> awaitReport(Fork &Process, int64_t TimeoutMs);
+
+/// The same for a trial's measurements.
 std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
                                                int64_t TimeoutMs);
 

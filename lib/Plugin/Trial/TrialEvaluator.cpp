@@ -56,14 +56,13 @@ Result<Fork> TrialEvaluator::start(const Schedule &Edits) {
 }
 
 Result<CodeMetrics> TrialEvaluator::finishOrRetry(Running &Trial) {
-  constexpr int MaxTries = 6;
   for (int Tries = 1;; ++Tries) {
     if (auto Ended =
             finishTrial(Trial.Process, Shared.options().TrialTimeoutMs))
       return std::move(*Ended);
     Trial.Process = {};
     Result<Fork> Again =
-        Tries < MaxTries ? startTrial(Code, *Trial.Edits) : fail();
+        Tries < MaxTriesOfCopy ? startTrial(Code, *Trial.Edits) : fail();
     if (!Again)
       return fail("got stuck ", Tries, " times");
     Trial.Process = std::move(*Again);

@@ -117,8 +117,23 @@ Status Tuning::findStartingPoints(const TunedFile &Earlier) {
          Old == Earlier.end() ? Schedule() : Old->second.Edits,
          {.Count = 1, .HasOrdinary = true, .FollowsSelection = true}});
   }
-  const Result<std::vector<SiteReply>> Replies = Bench.ask(Wanted);
+  Result<std::vector<SiteReply>> Replies = Bench.ask(Wanted);
   if (!Replies)
+    return Replies.failure();
+  // A compile makes one form of a function, so an entry for another form than
+  // the untuned one takes a second.
+  bool AsksAgain = false;
+  for (size_t I = 0; I < Sites.size(); ++I) {
+    Task &Own = Wanted.Tasks[I];
+    if (const auto Reply =
+            std::ranges::find(*Replies, Own.Where, &SiteReply::Where);
+        Reply != Replies->end() && !Reply->Offspring.empty())
+      Sites[I].Untuned = Reply->Offspring.front().Edits;
+    Own.Wanted.Parents = {{Own.Edits}};
+    AsksAgain |= Earlier.contains(Own.Where) &&
+                 Own.Edits.Form != Sites[I].Untuned.Form;
+  }
+  if (AsksAgain && !(Replies = Bench.ask(Wanted)))
     return Replies.failure();
   for (HotSite &Hot : Sites) {
     const std::string Name = quote(demangle(Hot.Where.Function));
@@ -126,8 +141,6 @@ Status Tuning::findStartingPoints(const TunedFile &Earlier) {
         std::ranges::find(*Replies, Hot.Where, &SiteReply::Where);
     if (Reply == Replies->end())
       return fail("the code of ", Name, " changed while it was being tuned");
-    if (!Reply->Offspring.empty())
-      Hot.Untuned = Reply->Offspring.front().Edits;
     if (Earlier.contains(Hot.Where) && Reply->Refusal.empty())
       Hot.Known = Reply->Recorded;
     std::cerr << "Tuning " << Name
@@ -136,8 +149,10 @@ Status Tuning::findStartingPoints(const TunedFile &Earlier) {
                                "% of the time")
                       : "")
               << (Hot.Known ? ", from its entry" : "")
-              << (Reply->Refusal.empty() ? "" : ", whose entry is stale: ")
-              << Reply->Refusal << "\n";
+              << (Earlier.contains(Hot.Where) && !Hot.Known
+                      ? ", whose entry is stale: " + Reply->Refusal
+                      : "")
+              << "\n";
   }
   return {};
 }

@@ -1,0 +1,28 @@
+//===- Forms.h - Other instructions that compute the same -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_FORMS_FORMS_H
+#define OPTSCHED_PLUGIN_FORMS_FORMS_H
+
+#include "llvm/IR/Function.h"
+
+#include <string_view>
+#include <vector>
+
+namespace optsched {
+
+/// The width of a limb, or zero on a target that has no carry flag.
+unsigned wordBitsOf(const llvm::Function &F);
+
+/// The names of the forms that \p F has beside its own, the likeliest first.
+std::vector<std::string_view> formsOf(llvm::Function &F);
+
+/// Gives \p F one of those. Nothing is proved here; see Check/FormCheck.h.
+void applyForm(llvm::Function &F, std::string_view Name);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_FORMS_FORMS_H

@@ -1,0 +1,140 @@
+//===- Rows.cpp - A number times a word -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Forms/ChainBuilder.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+/// Whether the product's low word is pending in the column, and its high word
+/// in the next.
+bool ChainBuilder::holds(WordId Column, WordId Product) const {
+  const auto Has = [&](WordId Where, WordId Id) {
+    return any_of(Piles.at(Where).Operands, [&](const Operand &Own) {
+      return !Own.V && Own.Sign > 0 && Own.Pending == Id;
+    });
+  };
+  return Words[Product].Kind == Word::ProductLow && Has(Column, Product) &&
+         (!Code.Sums.at(Column).Above ||
+          (above(Column) && Has(*above(Column), Product + 1)));
+}
+
+/// One of the rows that its two factors start.
+ChainBuilder::Row ChainBuilder::rowFrom(WordId Column, WordId Product) {
+  Row Best;
+  for (const WordId Multiplier : Words[Product].Factors) {
+    Row Own{{Product}, Multiplier};
+    for (auto At = above(Column); At; At = above(*At)) {
+      const std::vector<Operand> &There = Piles.at(*At).Operands;
+      const auto Next = find_if(There, [&](const Operand &Term) {
+        return !Term.V && holds(*At, Term.Pending) &&
+               is_contained(Words[Term.Pending].Factors, Multiplier) &&
+               isReady(Term.Pending);
+      });
+      if (Next == There.end())
+        break;
+      Own.Products.push_back(Next->Pending);
+    }
+    // The program's own direction keeps fewest words alive.
+    if (Best.Products.size() < 2 ||
+        (Own.Products.size() > 1 && Own.Products < Best.Products))
+      Best = Own;
+  }
+  const size_t Parts = divideCeil(Best.Products.size(), Plan.RowLength);
+  Best.Products.resize(divideCeil(Best.Products.size(), Parts));
+  Best.IsCutShort = Parts > 1;
+  return Best;
+}
+
+bool ChainBuilder::isInRow(WordId Column, WordId Product) {
+  if (Plan.RowLength == 1)
+    return false;
+  if (rowFrom(Column, Product).Products.size() > 1)
+    return true;
+  return any_of(Code.Sums.at(Column).Below, [&](WordId Lower) {
+    return any_of(Piles.at(Lower).Operands, [&](const Operand &Own) {
+      return !Own.V && holds(Lower, Own.Pending) && isReady(Own.Pending) &&
+             any_of(Words[Own.Pending].Factors, [&](WordId Factor) {
+               return is_contained(Words[Product].Factors, Factor);
+             });
+    });
+  });
+}
+
+/// Returns whether a row starts in the column.
+bool ChainBuilder::addRow(WordId Column) {
+  Row Own;
+  for (const Operand &Term : Piles.at(Column).Operands)
+    if (Own.Products.size() < 2 && !Term.V && holds(Column, Term.Pending))
+      Own = rowFrom(Column, Term.Pending);
+  if (Own.Products.size() < 2)
+    return false;
+
+  const auto Take = [&](WordId Where, WordId Id) {
+    return take(Where, [&](const Operand &Term) {
+      return !Term.V && Term.Sign > 0 && Term.Pending == Id;
+    });
+  };
+  std::vector<Link> Sum;
+  std::optional<Operand> High;
+  std::optional<WordId> At = Column;
+  for (const WordId Product : Own.Products) {
+    Sum.push_back({*At, Take(*At, Product), High});
+    if ((At = above(*At)))
+      High = Take(*At, Product + 1);
+  }
+  if (At)
+    Sum.push_back({*At, High});
+  // The second chain takes one word in each column. The lowest has room for
+  // another in the first: a * b + c + d still fits in two words.
+  std::vector<Link> Total;
+  for (const Link &Part : Sum)
+    Total.push_back({Part.Column, take(Part.Column, [&](const Operand &Term) {
+                       return Term.Sign > 0 &&
+                              isAvailable(Part.Column, Term, false) &&
+                              !(At == Part.Column && Own.IsCutShort);
+                     })});
+  Sum.front().B = take(Column, [&](const Operand &Term) {
+    return Term.Sign > 0 && isAvailable(Column, Term, false);
+  });
+
+  // Its top word leaves room for a carry, unless that other word has used it.
+  const Exact TopMax = std::min<Exact>(
+      High ? High->Max + 1 : 0,
+      Words[Own.Multiplier].Bounds.Max - 1 + Sum.front().B.has_value());
+  for (const Link &Part : Total) {
+    ++Piles.at(Part.Column).Busy;
+    if (Part.A && !Part.A->V && !isa<LoadInst>(Words[Part.A->Pending].Source))
+      prepare(Part.A->Pending);
+  }
+  write(Sum, 1, std::nullopt, /*MayCarryOut=*/false);
+  for (Link &Part : Total) {
+    Pile &There = Piles.at(Part.Column);
+    Part.B = There.Operands.back();
+    There.Operands.pop_back();
+    --There.Busy;
+  }
+  if (!At) {
+    write(Total, 1, std::nullopt);
+    return true;
+  }
+  Link &Top = Total.back();
+  Top.B->Max = TopMax;
+  if (const auto Bit = take(*At, [&](const Operand &Term) {
+        return Top.A && Term.V && Term.Sign > 0 &&
+               Term.Max + TopMax < Words.Base;
+      }))
+    Top.B = {Out.link(1, Top.B->V, Bit->V, nullptr, false).first, 0, 1,
+             TopMax + Bit->Max};
+  const bool MayCarryOut = Top.A.has_value();
+  if (MayCarryOut)
+    extend(Total, 1, 0);
+  write(Total, 1, std::nullopt, MayCarryOut);
+  return true;
+}
+
+} // namespace optsched

@@ -1,0 +1,49 @@
+//===- IrMemory.h - What LLVM knows of memory in its IR -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_MACHINE_IRMEMORY_H
+#define OPTSCHED_PLUGIN_MACHINE_IRMEMORY_H
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/BasicAliasAnalysis.h"
+#include "llvm/Analysis/ScopedNoAliasAA.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+
+namespace optsched {
+
+/// LLVM's alias analysis, set up only for the few functions that need it.
+class IrMemory {
+public:
+  explicit IrMemory(llvm::Function &F)
+      : Library(llvm::Triple(F.getParent()->getTargetTriple())), Known(Library),
+        Assumptions(F), Dominators(F),
+        Basic(F.getParent()->getDataLayout(), F, Known, Assumptions,
+              &Dominators),
+        Aliases(Known) {
+    Aliases.addAAResult(Basic);
+    Aliases.addAAResult(Scoped);
+  }
+
+  bool mayChange(const llvm::Instruction &Writer, const llvm::LoadInst &Load) {
+    return isModSet(
+        Aliases.getModRefInfo(&Writer, llvm::MemoryLocation::get(&Load)));
+  }
+
+private:
+  llvm::TargetLibraryInfoImpl Library;
+  llvm::TargetLibraryInfo Known;
+  llvm::AssumptionCache Assumptions;
+  llvm::DominatorTree Dominators;
+  llvm::BasicAAResult Basic;
+  llvm::ScopedNoAliasAAResult Scoped;
+  llvm::AAResults Aliases;
+};
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_MACHINE_IRMEMORY_H

@@ -1,0 +1,39 @@
+//===- FormChoice.h - Which form a function gets --------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_PROPOSE_FORMCHOICE_H
+#define OPTSCHED_PLUGIN_PROPOSE_FORMCHOICE_H
+
+#include "Propose/FormTrial.h"
+
+namespace optsched {
+
+inline std::string shownForm(const std::string &Name) {
+  return Name.empty() ? "llvm" : Name;
+}
+
+/// Made before instruction selection, and read by the scheduler.
+struct FormChoice {
+  /// Empty for LLVM's own.
+  std::string Name;
+  /// LLVM's own first. Empty if the function has no other form.
+  std::vector<FormReport> Tried;
+
+  /// Tuned entries are for the code of LLVM's own form, whichever they ask for.
+  Site site(llvm::MachineFunction &MF) const;
+
+  void fields(auto &Visit) { Visit(Name, Tried); }
+};
+
+/// A task of `optsched tune` comes first, then a tuned entry, then trials.
+FormChoice chooseForm(Session &Shared, llvm::Function &F);
+
+void leaveChoice(llvm::Function &F, const FormChoice &Choice);
+FormChoice takeChoice(llvm::Function &F);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_PROPOSE_FORMCHOICE_H

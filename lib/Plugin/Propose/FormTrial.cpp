@@ -1,0 +1,140 @@
+//===- FormTrial.cpp - Trying a form in a copy of the compiler ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Propose/FormTrial.h"
+#include "Check/FormCheck.h"
+#include "Forms/Forms.h"
+#include "Host/FormRun.h"
+#include "Propose/Propose.h"
+#include "optsched/Support/Archive.h"
+
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+/// A copy searches too, so it gets the time of this many trials.
+constexpr int64_t TimeoutsForForm = 10;
+
+namespace {
+/// What a copy needs once it comes to the scheduler.
+struct FormErrand {
+  const Function &Subject;
+  std::string Name;
+  bool Searches;
+  /// Its own, since another thread may have held the locks of its parent's.
+  Session Private;
+};
+} // namespace
+
+static FormErrand *Errand = nullptr;
+
+[[noreturn]] static void endWith(const FormReport &Report) {
+  sendToParent(serialize(Report));
+  _exit(0);
+}
+
+static Status applyProved(Function &F, std::string_view Name) {
+  try {
+    return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
+  } catch (const std::exception &Fault) {
+    return fail(Fault.what());
+  }
+}
+
+static Result<Fork> startFormCopy(const Options &Opts, Function &F,
+                                  std::string_view Name,
+                                  std::optional<EffortLevel> Level) {
+  const int Descriptors = descriptorsInUse();
+  return startCopy([&] {
+    occupyDescriptors(Descriptors);
+    Options Own = Opts;
+    Own.Effort = Level;
+    Own.Server.Device.Kind = "CPU";
+    Own.Reports = {};
+    Errand = new FormErrand{F, std::string(Name), Level.has_value(),
+                            {std::move(Own), {}, std::nullopt}};
+    headForScheduler(F);
+    if (const Status Proved = Name.empty() ? Status() : applyProved(F, Name);
+        !Proved)
+      endWith({Errand->Name, Proved.message()});
+  });
+}
+
+std::vector<FormReport> tryForms(Session &Shared, Function &F,
+                                 ArrayRef<std::string_view> Names,
+                                 std::optional<EffortLevel> Level) {
+  const TimeTraceScope Scope("OptSched forms", F.getName());
+  const Options &Opts = Shared.options();
+  const auto Start = [&](size_t I) {
+    return startFormCopy(Opts, F, Names[I], Level);
+  };
+  const auto Finish = [&](size_t I, Result<Fork> Copy) -> Result<std::string> {
+    for (int Tries = 1; Copy; ++Tries) {
+      if (auto Ended = awaitReport(*Copy, TimeoutsForForm * Opts.TrialTimeoutMs))
+        return std::move(*Ended);
+      Copy = Tries < MaxTriesOfCopy ? Start(I)
+                                    : fail("got stuck ", Tries, " times");
+    }
+    return Copy.failure();
+  };
+  std::vector<FormReport> Reports;
+  std::vector<Result<Fork>> Copies;
+  const size_t AtOnce = Shared.search().threads();
+  for (size_t I = 0; I < Names.size(); ++I) {
+    while (Copies.size() < std::min(Names.size(), I + AtOnce))
+      Copies.push_back(Start(Copies.size()));
+    const Result<std::string> Bytes = Finish(I, std::move(Copies[I]));
+    const auto Read = Bytes ? deserialize<FormReport>(*Bytes) : std::nullopt;
+    if (!Read)
+      Shared.warn(Session::Search,
+                  concat("a form of ", F.getName().str(),
+                         " was left out: its copy of the compiler ",
+                         Bytes ? "sent a damaged report" : Bytes.message()));
+    Reports.push_back(
+        Read.value_or(FormReport{std::string(Names[I]), "its trial failed"}));
+  }
+  return Reports;
+}
+
+static uint32_t countBranches(const MachineFunction &MF) {
+  return count_if(MF, [](const MachineBasicBlock &Block) {
+    return Block.succ_size() > 1;
+  });
+}
+
+void finishIfFormCopy(const MachineSchedContext &Context,
+                      const StockNotes &Notes) {
+  if (!Errand)
+    return;
+  MachineFunction &MF = *Context.MF;
+  FormReport Report{Errand->Name};
+  if (&MF.getFunction() != &Errand->Subject)
+    endWith({Report.Name, "LLVM compiles other functions first"});
+  if (const std::optional<Outcome> Refusal = CodeTarget::refusal(MF))
+    endWith({Report.Name, std::string(describe(*Refusal).Reason)});
+  Report.Where = siteOf(MF);
+  Report.Branches = countBranches(MF);
+  if (!Errand->Searches)
+    endWith(Report);
+
+  const Options &Opts = Errand->Private.options();
+  ExtractedFunction Code = extractFunction(
+      Context, Notes, CodeTarget::create(Context, Opts), /*WithRegions=*/true);
+  ResultStore Results(Errand->Private.search().cache());
+  Workspace Work(Errand->Private, Code, Results, {[] {}, [] { return false; }});
+  Importance Own = importanceOf(MF.getFunction(), Opts);
+  Own.Level = Opts.Effort;
+  const Verdict Chosen = decideBySearch(Work, Own).Chosen;
+  Report.Before = Chosen.Before ? Chosen.Before : Work.Trials.evaluateOne({});
+  Report.After = Chosen.Winner.empty() ? Report.Before : Chosen.After;
+  Report.Trade = Code.Target->tolerance(Code.Model, Opts.Trade);
+  Report.Results = Results.pack();
+  endWith(Report);
+}
+
+} // namespace optsched

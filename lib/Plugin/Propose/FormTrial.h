@@ -1,0 +1,46 @@
+//===- FormTrial.h - Trying a form in a copy of the compiler --------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_PROPOSE_FORMTRIAL_H
+#define OPTSCHED_PLUGIN_PROPOSE_FORMTRIAL_H
+
+#include "Host/Hooks.h"
+#include "Session/Session.h"
+
+namespace optsched {
+
+/// What became of a form. Its name is empty for LLVM's own.
+struct FormReport {
+  std::string Name;
+  /// Why it cannot be used. Nothing below is then set.
+  std::string Refusal;
+  Site Where;
+  uint32_t Branches = 0;
+  /// In LLVM's order and in ours, if it was searched.
+  std::optional<CodeMetrics> Before;
+  std::optional<CodeMetrics> After;
+  Tolerance Trade;
+  /// The packed results of its searches and trials.
+  std::string Results;
+
+  void fields(auto &Visit) {
+    Visit(Name, Refusal, Where, Branches, Before, After, Trade, Results);
+  }
+};
+
+/// Gives each of \p Names to \p F in a copy, which proves it, selects its
+/// instructions and, given a \p Level, searches it. Runs within allowCopies().
+std::vector<FormReport> tryForms(Session &Shared, llvm::Function &F,
+                                 llvm::ArrayRef<std::string_view> Names,
+                                 std::optional<EffortLevel> Level);
+
+/// What the scheduler calls first. Such a copy reports here, and ends.
+void finishIfFormCopy(const llvm::MachineSchedContext &Context,
+                      const StockNotes &Notes);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_PROPOSE_FORMTRIAL_H
