@@ -7,6 +7,7 @@
 #include "Pipeline.h"
 #include "Forms/Forms.h"
 #include "Lower/Apply.h"
+#include "Machine/Operands.h"
 #include "Report/Reports.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
@@ -103,6 +104,15 @@ bool addForms(Session &Shared, Function &F) {
     }
   });
   return Changed;
+}
+
+void completeForm(MachineFunction &MF) {
+  if (completeIfFormCopy(MF))
+    return;
+  // The copy's proof holds only for the very code that it had.
+  if (const FormChoice Choice = readChoice(MF.getFunction());
+      !Choice.Name.empty() && Choice.taken().Selected == fingerprintOf(MF))
+    finishForm(MF, Choice.Name);
 }
 
 void FunctionPipeline::choose() {
@@ -228,8 +238,7 @@ void FunctionPipeline::settleOutcomes() {
     return;
   D.Ending = Outcome::Applied;
   if (!Chosen.After && KeepsStock)
-    Chosen.After =
-        std::ranges::find(Form.Tried, Form.Name, &FormReport::Name)->Before;
+    Chosen.After = Form.taken().Before;
   if (Chosen.DecidedBy == Judge::None)
     Chosen.DecidedBy = Judge::Trial;
 }

@@ -16,6 +16,9 @@ namespace optsched {
 /// computes the same with other instructions. Returns whether the IR changed.
 bool addForms(Session &Shared, llvm::Function &F);
 
+/// Runs after instruction selection, for what a form cannot say in IR.
+void completeForm(llvm::MachineFunction &MF);
+
 /// Runs after LLVM has scheduled the function: extract, propose and judge,
 /// check, report, apply.
 void optimizeFunction(Session &Shared, const llvm::MachineSchedContext &Context,

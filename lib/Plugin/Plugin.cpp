@@ -113,6 +113,7 @@ static Session *session(LLVMContext &Context) {
            Session *Shared = session(F.getContext());
            return Shared && addForms(*Shared, F);
          },
+         completeForm,
          [](const MachineFunction &MF) { return !CodeTarget::refusal(MF); },
          [](const MachineSchedContext &Context, const StockNotes &Notes) {
            if (Session *Shared =

@@ -39,7 +39,8 @@ static bool isPlainArithmetic(const Instruction &I) {
 
 static bool isPinned(const Instruction &I) {
   const auto *Load = dyn_cast<LoadInst>(&I);
-  return I.mayHaveSideEffects() || I.isTerminator() || I.isIntDivRem() ||
+  return (I.mayHaveSideEffects() && !isPureAssembly(I)) || I.isTerminator() ||
+         I.isIntDivRem() ||
          (Load ? !Load->isSimple() : I.mayReadFromMemory());
 }
 

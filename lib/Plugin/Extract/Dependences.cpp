@@ -8,6 +8,7 @@
 #include "Host/Compat.h"
 #include "Machine/CoreModel.h"
 #include "Machine/Effects.h"
+#include "Machine/X86Instructions.h"
 #include "optsched/Support/Result.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -72,6 +73,10 @@ static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader, const Region &R,
                           const CoreModel &Core) {
   if (Dep.getKind() != SDep::Data)
     return Dep.getLatency();
+  // The two chains keep their order, but neither waits for the other's flag.
+  if (isAdox(*Dep.getSUnit()->getInstr()) != isAdox(*Reader.getInstr()) &&
+      Register(Dep.getReg()).isPhysical())
+    return 0;
   const uint32_t Own = R.Nodes[Dep.getSUnit()->NodeNum].Latency;
   return Core.isCorrected() || !Own
              ? Own + Core.addressLead(*Reader.getInstr(), Dep.getReg())
@@ -102,6 +107,24 @@ static void addEnvironmentEdges(std::vector<Dependence> &Edges,
   llvm::sort(Edges);
 }
 
+/// From each link of a pair of chains to the next that carries in the same flag.
+static void addCarryEdges(std::vector<Dependence> &Edges, const CodeRegion &CR) {
+  if (none_of(make_pointee_range(CR.Code), isAdox))
+    return;
+  std::array<NodeId, 2> Writers{NoNode, NoNode};
+  for (NodeId N = 0; N < CR.Code.size(); ++N) {
+    const MachineInstr &MI = *CR.Code[N];
+    if (const NodeId Writer = Writers[isAdox(MI)];
+        Writer != NoNode && flagsOperand(MI, /*IsDef=*/false))
+      Edges.push_back({Writer, N, 1, DependenceKind::Other, false});
+    if (isAdox(MI) || isAdcx(MI))
+      Writers[isAdox(MI)] = N;
+    else if (flagsOperand(MI, /*IsDef=*/true))
+      Writers = {N, N};
+  }
+  llvm::sort(Edges);
+}
+
 void addDependences(RegionModel &R, const CodeRegion &CR,
                     const MachineSchedContext &Context) {
   const GraphBuilder Builder(Context, CR);
@@ -119,6 +142,7 @@ void addDependences(RegionModel &R, const CodeRegion &CR,
                                         reusesFixedRegister(Dep, Builder.MRI)});
   }
   addEnvironmentEdges(R.Limits.Dependences, CR);
+  addCarryEdges(R.Limits.Dependences, CR);
   if (!R.Limits.Memory)
     return;
   for (const auto &[From, To] : orderMemory(*R.Limits.Memory))

@@ -15,6 +15,7 @@
 
 #include "Extract/Extract.h"
 #include "Host/Compat.h"
+#include "Machine/X86Instructions.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -91,7 +92,8 @@ static void constrainUnit(const std::vector<UnitValue> &History, bool LiveOut,
 
 std::optional<FixedRegisterConstraints>
 constrainFixedRegisters(const CodeRegion &CR) {
-  if (any_of(CR.Code, std::mem_fn(&MachineInstr::isInlineAsm)))
+  // A pair of chains needs its products between its links.
+  if (any_of(CR.Code, [](const MachineInstr *MI) { return MI->isInlineAsm() || isAdox(*MI); }))
     return std::nullopt;
   FixedRegisterConstraints Constraints;
   for (const auto &[Unit, History] : traceUnits(CR))

@@ -23,6 +23,9 @@ struct ChainPlan {
   unsigned RowLength = 1;
   /// Whether a chain that has added a product goes on to one further up.
   bool GathersProducts = true;
+  /// Whether words that are computed are added before the next row, as in the
+  /// steps of a reduction, or find room in its chains.
+  bool AddsFirst = false;
 };
 
 class ChainBuilder {
@@ -99,6 +102,10 @@ private:
   llvm::DenseMap<WordId, llvm::Value *> Values;
   /// The high words that some column adds.
   llvm::DenseSet<WordId> HighWords;
+  /// The words that some row has multiplied.
+  llvm::DenseSet<WordId> Multiplicands;
+  /// The products whose second factor is their row's multiplier.
+  llvm::DenseSet<WordId> Swapped;
   /// What each instruction has become. Null while it is being placed.
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Placed;
   /// What the query at hand has already found not to be blocked.

@@ -72,6 +72,11 @@ std::optional<WordId> ChainBuilder::above(WordId Column) const {
 /// Whether a chain may take the operand. In its first column it takes any.
 bool ChainBuilder::isAvailable(WordId Column, const Operand &Own,
                                bool IsFirst) {
+  // A constant waits for the last chain. Until then, a sum of bits cannot carry.
+  if (!IsFirst && isa_and_nonnull<Constant>(Own.V))
+    return count_if(Code.Sums.at(Column).Below, [&](WordId Lower) {
+             return !Piles.at(Lower).Result;
+           }) < 2;
   if (Own.V || IsFirst)
     return true;
   const Word::KindType Kind = Words[Own.Pending].Kind;

@@ -6,6 +6,10 @@
 
 #include "Forms/Forms.h"
 #include "Forms/ChainBuilder.h"
+#include "Forms/MachineEdits.h"
+#include "Machine/OpcodeKinds.h"
+
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -17,11 +21,14 @@ struct Form {
   ChainPlan Plan;
   /// With no row this long, it would be the same as one before it.
   unsigned LeastRow;
+  bool NeedsAdx = false;
 };
 } // namespace
 
 /// Tuned files hold these names.
-constexpr Form Forms[] = {{"rows", {8}, 0},
+constexpr Form Forms[] = {{"paired-rows", {16, true, true}, 3, true},
+{"rows", {8, true, true}, 0},
+                          {"packed-rows", {8}, 2},
                           {"short-rows", {4}, 5},
                           {"columns", {1, false}, 2},
                           {"diagonals", {1}, 2}};
@@ -43,7 +50,8 @@ std::vector<std::string_view> formsOf(Function &F) {
         LongestRow = std::max(LongestRow.value_or(0), Code.longestRow());
   std::vector<std::string_view> Names;
   for (const Form &Own : Forms)
-    if (LongestRow >= Own.LeastRow)
+    if (LongestRow >= Own.LeastRow &&
+ (!Own.NeedsAdx || (Bits == 64 && hasX86Feature(F, "adx") && hasX86Feature(F, "bmi2"))))
       Names.push_back(Own.Name);
   return Names;
 }
@@ -57,6 +65,22 @@ void applyForm(Function &F, std::string_view Name) {
       ChainBuilder(Code, std::ranges::find(Forms, Name, &Form::Name)->Plan)
           .run();
     }
+}
+
+void finishForm(MachineFunction &MF, std::string_view Name) {
+  if (MF.getTarget().getTargetTriple().getArch() != Triple::x86_64)
+    return;
+  for (MachineBasicBlock &Block : MF) {
+    if (none_of(Block, [](const MachineInstr &MI) {
+          return opcodeName(MI).starts_with("ADC") || opcodeName(MI).starts_with("SBB");
+        }))
+      continue;
+    shareAddresses(Block);
+    if (std::ranges::find(Forms, Name, &Form::Name)->NeedsAdx)
+      pairChains(Block);
+    for (MachineInstr &MI : Block)
+      MI.clearKillInfo();
+  }
 }
 
 } // namespace optsched

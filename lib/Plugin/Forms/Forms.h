@@ -7,6 +7,7 @@
 #ifndef OPTSCHED_PLUGIN_FORMS_FORMS_H
 #define OPTSCHED_PLUGIN_FORMS_FORMS_H
 
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/Function.h"
 
 #include <string_view>
@@ -22,6 +23,9 @@ std::vector<std::string_view> formsOf(llvm::Function &F);
 
 /// Gives \p F one of those. Nothing is proved here; see Check/FormCheck.h.
 void applyForm(llvm::Function &F, std::string_view Name);
+
+/// The rest of that, once instructions are selected. See Check/FlagCheck.h.
+void finishForm(llvm::MachineFunction &MF, std::string_view Name);
 
 } // namespace optsched
 

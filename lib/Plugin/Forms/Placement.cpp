@@ -42,10 +42,10 @@ void ChainBuilder::place(Value *V) {
     for (const WordId Id : Code.Known.Lifted.at(I))
       Parts.push_back(valueOf(Id));
     Value *Whole = Out.join(Parts, I->getType());
-    // That keeps a store from folding into an adc, which is slow on memory.
+    // That keeps a store from folding into an adc.
     const bool IsStored = any_of(
         I->users(), [](const User *Reader) { return isa<StoreInst>(Reader); });
-    Placed[V] = IsStored && isa<ExtractValueInst>(Whole)
+    Placed[V] = IsStored && !Out.AddsToMemory && isa<ExtractValueInst>(Whole)
                     ? Out.CreateFreeze(Whole)
                     : Whole;
     return;
@@ -75,6 +75,9 @@ Value *ChainBuilder::valueOf(WordId Id) {
     const WordId Low = Id - (Own.Kind == Word::ProductHigh);
     Value *A = valueOf(Own.Factors[0]);
     Value *B = valueOf(Own.Factors[1]);
+    // On x86 the first stays in a fixed register, all along its row.
+    if (Swapped.contains(Low))
+      std::swap(A, B);
     Out.SetCurrentDebugLocation(cast<Instruction>(Own.Source)->getDebugLoc());
     const auto Halves = Out.multiply(A, B, HighWords.contains(Low + 1));
     Values[Low] = Halves.first;

@@ -25,6 +25,13 @@ bool ChainBuilder::holds(WordId Column, WordId Product) const {
 
 /// One of the rows that its two factors start.
 ChainBuilder::Row ChainBuilder::rowFrom(WordId Column, WordId Product) {
+  // Rows that cross would cut each other short. The first goes the program's own
+  // way, in which its products are complete soonest.
+  const auto Rank = [&](const Row &Own) {
+    return std::tuple(Own.Products.size() < 2,
+                      Multiplicands.contains(Own.Multiplier),
+                      std::ranges::max(Own.Products));
+  };
   Row Best;
   for (const WordId Multiplier : Words[Product].Factors) {
     Row Own{{Product}, Multiplier};
@@ -39,9 +46,7 @@ ChainBuilder::Row ChainBuilder::rowFrom(WordId Column, WordId Product) {
         break;
       Own.Products.push_back(Next->Pending);
     }
-    // The program's own direction keeps fewest words alive.
-    if (Best.Products.size() < 2 ||
-        (Own.Products.size() > 1 && Own.Products < Best.Products))
+    if (Best.Products.empty() || Rank(Own) < Rank(Best))
       Best = Own;
   }
   const size_t Parts = divideCeil(Best.Products.size(), Plan.RowLength);
@@ -67,11 +72,22 @@ bool ChainBuilder::isInRow(WordId Column, WordId Product) {
 
 /// Returns whether a row starts in the column.
 bool ChainBuilder::addRow(WordId Column) {
+  // The row that ends lowest goes first.
   Row Own;
   for (const Operand &Term : Piles.at(Column).Operands)
-    if (Own.Products.size() < 2 && !Term.V && holds(Column, Term.Pending))
-      Own = rowFrom(Column, Term.Pending);
-  if (Own.Products.size() < 2)
+    if (!Term.V && holds(Column, Term.Pending))
+      if (Row Other = rowFrom(Column, Term.Pending);
+          Other.Products.size() > 1 &&
+          (Own.Products.empty() || Other.Products.size() < Own.Products.size()))
+        Own = std::move(Other);
+  const auto IsComputed = [&](const Operand &Term) {
+    const Word &Pending = Words[Term.Pending];
+    return Term.V ? !Term.isBit() && !isa<Constant>(Term.V)
+                  : !Pending.hasFactors() && Code.Inside.contains(Pending.Source) &&
+                        !isa<LoadInst>(Pending.Source);
+  };
+  if (Own.Products.empty() ||
+      (Plan.AddsFirst && count_if(Piles.at(Column).Operands, IsComputed) > 1))
     return false;
 
   const auto Take = [&](WordId Where, WordId Id) {
@@ -83,6 +99,10 @@ bool ChainBuilder::addRow(WordId Column) {
   std::optional<Operand> High;
   std::optional<WordId> At = Column;
   for (const WordId Product : Own.Products) {
+    const auto [First, Second] = Words[Product].Factors;
+    if (First != Own.Multiplier)
+      Swapped.insert(Product);
+    Multiplicands.insert(First == Own.Multiplier ? Second : First);
     Sum.push_back({*At, Take(*At, Product), High});
     if ((At = above(*At)))
       High = Take(*At, Product + 1);
@@ -101,6 +121,12 @@ bool ChainBuilder::addRow(WordId Column) {
   Sum.front().B = take(Column, [&](const Operand &Term) {
     return Term.Sign > 0 && isAvailable(Column, Term, false);
   });
+  // A lone word needs no second chain. One that comes round a loop is late, and
+  // should pass only one.
+  std::optional<Operand> &Extra = Sum.front().B;
+  if (Extra ? !Extra->V && isa_and_nonnull<PHINode>(Words[Extra->Pending].Source)
+            : none_of(drop_begin(Total), [](const Link &Part) { return Part.A.has_value(); }))
+    std::swap(Extra, Total.front().A);
 
   // Its top word leaves room for a carry, unless that other word has used it.
   const Exact TopMax = std::min<Exact>(
@@ -108,7 +134,7 @@ bool ChainBuilder::addRow(WordId Column) {
       Words[Own.Multiplier].Bounds.Max - 1 + Sum.front().B.has_value());
   for (const Link &Part : Total) {
     ++Piles.at(Part.Column).Busy;
-    if (Part.A && !Part.A->V && !isa<LoadInst>(Words[Part.A->Pending].Source))
+    if (Part.A && !Part.A->V && !isa_and_nonnull<LoadInst>(Words[Part.A->Pending].Source))
       prepare(Part.A->Pending);
   }
   write(Sum, 1, std::nullopt, /*MayCarryOut=*/false);

@@ -17,7 +17,7 @@ namespace optsched {
 constexpr size_t MaxSpanSize = 8000;
 
 static bool hasEffect(const Instruction &I) {
-  return I.mayHaveSideEffects() || I.isIntDivRem();
+  return (I.mayHaveSideEffects() && !isPureAssembly(I)) || I.isIntDivRem();
 }
 
 static bool isBarrier(const Instruction &I) {
@@ -26,7 +26,7 @@ static bool isBarrier(const Instruction &I) {
   if (const auto *Store = dyn_cast<StoreInst>(&I))
     return !Store->isSimple();
   return I.isTerminator() || I.isEHPad() || isa<PHINode, AllocaInst>(I) ||
-         (!isAssumeLikeIntrinsic(&I) &&
+         (!isAssumeLikeIntrinsic(&I) && !isPureAssembly(I) &&
           (I.mayHaveSideEffects() || I.mayReadFromMemory()));
 }
 

@@ -6,9 +6,11 @@
 
 #include "Forms/WordWriter.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
 
@@ -18,13 +20,30 @@ static bool isX86(const BasicBlock &Block) {
   return Triple(Block.getModule()->getTargetTriple()).isX86();
 }
 
+/// rustc names only the CPU, where clang lists its features too.
+bool hasX86Feature(const Function &F, StringRef Name) {
+  const StringRef Listed = F.getFnAttribute("target-features").getValueAsString();
+  SmallVector<StringRef> Implied;
+  if (const StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
+      X86::parseArchX86(Cpu) != X86::CK_None)
+    X86::getFeaturesForCPU(Cpu, Implied);
+  bool IsOn = is_contained(Implied, Name);
+  for (const StringRef Own : llvm::split(Listed, ','))
+    if (Own.substr(1) == Name)
+      IsOn = Own.starts_with("+");
+  return IsOn;
+}
+
+static StringRef tuningOf(const Function &F) {
+  return F.getFnAttribute(F.hasFnAttribute("tune-cpu") ? "tune-cpu" : "target-cpu")
+      .getValueAsString();
+}
+
 WordWriter::WordWriter(Instruction *Before, unsigned Bits)
     : IRBuilder(Before),
       MultipliesWithoutFlags(!isX86(*BB) ||
-                             Before->getFunction()
-                                 ->getFnAttribute("target-features")
-                                 .getValueAsString()
-                                 .contains("+bmi2")),
+ hasX86Feature(*Before->getFunction(), "bmi2")),
+      AddsToMemory(tuningOf(*Before->getFunction()).starts_with("znver")),
       Bits(Bits) {}
 
 /// LLVM would compute a whole chain again to get back a carry that has left the
@@ -113,9 +132,16 @@ Value *WordWriter::join(ArrayRef<Value *> Words, Type *Whole) {
   return Joined;
 }
 
+static bool isPartOfAddress(const Value &V) {
+  return isa<GetElementPtrInst>(V) ||
+         (isa<BinaryOperator>(V) && all_of(V.users(), [](const User *Reader) {
+            return isa<GetElementPtrInst>(Reader);
+          }));
+}
+
 void WordWriter::keep(Instruction &I) {
   I.moveBefore(*BB, GetInsertPoint());
-  if (isX86(*BB) && !isa<LoadInst, StoreInst, GetElementPtrInst>(I))
+  if (isX86(*BB) && !isa<LoadInst, StoreInst>(I) && !isPartOfAddress(I))
     InFlags = nullptr;
 }
 

@@ -11,6 +11,8 @@
 
 namespace optsched {
 
+bool hasX86Feature(const llvm::Function &F, llvm::StringRef Name);
+
 /// Writes IR that instruction selection turns into single instructions. A value
 /// is a word, or an i1 if it is a carry.
 class WordWriter : public llvm::IRBuilder<> {
@@ -35,6 +37,8 @@ public:
 
   /// Whether a product may stand between two links of a chain.
   const bool MultipliesWithoutFlags;
+  /// Whether an adc to memory is as fast as one to a register, and a store.
+  const bool AddsToMemory;
 
 private:
   llvm::Value *resized(llvm::Value *V, llvm::Type *To);

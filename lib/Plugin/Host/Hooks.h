@@ -29,6 +29,8 @@ struct Hooks {
   /// Runs on the IR of each function, shortly before instruction selection.
   /// Returns whether it has changed that.
   bool (*BeforeSelection)(llvm::Function &);
+  /// Runs on each function shortly after that, while it is in SSA form.
+  void (*AfterSelection)(llvm::MachineFunction &);
   /// Whether the target's scheduler may be watched for clusters.
   bool (*IsSupported)(const llvm::MachineFunction &);
   /// Runs once LLVM's own scheduler has ordered the whole function.
@@ -44,8 +46,9 @@ bool hostMatches();
 /// it is the choice, and only in code that is optimised.
 void installHooks(const Hooks &Given);
 
-/// The part of that which has \p Hook run before instruction selection.
-void hookSelection(bool (*Hook)(llvm::Function &));
+/// The part of that which is around instruction selection.
+void hookSelection(bool (*Before)(llvm::Function &),
+                   void (*After)(llvm::MachineFunction &));
 
 } // namespace optsched
 

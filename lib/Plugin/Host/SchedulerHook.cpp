@@ -135,7 +135,7 @@ void installHooks(const Hooks &Given) {
   Registered = new Registration;
   hookSelection([](Function &F) {
     return Registered->IsChosen && Installed.BeforeSelection(F);
-  });
+  }, Installed.AfterSelection);
 }
 
 } // namespace optsched

@@ -1,15 +1,16 @@
-//===- SelectionHook.cpp - Running before instruction selection -----------===//
+//===- SelectionHook.cpp - Running around instruction selection -----------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // A bare -fplugin adds no IR pass, and llc has no place for one. But the code
-// generator makes a few of its own through the pass registry. One such entry is
+// generator makes a few of its own through the pass registry. Such an entry is
 // made to give our pass, which brings the other along.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Host/Hooks.h"
 
+#include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/InitializePasses.h"
@@ -18,57 +19,81 @@ using namespace llvm;
 
 namespace optsched {
 
-static bool (*SelectionHook)(Function &);
+static bool (*IrHook)(Function &);
+static void (*MachineHook)(MachineFunction &);
 
 namespace {
 /// It has the identity of the pass that it replaces, so that -stop-after and
 /// its like still find that.
-class BeforeSelection : public FunctionPass {
+template <typename Base> class Companion : public Base {
 public:
-  explicit BeforeSelection(Pass *Replaced)
-      : FunctionPass(
-            *static_cast<char *>(const_cast<void *>(Replaced->getPassID()))),
+  explicit Companion(Pass *Replaced)
+      : Base(*static_cast<char *>(const_cast<void *>(Replaced->getPassID()))),
         Replaced(Replaced) {}
 
   StringRef getPassName() const override { return "OptSched forms"; }
   void preparePassManager(PMStack &Managers) override {
     Managers.top()->getTopLevelManager()->schedulePass(Replaced.release());
   }
+
+private:
+  std::unique_ptr<Pass> Replaced;
+};
+
+class BeforeSelection : public Companion<FunctionPass> {
+public:
+  using Companion::Companion;
+
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.setPreservesCFG();
   }
   bool runOnFunction(Function &F) override {
     const auto *Config = getAnalysisIfAvailable<TargetPassConfig>();
     return Config && Config->getOptLevel() != CodeGenOptLevel::None &&
-           !F.hasOptNone() && SelectionHook(F);
+           !F.hasOptNone() && IrHook(F);
   }
+};
 
-private:
-  std::unique_ptr<Pass> Replaced;
+class AfterSelection : public Companion<MachineFunctionPass> {
+public:
+  using Companion::Companion;
+
+protected:
+  /// Liveness has not been computed yet, and the rest is about blocks.
+  void getAnalysisUsage(AnalysisUsage &Usage) const override {
+    Usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(Usage);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    MachineHook(MF);
+    return true;
+  }
 };
 } // namespace
 
 /// AMDGPU leaves the first out, and only it has the second.
-constexpr std::array ReplacedPasses{"gc-lowering",
-                                    "amdgpu-unify-divergent-exit-nodes"};
+constexpr std::array ReplacedPasses{
+    "gc-lowering", "amdgpu-unify-divergent-exit-nodes", "detect-dead-lanes"};
 
 /// A constructor in the registry is a bare function, so each needs its own.
-template <size_t Number> static void replacePass(PassRegistry &Passes) {
+template <size_t Number, typename Ours>
+static void replacePass(PassRegistry &Passes) {
   auto *Entry = const_cast<PassInfo *>(
       Passes.getPassInfo(StringRef(ReplacedPasses[Number])));
   if (!Entry)
     return;
   static const PassInfo::NormalCtor_t Create = Entry->getNormalCtor();
-  Entry->setNormalCtor(
-      []() -> Pass * { return new BeforeSelection(Create()); });
+  Entry->setNormalCtor([]() -> Pass * { return new Ours(Create()); });
 }
 
-void hookSelection(bool (*Hook)(Function &)) {
-  SelectionHook = Hook;
+void hookSelection(bool (*Before)(Function &), void (*After)(MachineFunction &)) {
+  IrHook = Before;
+  MachineHook = After;
   PassRegistry &Passes = *PassRegistry::getPassRegistry();
-  initializeLowerIntrinsicsPass(Passes);
-  replacePass<0>(Passes);
-  replacePass<1>(Passes);
+  initializeCodeGen(Passes);
+  replacePass<0, BeforeSelection>(Passes);
+  replacePass<1, BeforeSelection>(Passes);
+  replacePass<2, AfterSelection>(Passes);
 }
 
 } // namespace optsched

@@ -6,7 +6,7 @@
 
 #include "Machine/CoreModel.h"
 #include "Host/Compat.h"
-#include "Machine/OpcodeKinds.h"
+#include "Machine/X86Instructions.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -144,6 +144,11 @@ void CoreModel::correct(const MachineInstr &MI, Node &Timing, PortUses &Uses) {
     Uses.assign({{portsNamed(Known->Resource)}});
     Slots = 1;
   }
+  // With these, an index is one register more than a micro-op can hold.
+  if (const std::optional<unsigned> Address = addressOperand(MI);
+      Address && MI.getOperand(*Address + X86Index).getReg() &&
+      is_contained<StringRef>({"MULX", "ADC6", "ADCX", "ADOX", "SBB6"}, Name.take_front(4)))
+    ++Slots;
   if (Known && Known->Latency)
     Latency =
         Known->Latency +

@@ -12,9 +12,21 @@
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 namespace optsched {
+
+/// Assembly that only gives a value, as that does which hides a mask from the
+/// optimiser. The code generator moves it freely.
+inline bool isPureAssembly(const llvm::Instruction &I) {
+  const auto *Call = llvm::dyn_cast<llvm::CallInst>(&I);
+  const auto *Text =
+      Call ? llvm::dyn_cast<llvm::InlineAsm>(Call->getCalledOperand()) : nullptr;
+  return Text && !Text->hasSideEffects() && Call->doesNotAccessMemory() &&
+         Call->doesNotThrow();
+}
 
 /// LLVM's alias analysis, set up only for the few functions that need it.
 class IrMemory {

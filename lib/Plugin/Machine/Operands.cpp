@@ -68,4 +68,11 @@ uint64_t fingerprintOf(ArrayRef<MachineInstr *> Code) {
   return hash64(Out.Bytes);
 }
 
+uint64_t fingerprintOf(MachineFunction &MF) {
+  std::vector<MachineInstr *> Code;
+  for (MachineBasicBlock &Block : MF)
+    append_range(Code, make_pointer_range(codeOf(Block)));
+  return fingerprintOf(Code);
+}
+
 } // namespace optsched

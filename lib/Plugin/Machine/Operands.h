@@ -43,6 +43,7 @@ bool isRematerializable(llvm::Register Reg,
 /// Uses names, and numbers variables as they appear: LLVM's own numbers change
 /// with its version and with the code around.
 uint64_t fingerprintOf(llvm::ArrayRef<llvm::MachineInstr *> Code);
+uint64_t fingerprintOf(llvm::MachineFunction &MF);
 
 } // namespace optsched
 

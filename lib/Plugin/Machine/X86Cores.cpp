@@ -29,7 +29,7 @@ constexpr Correction GoldenCoveCorrections[] = {
 constexpr Correction Zen5Corrections[] = {
     {"V?(ADD|SUB)[SP][SD]", nullptr, 2},
     {"IMUL(32|64)r[rmi]", "ALU0123"},
-    {"LEA|ADC|SBB|SETCC|MOV(32|64)r[i0]", "ALU0123", 1},
+    {"LEA|ADC|ADOX|SBB|SETCC|MOV(32|64)r[i0]", "ALU0123", 1},
     {"V?PSHUFB", "VShuf01"},
     {"V?(DIV|SQRT)[SP]D", "FP1", 0, 5},
     {"V?(DIV|SQRT)[SP]S", "FP1", 0, 3}};

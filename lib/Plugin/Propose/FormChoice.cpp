@@ -155,13 +155,18 @@ void leaveChoice(Function &F, const FormChoice &Choice) {
                 MDNode::get(Context, MDString::get(Context, serialize(Choice))));
 }
 
-FormChoice takeChoice(Function &F) {
+FormChoice readChoice(const Function &F) {
   const MDNode *Node = F.getMetadata(ChoiceKind);
   if (!Node)
     return {};
-  F.setMetadata(ChoiceKind, nullptr);
   return deserialize<FormChoice>(cast<MDString>(Node->getOperand(0))->getString())
       .value_or(FormChoice());
+}
+
+FormChoice takeChoice(Function &F) {
+  FormChoice Choice = readChoice(F);
+  F.setMetadata(ChoiceKind, nullptr);
+  return Choice;
 }
 
 } // namespace optsched

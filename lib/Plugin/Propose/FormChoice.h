@@ -22,6 +22,9 @@ struct FormChoice {
   /// LLVM's own first. Empty if the function has no other form.
   std::vector<FormReport> Tried;
 
+  const FormReport &taken() const {
+    return *std::ranges::find(Tried, Name, &FormReport::Name);
+  }
   /// Tuned entries are for the code of LLVM's own form, whichever they ask for.
   Site site(llvm::MachineFunction &MF) const;
 
@@ -32,6 +35,8 @@ struct FormChoice {
 FormChoice chooseForm(Session &Shared, llvm::Function &F);
 
 void leaveChoice(llvm::Function &F, const FormChoice &Choice);
+FormChoice readChoice(const llvm::Function &F);
+/// Also removes it.
 FormChoice takeChoice(llvm::Function &F);
 
 } // namespace optsched

@@ -5,9 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Propose/FormTrial.h"
+#include "Check/FlagCheck.h"
 #include "Check/FormCheck.h"
 #include "Forms/Forms.h"
 #include "Host/FormRun.h"
+#include "Machine/Operands.h"
 #include "Propose/Propose.h"
 #include "optsched/Support/Archive.h"
 
@@ -28,6 +30,7 @@ struct FormErrand {
   bool Searches;
   /// Its own, since another thread may have held the locks of its parent's.
   Session Private;
+  uint64_t Selected = 0;
 };
 } // namespace
 
@@ -38,11 +41,13 @@ static FormErrand *Errand = nullptr;
   _exit(0);
 }
 
-static Status applyProved(Function &F, std::string_view Name) {
+/// Returns only if \p Check succeeds.
+static void prove(function_ref<Status()> Check) {
   try {
-    return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
+    if (const Status Proved = Check(); !Proved)
+      endWith({Errand->Name, Proved.message()});
   } catch (const std::exception &Fault) {
-    return fail(Fault.what());
+    endWith({Errand->Name, Fault.what()});
   }
 }
 
@@ -59,9 +64,8 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
     Errand = new FormErrand{F, std::string(Name), Level.has_value(),
                             {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
-    if (const Status Proved = Name.empty() ? Status() : applyProved(F, Name);
-        !Proved)
-      endWith({Errand->Name, Proved.message()});
+    if (!Name.empty())
+      prove([&] { return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); }); });
   });
 }
 
@@ -101,6 +105,14 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
   return Reports;
 }
 
+bool completeIfFormCopy(MachineFunction &MF) {
+  if (!Errand || Errand->Name.empty() || &MF.getFunction() != &Errand->Subject)
+    return Errand;
+  Errand->Selected = fingerprintOf(MF);
+  prove([&] { return checkMachineEdits(MF, [&] { finishForm(MF, Errand->Name); }); });
+  return true;
+}
+
 static uint32_t countBranches(const MachineFunction &MF) {
   return count_if(MF, [](const MachineBasicBlock &Block) {
     return Block.succ_size() > 1;
@@ -117,6 +129,7 @@ void finishIfFormCopy(const MachineSchedContext &Context,
     endWith({Report.Name, "LLVM compiles other functions first"});
   if (const std::optional<Outcome> Refusal = CodeTarget::refusal(MF))
     endWith({Report.Name, std::string(describe(*Refusal).Reason)});
+  Report.Selected = Errand->Selected;
   Report.Where = siteOf(MF);
   Report.Branches = countBranches(MF);
   if (!Errand->Searches)

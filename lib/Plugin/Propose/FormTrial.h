@@ -17,6 +17,8 @@ struct FormReport {
   std::string Name;
   /// Why it cannot be used. Nothing below is then set.
   std::string Refusal;
+  /// Fingerprints of its code after instruction selection, and after scheduling.
+  uint64_t Selected = 0;
   Site Where;
   uint32_t Branches = 0;
   /// In LLVM's order and in ours, if it was searched.
@@ -27,7 +29,7 @@ struct FormReport {
   std::string Results;
 
   void fields(auto &Visit) {
-    Visit(Name, Refusal, Where, Branches, Before, After, Trade, Results);
+    Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade, Results);
   }
 };
 
@@ -36,6 +38,10 @@ struct FormReport {
 std::vector<FormReport> tryForms(Session &Shared, llvm::Function &F,
                                  llvm::ArrayRef<std::string_view> Names,
                                  std::optional<EffortLevel> Level);
+
+/// In such a copy, makes and proves the form's machine edits. Returns whether
+/// this is one.
+bool completeIfFormCopy(llvm::MachineFunction &MF);
 
 /// What the scheduler calls first. Such a copy reports here, and ends.
 void finishIfFormCopy(const llvm::MachineSchedContext &Context,

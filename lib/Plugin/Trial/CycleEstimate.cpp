@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host/Compat.h"
+#include "Machine/X86Instructions.h"
 #include "Trial/CodeMeter.h"
 #include "optsched/Cost/Estimate.h"
 
@@ -16,6 +17,9 @@
 using namespace llvm;
 
 namespace optsched {
+
+/// Cores rename it apart from the other flags. No register has this unit.
+constexpr unsigned OverflowFlag = 1 << 30;
 
 namespace {
 
@@ -51,7 +55,8 @@ void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
       continue;
     NodeId Previous = NoNode;
     for (const MCRegUnit Unit : TRI.regunits(Use.getReg().asMCReg())) {
-      const auto It = LastWrite.find(unitNumber(Unit));
+      const bool IsOverflow = Use.isImplicit() && isAdox(MI);
+      const auto It = LastWrite.find(IsOverflow ? OverflowFlag : unitNumber(Unit));
       if (It == LastWrite.end() || It->second.first == Previous)
         continue;
       const auto [Writer, Operand] = It->second;
@@ -89,10 +94,16 @@ void BlockGraph::addFrameEdges(NodeId N, std::vector<Edge> &Edges) {
 
 void BlockGraph::noteWrites(NodeId N) {
   const MachineInstr &MI = *Code[N];
+  const MachineOperand *Flags = flagsOperand(MI, /*IsDef=*/true);
   for (const MachineOperand &Def : MI.all_defs()) {
     // Cores track the stack pointer's pushes and pops without waiting.
     if (!Def.getReg() || MI.isCall() ||
         (R.Core.ReorderWindow && MRI.isReserved(Def.getReg().asMCReg())))
+      continue;
+    const bool IsFlags = &Def == Flags;
+    if (IsFlags && !isAdcx(MI))
+      LastWrite[OverflowFlag] = {N, Def.getOperandNo()};
+    if (IsFlags && isAdox(MI))
       continue;
     for (const MCRegUnit Unit : TRI.regunits(Def.getReg().asMCReg()))
       LastWrite[unitNumber(Unit)] = {N, Def.getOperandNo()};

@@ -1,0 +1,26 @@
+//===- MachineEdits.h - The parts of a form that IR cannot say ------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// They edit x86-64 code after instruction selection, while it is in SSA form.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef OPTSCHED_PLUGIN_FORMS_MACHINEEDITS_H
+#define OPTSCHED_PLUGIN_FORMS_MACHINEEDITS_H
+
+#include "llvm/CodeGen/MachineBasicBlock.h"
+
+namespace optsched {
+
+/// Runs pairs of chains at once, one in adox and one in adcx, where the second
+/// adds the results of the first. Those then need no registers to wait in.
+void pairChains(llvm::MachineBasicBlock &Block);
+
+/// Adds an index to its base once for all accesses that share the two. Beside
+/// the operands of a mulx or an adc, an index costs a micro-op.
+void shareAddresses(llvm::MachineBasicBlock &Block);
+
+} // namespace optsched
+
+#endif // OPTSCHED_PLUGIN_FORMS_MACHINEEDITS_H
