@@ -34,6 +34,7 @@ Result<Options> optionsOf(const Config &C) {
   O.Search.OrdersMemoryExactly = Allows(Key::ExactMemory);
   O.Search.Reassociates = Allows(Key::Reassociate);
   O.TriesForms = Allows(Key::Forms);
+  O.TestForm = S.text(Key::TestForm);
   O.MovesInstructions = Allows(Key::MoveInstructions);
   O.RecomputesValues = Allows(Key::RecomputeValues);
   const auto SetPrice = [&](Key Name, auto &Into) {

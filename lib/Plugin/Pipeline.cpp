@@ -26,7 +26,7 @@ public:
                    const StockNotes &Notes)
       : Shared(Shared), Opts(Shared.options()), Context(Context), Notes(Notes),
         MF(*Context.MF), Results(Shared.search().cache()),
- Form(takeChoice(MF.getFunction())) {}
+        Form(takeChoice(MF.getFunction())) {}
 
   /// Everything but the edits themselves, so a fault leaves LLVM's code intact.
   void choose();
@@ -97,10 +97,10 @@ bool addForms(Session &Shared, Function &F) {
     try {
       Changed = giveForm(Shared, F);
     } catch (const std::exception &Fault) {
-      Shared.warn(Session::Checker,
-                  concat("function ", F.getName().str(),
-                         " gets no form after an internal error: ",
-                         Fault.what()));
+      Shared.warn(
+          Session::Checker,
+          concat("function ", F.getName().str(),
+                 " gets no form after an internal error: ", Fault.what()));
     }
   });
   return Changed;

@@ -217,6 +217,7 @@ struct Options {
   ReportOptions Reports;
   bool TestsRandomOrders = false;
   Order TestOrder;
+  std::string TestForm;
 
   /// Who names regions or a cost function, or takes any order, wants them
   /// searched, not second-guessed.

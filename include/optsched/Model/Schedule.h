@@ -89,7 +89,8 @@ struct Schedule {
   std::string Form;
 
   bool empty() const {
-    return Reorders.empty() && Rewrites.empty() && Recorded.empty() && Form.empty();
+    return Reorders.empty() && Rewrites.empty() && Recorded.empty() &&
+           Form.empty();
   }
   bool relinks() const {
     return std::ranges::any_of(
@@ -126,7 +127,9 @@ struct Schedule {
         Plain.Reorders.push_back({Own.Where, Own.Fingerprint, Own.Sequence});
     return Plain;
   }
-  void fields(auto &Visit) { Visit(Reorders, Rewrites, Fingerprint, Recorded, Form); }
+  void fields(auto &Visit) {
+    Visit(Reorders, Rewrites, Fingerprint, Recorded, Form);
+  }
   bool operator==(const Schedule &) const = default;
 };
 

@@ -36,7 +36,7 @@ void Algebra::spend(size_t Terms) {
 
 APInt Algebra::fixed(__int128_t Number) const {
   const std::array<uint64_t, 2> Halves{static_cast<uint64_t>(Number),
-                          static_cast<uint64_t>(Number >> 64)};
+                                       static_cast<uint64_t>(Number >> 64)};
   return APInt(128, Halves).sext(IntegerBits + FractionBits) << FractionBits;
 }
 
@@ -137,7 +137,8 @@ Quantity Algebra::remainder(const Linear &Residue, unsigned Bits) {
     return It->second;
   const __int128_t Far = __int128_t{1} << 98;
   const Quantity Own = tightened({Residue, -Far, Far});
-  if (const auto It = Known.find(residue(add(constant(-1), Own, -1).Form, Bits));
+  if (const auto It =
+          Known.find(residue(add(constant(-1), Own, -1).Form, Bits));
       It != Known.end())
     return add(constant(Modulus - 1), It->second, -1);
 
@@ -209,7 +210,7 @@ std::pair<Quantity, Quantity> Algebra::multiply(const Quantity &A,
   if (!IsNew)
     return It->second;
   const std::array<uint64_t, 2> Limit{static_cast<uint64_t>(A.Max),
-                         static_cast<uint64_t>(B.Max)};
+                                      static_cast<uint64_t>(B.Max)};
   const Linear Whole = introduce({Limit}).Form;
   const Quantity Low = remainder(Whole, WordBits);
   Remainders[WordBits][Whole] = Low;

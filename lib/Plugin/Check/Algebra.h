@@ -3,10 +3,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Every value is a linear form in unknowns: inputs, products of two words, and
-// remainders. A carry is no unknown, but (a + b - remainder) / 2^64. So when all
-// carries into a column are added, the words between them cancel, and what is
-// left does not depend on the order in which the terms were added. It also has
-// the bounds of the whole multi-word sum, which show where nothing can carry.
+// remainders. A carry is no unknown, but (a + b - remainder) / 2^64. So when
+// all carries into a column are added, the words between them cancel, and what
+// is left does not depend on the order in which the terms were added. It also
+// has the bounds of the whole multi-word sum, which show where nothing can
+// carry.
 //
 // A remainder is known by its residue, the normal form of what was divided. Two
 // words with one residue are equal, and every step holds for all inputs.
@@ -52,8 +53,8 @@ public:
   std::pair<Quantity, Quantity> divide(Quantity Whole, unsigned Bits);
   /// The low and the high word of the product of two words.
   std::pair<Quantity, Quantity> multiply(const Quantity &A, const Quantity &B);
-  /// An and, an or or an xor, of which it knows only that equal words give equal
-  /// results.
+  /// An and, an or or an xor, of which it knows only that equal words give
+  /// equal results.
   Quantity opaque(unsigned Operation, const Quantity &A, const Quantity &B);
   Quantity tightened(Quantity Own);
   bool areEqual(const Quantity &A, const Quantity &B);

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Check/FlagCheck.h"
+#include "Host/Compat.h"
+#include "Machine/IrMemory.h"
 #include "Machine/Operands.h"
 #include "Machine/X86Instructions.h"
-
-#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
 
@@ -20,7 +20,7 @@ using Meaning = std::vector<std::pair<char, uint64_t>>;
 
 class MeaningReader {
 public:
-  explicit MeaningReader(const MachineFunction &MF);
+  MeaningReader(const MachineFunction &MF, IrMemory &Memory);
 
   DenseMap<const MachineInstr *, Meaning> Meanings;
   bool ReadsTooSoon = false;
@@ -29,14 +29,18 @@ private:
   void read(const MachineInstr &MI);
   void addOperand(const MachineOperand &Operand, Meaning &Own);
   void addAddress(const MachineOperand *Address, Meaning &Own);
+  void addFixedRegisters(const MachineInstr &MI, Meaning &Own);
   void addFlags(const MachineInstr &MI, bool IsAddition, Meaning &Own);
 
   const MachineRegisterInfo &MRI;
+  IrMemory &Memory;
   /// The instruction whose carry ('c') or other result ('f') each flag holds.
   /// They are clear if that is zero.
   Meaning::value_type Carry, Overflow, Others;
-  /// The last instruction with an effect, or else the block.
-  const void *Epoch = nullptr;
+  /// By the unit of a fixed register.
+  DenseMap<unsigned, Meaning::value_type> Contents;
+  /// Those of the block so far.
+  std::vector<const MachineInstr *> Effects;
 };
 } // namespace
 
@@ -45,9 +49,18 @@ static uint64_t identityOf(const void *Pointer) {
 }
 
 static bool isAddition(const MachineInstr &MI) {
-  return is_contained<StringRef>({"ADD64rr", "ADD64rm", "ADC64rr", "ADC64rm", "ADC64ri32", "ADD64ri32",
-                                  "ADCX64rr", "ADCX64rm", "ADOX64rr", "ADOX64rm"},
+  return is_contained<StringRef>({"ADD64rr", "ADD64rm", "ADC64rr", "ADC64rm",
+                                  "ADC64ri32", "ADD64ri32", "ADCX64rr",
+                                  "ADCX64rm", "ADOX64rr", "ADOX64rm"},
                                  opcodeName(MI));
+}
+
+/// Whether it only puts a variable in the register that mulx reads.
+static bool isFill(const MachineInstr &MI) {
+  const TargetRegisterInfo &TRI = *MI.getMF()->getSubtarget().getRegisterInfo();
+  return MI.isCopy() && isVariable(MI.getOperand(1)) &&
+         MI.getOperand(0).getReg().isPhysical() &&
+         TRI.getName(MI.getOperand(0).getReg().asMCReg()) == StringRef("RDX");
 }
 
 void MeaningReader::addOperand(const MachineOperand &Operand, Meaning &Own) {
@@ -73,12 +86,14 @@ void MeaningReader::addAddress(const MachineOperand *Address, Meaning &Own) {
       break;
     Sum = &Def->getOperand(1);
   }
-  for (const MachineOperand *Part : {Sum + X86Base, Sum + X86Scale, Sum + X86Index,
-                                     Address + X86Offset, Address + X86Segment})
+  for (const MachineOperand *Part :
+       {Sum + X86Base, Sum + X86Scale, Sum + X86Index, Address + X86Offset,
+        Address + X86Segment})
     addOperand(*Part, Own);
 }
 
-void MeaningReader::addFlags(const MachineInstr &MI, bool IsAddition, Meaning &Own) {
+void MeaningReader::addFlags(const MachineInstr &MI, bool IsAddition,
+                             Meaning &Own) {
   const StringRef Name = opcodeName(MI);
   if (IsAddition)
     Own.push_back(Name.starts_with("ADD") ? Meaning::value_type()
@@ -98,36 +113,81 @@ void MeaningReader::addFlags(const MachineInstr &MI, bool IsAddition, Meaning &O
   }
 }
 
-void MeaningReader::read(const MachineInstr &MI) {
-  Meaning Own;
-  const bool IsAddition = isAddition(MI);
-  Own.emplace_back('k', IsAddition ? 0 : MI.getOpcode() + 1);
-  const std::optional<unsigned> Address = addressOperand(MI);
-  for (const MachineOperand &Operand : MI.explicit_operands())
-    if (Operand.getOperandNo() == Address)
-      addAddress(&Operand, Own);
-    else if (!Address || Operand.getOperandNo() < *Address ||
-             Operand.getOperandNo() > *Address + X86Segment)
-      addOperand(Operand, Own);
-  addFlags(MI, IsAddition, Own);
-
-  const bool HasEffect =
-      MI.mayStore() || MI.isCall() || MI.isTerminator() ||
-      MI.hasUnmodeledSideEffects() || (MI.mayLoad() && MI.hasOrderedMemoryRef());
-  Own.emplace_back('b', identityOf(HasEffect || MI.mayLoad() ? Epoch : MI.getParent()));
-  if (HasEffect)
-    Epoch = &MI;
+void MeaningReader::addFixedRegisters(const MachineInstr &MI, Meaning &Own) {
+  const auto UnitsOf = [&](const MachineOperand &Operand) {
+    SmallVector<unsigned> Units;
+    if (Operand.getReg().isPhysical() &&
+        &Operand != flagsOperand(MI, Operand.isDef()))
+      for (const MCRegUnit Unit :
+           MRI.getTargetRegisterInfo()->regunits(Operand.getReg().asMCReg()))
+        Units.push_back(unitNumber(Unit));
+    return Units;
+  };
   for (const MachineOperand &Use : MI.all_uses())
-    if (const MachineInstr *Def =
-            isVariable(Use) ? MRI.getVRegDef(Use.getReg()) : nullptr)
-      ReadsTooSoon |= !MI.isPHI() && Def->getParent() == MI.getParent() &&
-                      !Meanings.contains(Def);
-  Meanings[&MI] = std::move(Own);
+    for (const unsigned Unit : UnitsOf(Use))
+      Own.push_back(Contents.lookup(Unit));
+  for (const MachineOperand &Def : MI.all_defs())
+    for (const unsigned Unit : UnitsOf(Def))
+      Contents[Unit] =
+          isFill(MI) ? Meaning::value_type('o', hash_value(MI.getOperand(1)))
+                     : Meaning::value_type('r', identityOf(&MI));
 }
 
-MeaningReader::MeaningReader(const MachineFunction &MF) : MRI(MF.getRegInfo()) {
+void MeaningReader::read(const MachineInstr &MI) {
+  const bool HasEffect = MI.mayStore() || MI.isCall() || MI.isTerminator() ||
+                         MI.hasUnmodeledSideEffects() ||
+                         (MI.mayLoad() && MI.hasOrderedMemoryRef());
+  const std::optional<unsigned> Address = addressOperand(MI);
+  Meaning Access;
+  if (Address)
+    addAddress(&MI.getOperand(*Address), Access);
+  if (HasEffect || MI.mayLoad()) {
+    const auto Writer =
+        find_if(reverse(Effects), [&](const MachineInstr *Other) {
+          return HasEffect || Memory.mayChange(*Other, MI);
+        });
+    Access.emplace_back('w', Writer == Effects.rend()
+                                 ? identityOf(MI.getParent())
+                                 : identityOf(*Writer));
+  }
+
+  const bool IsAddition = isAddition(MI);
+  Meaning Own{{'k', IsAddition ? 0 : MI.getOpcode() + 1}};
+  for (const MachineOperand &Operand : MI.explicit_operands())
+    if (!Address || Operand.getOperandNo() < *Address ||
+        Operand.getOperandNo() > *Address + X86Segment)
+      addOperand(Operand, Own);
+  append_range(Own, Access);
+  addFlags(MI, IsAddition, Own);
+  addFixedRegisters(MI, Own);
+  // After its opcode and its two results come only its factors, in any order.
+  if (opcodeName(MI) == "MULX64rr") {
+    std::sort(Own.begin() + 3, Own.end());
+    Own.erase(std::unique(Own.begin() + 3, Own.end()), Own.end());
+  }
+  Own.emplace_back('b', identityOf(MI.getParent()));
+
+  for (const MachineOperand &Use : MI.all_uses())
+    if (isVariable(Use) && !Use.isUndef()) {
+      const MachineInstr *Def = MRI.getVRegDef(Use.getReg());
+      ReadsTooSoon |=
+          !Def || (!MI.isPHI() && Def->getParent() == MI.getParent() &&
+                   !Meanings.contains(Def));
+    }
+  // A fill counts only through those that read it.
+  if (!isFill(MI))
+    Meanings[&MI] = std::move(Own);
+  if (HasEffect)
+    Effects.push_back(&MI);
+  if (MI.isCall())
+    Contents.clear();
+}
+
+MeaningReader::MeaningReader(const MachineFunction &MF, IrMemory &Memory)
+    : MRI(MF.getRegInfo()), Memory(Memory) {
   for (const MachineBasicBlock &Block : MF) {
-    Epoch = &Block;
+    Effects.clear();
+    Contents.clear();
     Carry = Overflow = Others = {'f', identityOf(&Block)};
     for (const MachineInstr &MI : codeOf(Block))
       read(MI);
@@ -135,24 +195,27 @@ MeaningReader::MeaningReader(const MachineFunction &MF) : MRI(MF.getRegInfo()) {
 }
 
 Status checkMachineEdits(MachineFunction &MF, function_ref<void()> Change) {
-  const MeaningReader Before(MF);
+  IrMemory Memory(MF.getFunction());
+  const MeaningReader Before(MF, Memory);
   Change();
-  const MeaningReader After(MF);
+  const MeaningReader After(MF, Memory);
   if (After.ReadsTooSoon)
     return fail("a variable is read before it is written");
-  size_t Kept = 0;
   for (const MachineBasicBlock &Block : MF)
     for (const MachineInstr &MI : codeOf(Block)) {
+      if (isFill(MI))
+        continue;
       const auto Old = Before.Meanings.find(&MI);
       const bool IsNew = Old == Before.Meanings.end();
       if (IsNew ? !is_contained<StringRef>({"LEA64r", "MOV32ri64", "TEST64rr"},
                                            opcodeName(MI))
                 : Old->second != After.Meanings.at(&MI))
         return fail("a ", opcodeName(MI).str(), " is not shown to be the same");
-      Kept += !IsNew;
     }
-  return Kept == Before.Meanings.size() ? Status()
-                                        : fail("an instruction has gone");
+  for (const MachineInstr *Old : make_first_range(Before.Meanings))
+    if (!After.Meanings.contains(Old))
+      return fail("an instruction has gone");
+  return {};
 }
 
 } // namespace optsched

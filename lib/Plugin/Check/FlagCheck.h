@@ -3,7 +3,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // It follows the carry flag, the overflow flag and the other flags apart, so an
-// addition is its two terms and the addition whose carry it takes, by either flag.
+// addition is its two terms and the addition whose carry it takes, by either
+// flag.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,8 @@ namespace optsched {
 
 /// Runs \p Change on \p MF, which is x86-64 code in SSA form. Succeeds if each
 /// old instruction then computes what it did. It is left changed either way.
-Status checkMachineEdits(llvm::MachineFunction &MF, llvm::function_ref<void()> Change);
+Status checkMachineEdits(llvm::MachineFunction &MF,
+                         llvm::function_ref<void()> Change);
 
 } // namespace optsched
 

@@ -40,8 +40,7 @@ static bool isPlainArithmetic(const Instruction &I) {
 static bool isPinned(const Instruction &I) {
   const auto *Load = dyn_cast<LoadInst>(&I);
   return (I.mayHaveSideEffects() && !isPureAssembly(I)) || I.isTerminator() ||
-         I.isIntDivRem() ||
-         (Load ? !Load->isSimple() : I.mayReadFromMemory());
+         I.isIntDivRem() || (Load ? !Load->isSimple() : I.mayReadFromMemory());
 }
 
 static Status checkOrder(const BasicBlock &Block, const ValuePairs &Originals,
@@ -132,9 +131,14 @@ Status checkForm(Function &F, unsigned WordBits, function_ref<void()> Change) {
       return InOrder;
   for (unsigned Bits = 12 * WordBits; Bits <= MaxFractionBits; Bits *= 2) {
     try {
-      return checkOperands(
-          *Old, F, Originals,
-          {Originals, F.getParent()->getDataLayout(), WordBits, Bits});
+      const auto Evaluate = [&](const PhiSet &BitPhis) {
+        return Integers(Originals, BitPhis, F.getParent()->getDataLayout(),
+                        WordBits, Bits);
+      };
+      const PhiSet BitPhis = findBitPhis(*Old, [&](const PhiSet &Assumed) {
+        return [&](const Value *V) { return Evaluate(Assumed).isBit(V); };
+      });
+      return checkOperands(*Old, F, Originals, Evaluate(BitPhis));
     } catch (const Algebra::NeedsPrecision &) {
       continue;
     } catch (const Algebra::NeedsTooMuch &) {

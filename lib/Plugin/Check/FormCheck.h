@@ -2,10 +2,11 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// It compares the function with a copy from before, and knows nothing of columns
-// or chains. Only integer arithmetic may come and go. Every other instruction
-// must stay in its block, keep its place among all that it could affect, and read
-// the same values as before. So there is no new branch, and no new address.
+// It compares the function with a copy from before, and knows nothing of
+// columns or chains. Only integer arithmetic may come and go. Every other
+// instruction must stay in its block, keep its place among all that it could
+// affect, and read the same values as before. So there is no new branch, and no
+// new address.
 //
 //===----------------------------------------------------------------------===//
 

@@ -21,10 +21,11 @@ static unsigned bitsIn(const Value *V) {
   return V->getType()->getIntegerBitWidth();
 }
 
-Integers::Integers(const ValuePairs &Originals, const DataLayout &Layout,
-                   unsigned WordBits, unsigned FractionBits)
-    : Originals(Originals), Layout(Layout), WordBits(WordBits),
-      Math(WordBits, FractionBits) {
+Integers::Integers(const ValuePairs &Originals, const PhiSet &BitPhis,
+                   const DataLayout &Layout, unsigned WordBits,
+                   unsigned FractionBits)
+    : Originals(Originals), BitPhis(BitPhis), Layout(Layout),
+      WordBits(WordBits), Math(WordBits, FractionBits) {
   for (const auto &[New, Old] : Originals)
     Kept.insert(Old);
 }
@@ -36,17 +37,29 @@ const Digits &Integers::digitsOf(const Value *V) {
     return It->second;
   // What both versions have is mostly best left unknown.
   const auto *I = dyn_cast<Instruction>(V);
-  if (I && (!Kept.contains(I) || isa<ZExtInst, ICmpInst>(I)))
+  if (I && (OnlyBlock ? I->getParent() == OnlyBlock
+                      : !Kept.contains(I) || isa<ZExtInst, ICmpInst>(I)))
     if (Maybe Own = evaluate(*I))
       return Known[V] = std::move(*Own);
   Digits &Own = Known[V];
-  const APInt Most = computeKnownBits(V, Layout).getMaxValue();
+  const APInt Most = BitPhis.contains(V)
+                         ? APInt(bitsIn(V), 1)
+                         : computeKnownBits(V, Layout).getMaxValue();
   for (unsigned Low = 0; Low < bitsIn(V); Low += WordBits) {
     const uint64_t Max =
         Most.extractBitsAsZExtValue(std::min(WordBits, bitsIn(V) - Low), Low);
     Own.push_back(isa<ConstantInt>(V) ? Math.constant(Max) : Math.unknown(Max));
   }
   return Own;
+}
+
+bool Integers::isBit(const Value *V) && {
+  if (const auto *I = dyn_cast<Instruction>(V))
+    OnlyBlock = I->getParent();
+  const Digits &Own = digitsOf(V);
+  return Own[0].Max <= 1 && none_of(drop_begin(Own), [](const Quantity &Digit) {
+           return Digit.Max;
+         });
 }
 
 bool Integers::areEqual(const Value *A, const Value *B) {
@@ -138,7 +151,7 @@ std::optional<Quantity> Integers::bothIfEqual(const Value *Test,
 }
 
 Digits Integers::evaluateLogic(unsigned Opcode, const Value *A,
-                                        const Value *B) {
+                               const Value *B) {
   const bool IsAnd = Opcode == Instruction::And;
   const bool IsOr = Opcode == Instruction::Or;
   const auto Combine = [&](Quantity X, Quantity Y) -> std::optional<Quantity> {

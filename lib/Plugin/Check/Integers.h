@@ -8,6 +8,7 @@
 #define OPTSCHED_PLUGIN_CHECK_INTEGERS_H
 
 #include "Check/Algebra.h"
+#include "Machine/Induction.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Instructions.h"
@@ -26,10 +27,15 @@ public:
   using ValuePairs = llvm::DenseMap<const llvm::Value *, const llvm::Value *>;
 
   /// \p Originals gives, for values of the new version, their old selves.
-  Integers(const ValuePairs &Originals, const llvm::DataLayout &Layout,
-           unsigned WordBits, unsigned FractionBits);
+  /// \p BitPhis are taken to be 0 or 1.
+  Integers(const ValuePairs &Originals, const PhiSet &BitPhis,
+           const llvm::DataLayout &Layout, unsigned WordBits,
+           unsigned FractionBits);
 
   const Digits &digitsOf(const llvm::Value *V);
+  /// Looks no further than the block of \p V, whose inputs then have whole
+  /// bounds.
+  bool isBit(const llvm::Value *V) &&;
   bool areEqual(const llvm::Value *A, const llvm::Value *B);
 
 private:
@@ -38,7 +44,7 @@ private:
   Maybe evaluate(const llvm::Instruction &I);
   Maybe evaluateShift(const llvm::Instruction &I);
   Digits evaluateLogic(unsigned Opcode, const llvm::Value *A,
-                      const llvm::Value *B);
+                       const llvm::Value *B);
   Maybe evaluateComparison(const llvm::ICmpInst &Compare);
   Maybe evaluateCarrying(const llvm::ExtractValueInst &Part);
   std::optional<Quantity> bothIfEqual(const llvm::Value *Test,
@@ -54,9 +60,11 @@ private:
   Quantity choose(const Quantity &Bit, uint64_t IfSet, uint64_t IfClear);
 
   const ValuePairs &Originals;
+  const PhiSet &BitPhis;
   llvm::DenseSet<const llvm::Value *> Kept;
   const llvm::DataLayout &Layout;
   const unsigned WordBits;
+  const llvm::BasicBlock *OnlyBlock = nullptr;
   Algebra Math;
   std::map<const llvm::Value *, Digits> Known;
 };

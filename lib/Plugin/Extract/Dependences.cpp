@@ -107,8 +107,10 @@ static void addEnvironmentEdges(std::vector<Dependence> &Edges,
   llvm::sort(Edges);
 }
 
-/// From each link of a pair of chains to the next that carries in the same flag.
-static void addCarryEdges(std::vector<Dependence> &Edges, const CodeRegion &CR) {
+/// From each link of a pair of chains to the next that carries in the same
+/// flag.
+static void addCarryEdges(std::vector<Dependence> &Edges,
+                          const CodeRegion &CR) {
   if (none_of(make_pointee_range(CR.Code), isAdox))
     return;
   std::array<NodeId, 2> Writers{NoNode, NoNode};

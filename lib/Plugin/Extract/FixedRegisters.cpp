@@ -93,7 +93,9 @@ static void constrainUnit(const std::vector<UnitValue> &History, bool LiveOut,
 std::optional<FixedRegisterConstraints>
 constrainFixedRegisters(const CodeRegion &CR) {
   // A pair of chains needs its products between its links.
-  if (any_of(CR.Code, [](const MachineInstr *MI) { return MI->isInlineAsm() || isAdox(*MI); }))
+  if (any_of(CR.Code, [](const MachineInstr *MI) {
+        return MI->isInlineAsm() || isAdox(*MI);
+      }))
     return std::nullopt;
   FixedRegisterConstraints Constraints;
   for (const auto &[Unit, History] : traceUnits(CR))

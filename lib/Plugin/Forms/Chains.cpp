@@ -72,11 +72,11 @@ std::optional<WordId> ChainBuilder::above(WordId Column) const {
 /// Whether a chain may take the operand. In its first column it takes any.
 bool ChainBuilder::isAvailable(WordId Column, const Operand &Own,
                                bool IsFirst) {
-  // A constant waits for the last chain. Until then, a sum of bits cannot carry.
+  // A constant waits for the last chain. Until then, a sum of bits cannot
+  // carry.
   if (!IsFirst && isa_and_nonnull<Constant>(Own.V))
-    return count_if(Code.Sums.at(Column).Below, [&](WordId Lower) {
-             return !Piles.at(Lower).Result;
-           }) < 2;
+    return count_if(Code.Sums.at(Column).Below,
+                    [&](WordId Lower) { return !isReady(Lower); }) < 2;
   if (Own.V || IsFirst)
     return true;
   const Word::KindType Kind = Words[Own.Pending].Kind;
@@ -89,16 +89,19 @@ bool ChainBuilder::isAvailable(WordId Column, const Operand &Own,
           (Plan.GathersProducts && !isInRow(Column, Own.Pending)));
 }
 
-/// Words that are in registers already go first, and bits last.
+/// Words that are in registers already go first, then those that no row could
+/// take, and bits last.
 std::optional<ChainBuilder::Operand> ChainBuilder::take(WordId Column,
                                                         OperandTest Fits) {
   const auto Rank = [&](const Operand &Own) {
     const bool IsLive = Own.V ? !isa<Constant>(Own.V)
                               : Words[Own.Pending].Kind == Word::ProductHigh;
-    return Own.isBit() ? 2 : !IsLive;
+    const bool IsProduct =
+        !Own.V && Words[Own.Pending].Kind == Word::ProductLow;
+    return Own.isBit() ? 3 : IsProduct ? 2 : !IsLive;
   };
   std::vector<Operand> &Left = Piles.at(Column).Operands;
-  for (const int Wanted : {0, 1, 2})
+  for (const int Wanted : {0, 1, 2, 3})
     for (auto It = Left.begin(); It != Left.end(); ++It)
       if (const Operand Own = *It; Rank(Own) == Wanted && Fits(Own)) {
         Left.erase(It);

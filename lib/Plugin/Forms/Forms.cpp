@@ -7,7 +7,7 @@
 #include "Forms/Forms.h"
 #include "Forms/ChainBuilder.h"
 #include "Forms/MachineEdits.h"
-#include "Machine/OpcodeKinds.h"
+#include "Machine/X86Instructions.h"
 
 #include "llvm/Target/TargetMachine.h"
 
@@ -27,7 +27,7 @@ struct Form {
 
 /// Tuned files hold these names.
 constexpr Form Forms[] = {{"paired-rows", {16, true, true}, 3, true},
-{"rows", {8, true, true}, 0},
+                          {"rows", {8, true, true}, 0},
                           {"packed-rows", {8}, 2},
                           {"short-rows", {4}, 5},
                           {"columns", {1, false}, 2},
@@ -41,46 +41,64 @@ unsigned wordBitsOf(const Function &F) {
   return Target.getArch() == Triple::x86_64 || Target.isAArch64() ? 64 : 32;
 }
 
-std::vector<std::string_view> formsOf(Function &F) {
+/// \p Visit may rebuild the stretch.
+static void forEachStretch(Function &F, function_ref<void(Stretch &)> Visit) {
   const unsigned Bits = wordBitsOf(F);
+  std::vector<Span> Spans =
+      Bits ? spansWithCarries(F, Bits) : std::vector<Span>();
+  if (Spans.empty())
+    return;
+  const PhiSet BitPhis = findCarryPhis(F, Spans, Bits);
+  for (Span &Where : Spans)
+    if (Stretch Code(std::move(Where), Bits, BitPhis); Code.isWorthRebuilding())
+      Visit(Code);
+}
+
+std::vector<std::string_view> formsOf(Function &F) {
   std::optional<unsigned> LongestRow;
-  if (Bits)
-    for (Span &Where : spansWithCarries(F, Bits))
-      if (const Stretch Code(std::move(Where), Bits); Code.isWorthRebuilding())
-        LongestRow = std::max(LongestRow.value_or(0), Code.longestRow());
+  forEachStretch(F, [&](const Stretch &Code) {
+    LongestRow = std::max(LongestRow.value_or(0), Code.longestRow());
+  });
   std::vector<std::string_view> Names;
   for (const Form &Own : Forms)
     if (LongestRow >= Own.LeastRow &&
- (!Own.NeedsAdx || (Bits == 64 && hasX86Feature(F, "adx") && hasX86Feature(F, "bmi2"))))
+        (!Own.NeedsAdx || (wordBitsOf(F) == 64 && hasX86Feature(F, "adx") &&
+                           hasX86Feature(F, "bmi2"))))
       Names.push_back(Own.Name);
   return Names;
 }
 
 void applyForm(Function &F, std::string_view Name) {
-  const unsigned Bits = wordBitsOf(F);
   IrMemory Memory(F);
-  for (Span &Where : spansWithCarries(F, Bits))
-    if (Stretch Code(std::move(Where), Bits); Code.isWorthRebuilding()) {
-      Code.orderAccesses(Memory);
-      ChainBuilder(Code, std::ranges::find(Forms, Name, &Form::Name)->Plan)
-          .run();
-    }
+  forEachStretch(F, [&](Stretch &Code) {
+    Code.orderAccesses(Memory);
+    ChainBuilder(Code, std::ranges::find(Forms, Name, &Form::Name)->Plan).run();
+  });
 }
 
 void finishForm(MachineFunction &MF, std::string_view Name) {
   if (MF.getTarget().getTargetTriple().getArch() != Triple::x86_64)
     return;
+  IrMemory Memory(MF.getFunction());
+  std::vector<MachineBasicBlock *> Edited;
   for (MachineBasicBlock &Block : MF) {
     if (none_of(Block, [](const MachineInstr &MI) {
-          return opcodeName(MI).starts_with("ADC") || opcodeName(MI).starts_with("SBB");
+          return opcodeName(MI).starts_with("ADC") ||
+                 opcodeName(MI).starts_with("SBB");
         }))
       continue;
     shareAddresses(Block);
     if (std::ranges::find(Forms, Name, &Form::Name)->NeedsAdx)
       pairChains(Block);
+    shortenLives(Block, Memory);
     for (MachineInstr &MI : Block)
       MI.clearKillInfo();
+    Edited.push_back(&Block);
   }
+  // It erases, and the checker would take a later instruction for the erased
+  // one.
+  for (MachineBasicBlock *Block : Edited)
+    keepMultipliers(*Block);
 }
 
 } // namespace optsched

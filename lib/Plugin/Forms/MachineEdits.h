@@ -9,6 +9,8 @@
 #ifndef OPTSCHED_PLUGIN_FORMS_MACHINEEDITS_H
 #define OPTSCHED_PLUGIN_FORMS_MACHINEEDITS_H
 
+#include "Machine/IrMemory.h"
+
 #include "llvm/CodeGen/MachineBasicBlock.h"
 
 namespace optsched {
@@ -16,6 +18,14 @@ namespace optsched {
 /// Runs pairs of chains at once, one in adox and one in adcx, where the second
 /// adds the results of the first. Those then need no registers to wait in.
 void pairChains(llvm::MachineBasicBlock &Block);
+
+/// Puts each load and product just before its first reader, and each store just
+/// after the last thing that it waits for.
+void shortenLives(llvm::MachineBasicBlock &Block, IrMemory &Memory);
+
+/// Leaves the common factor of neighbouring products in RDX. LLVM copies it
+/// there for each, and then finds other uses for RDX in between.
+void keepMultipliers(llvm::MachineBasicBlock &Block);
 
 /// Adds an index to its base once for all accesses that share the two. Beside
 /// the operands of a mulx or an adc, an index costs a micro-op.

@@ -75,7 +75,8 @@ static void carryIn(StringRef Family, MachineInstr &Link, Register Zero) {
   if (Link.getNumExplicitOperands() == 3 && Link.getOperand(2).isImm())
     Link.getOperand(2).ChangeToRegister(Zero, /*isDef=*/false);
   if (!ReadsFlags)
-    Link.addOperand(MachineOperand::CreateReg(Flags, /*isDef=*/false, /*isImp=*/true));
+    Link.addOperand(
+        MachineOperand::CreateReg(Flags, /*isDef=*/false, /*isImp=*/true));
   Link.clearRegisterDeads(Flags);
 }
 
@@ -84,7 +85,8 @@ static Register makeZero(MachineInstr &Before) {
   MachineRegisterInfo &MRI = MF.getRegInfo();
   const Register Zero = MRI.cloneVirtualRegister(Before.getOperand(0).getReg());
   MachineBasicBlock &Block = *Before.getParent();
-  BuildMI(Block, Before, Before.getDebugLoc(), opcodeNamed(MF, "MOV32ri64"), Zero)
+  BuildMI(Block, Before, Before.getDebugLoc(), opcodeNamed(MF, "MOV32ri64"),
+          Zero)
       .addImm(0);
   return Zero;
 }
@@ -94,7 +96,9 @@ static bool pairUp(const FlagChain &Row, const FlagChain &Total) {
   const auto *End = find_if(Total, [&](const MachineInstr *Link) {
     return readsResult(*Link, *Row.back());
   });
-  const auto IsLink = [](const MachineInstr *MI) { return operandsOfLink(*MI); };
+  const auto IsLink = [](const MachineInstr *MI) {
+    return operandsOfLink(*MI);
+  };
   if (!all_of(Row, IsLink) || End == Total.end() ||
       End - Total.begin() < LeastSharedWords ||
       !std::all_of(Total.begin(), End + 1, IsLink) ||

@@ -22,8 +22,10 @@ static unsigned widthOf(const Value *V) {
   return V->getType()->getIntegerBitWidth();
 }
 
-Recogniser::Recogniser(ArrayRef<Instruction *> Code, unsigned WordBits)
-    : Words(WordBits), Layout(Code.front()->getModule()->getDataLayout()) {
+Recogniser::Recogniser(ArrayRef<Instruction *> Code, unsigned WordBits,
+                       const PhiSet &BitPhis)
+    : Words(WordBits), Layout(Code.front()->getModule()->getDataLayout()),
+      BitPhis(BitPhis) {
   for (Instruction *I : Code) {
     Words.Current = I;
     if (Maybe Own = I->getType()->isIntegerTy() ? lift(*I) : std::nullopt)
@@ -47,9 +49,12 @@ Limbs Recogniser::limbsOf(Value *V) {
     return Own;
   }
   const APInt Most =
-      computeKnownBits(V, Layout).getMaxValue().zext(limbCount(V) * Words.Bits);
+      (BitPhis.contains(V) ? APInt(1, 1)
+                           : computeKnownBits(V, Layout).getMaxValue())
+          .zext(limbCount(V) * Words.Bits);
   for (unsigned I = 0; I < limbCount(V); ++I) {
-    const uint64_t Max = Most.extractBitsAsZExtValue(Words.Bits, I * Words.Bits);
+    const uint64_t Max =
+        Most.extractBitsAsZExtValue(Words.Bits, I * Words.Bits);
     Own.push_back(isa<ConstantInt>(V) ? Words.constant(Max)
                                       : Words.input(V, I, Max));
   }
@@ -327,9 +332,9 @@ Recogniser::Maybe Recogniser::lift(Instruction &I) {
     const Limbs B = limbsOf(I.getOperand(1));
     if (I.getOpcode() == Instruction::Mul)
       // A signed product is one instruction, but three products of words.
-      return IsNarrow || (A.size() > 1 && any_of(I.operands(), [](Value *V) {
-                            return isa<SExtInst>(V);
-                          }))
+      return IsNarrow || (A.size() > 1 &&
+                          any_of(I.operands(),
+                                 [](Value *V) { return isa<SExtInst>(V); }))
                  ? Maybe()
                  : multiply(A, B);
     // Narrow arithmetic matters only where it is on carries.

@@ -8,6 +8,7 @@
 #define OPTSCHED_PLUGIN_FORMS_RECOGNISER_H
 
 #include "Forms/Words.h"
+#include "Machine/Induction.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Instructions.h"
@@ -20,7 +21,8 @@ using Limbs = llvm::SmallVector<WordId, 2>;
 /// Says in words what the instructions of a stretch of code compute.
 class Recogniser {
 public:
-  Recogniser(llvm::ArrayRef<llvm::Instruction *> Code, unsigned WordBits);
+  Recogniser(llvm::ArrayRef<llvm::Instruction *> Code, unsigned WordBits,
+             const PhiSet &BitPhis);
 
   WordTable Words;
   /// The instructions that are understood.
@@ -50,6 +52,7 @@ private:
   unsigned limbCount(const llvm::Value *V) const;
 
   const llvm::DataLayout &Layout;
+  const PhiSet &BitPhis;
 };
 
 } // namespace optsched

@@ -25,8 +25,8 @@ bool ChainBuilder::holds(WordId Column, WordId Product) const {
 
 /// One of the rows that its two factors start.
 ChainBuilder::Row ChainBuilder::rowFrom(WordId Column, WordId Product) {
-  // Rows that cross would cut each other short. The first goes the program's own
-  // way, in which its products are complete soonest.
+  // Rows that cross would cut each other short. The first goes the program's
+  // own way, in which its products are complete soonest.
   const auto Rank = [&](const Row &Own) {
     return std::tuple(Own.Products.size() < 2,
                       Multiplicands.contains(Own.Multiplier),
@@ -83,7 +83,8 @@ bool ChainBuilder::addRow(WordId Column) {
   const auto IsComputed = [&](const Operand &Term) {
     const Word &Pending = Words[Term.Pending];
     return Term.V ? !Term.isBit() && !isa<Constant>(Term.V)
-                  : !Pending.hasFactors() && Code.Inside.contains(Pending.Source) &&
+                  : !Pending.hasFactors() &&
+                        Code.Inside.contains(Pending.Source) &&
                         !isa<LoadInst>(Pending.Source);
   };
   if (Own.Products.empty() ||
@@ -124,17 +125,20 @@ bool ChainBuilder::addRow(WordId Column) {
   // A lone word needs no second chain. One that comes round a loop is late, and
   // should pass only one.
   std::optional<Operand> &Extra = Sum.front().B;
-  if (Extra ? !Extra->V && isa_and_nonnull<PHINode>(Words[Extra->Pending].Source)
-            : none_of(drop_begin(Total), [](const Link &Part) { return Part.A.has_value(); }))
+  if (Extra
+          ? !Extra->V && isa_and_nonnull<PHINode>(Words[Extra->Pending].Source)
+          : none_of(drop_begin(Total),
+                    [](const Link &Part) { return Part.A.has_value(); }))
     std::swap(Extra, Total.front().A);
 
   // Its top word leaves room for a carry, unless that other word has used it.
-  const Exact TopMax = std::min<Exact>(
-      High ? High->Max + 1 : 0,
-      Words[Own.Multiplier].Bounds.Max - 1 + Sum.front().B.has_value());
+  const Exact TopMax = std::min<Exact>(High ? High->Max + 1 : 0,
+                                       Words[Own.Multiplier].Bounds.Max - 1 +
+                                           Sum.front().B.has_value());
   for (const Link &Part : Total) {
     ++Piles.at(Part.Column).Busy;
-    if (Part.A && !Part.A->V && !isa_and_nonnull<LoadInst>(Words[Part.A->Pending].Source))
+    if (Part.A && !Part.A->V &&
+        !isa_and_nonnull<LoadInst>(Words[Part.A->Pending].Source))
       prepare(Part.A->Pending);
   }
   write(Sum, 1, std::nullopt, /*MayCarryOut=*/false);

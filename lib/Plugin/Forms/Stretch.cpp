@@ -34,9 +34,7 @@ static bool suggestsCarry(const Instruction &I, unsigned WordBits) {
   if (const auto *Compare = dyn_cast<ICmpInst>(&I))
     return Compare->isUnsigned() && !isa<Constant>(I.getOperand(1)) &&
            I.getOperand(0)->getType()->isIntegerTy(WordBits) &&
-           none_of(I.users(), [](const User *U) {
-             return isa<BranchInst>(U);
-           });
+           none_of(I.users(), [](const User *U) { return isa<BranchInst>(U); });
   return (isa<IntrinsicInst>(I) && I.getType()->isStructTy()) ||
          (is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
                        I.getOpcode()) &&
@@ -64,8 +62,29 @@ std::vector<Span> spansWithCarries(Function &F, unsigned WordBits) {
   return Found;
 }
 
-Stretch::Stretch(Span Where, unsigned WordBits)
-    : Span(std::move(Where)), Known(Code, WordBits),
+PhiSet findCarryPhis(const Function &F, ArrayRef<Span> Spans,
+                     unsigned WordBits) {
+  return findBitPhis(F, [&](const PhiSet &Assumed) {
+    PhiSet Bits = Assumed;
+    for (const Span &Where : Spans) {
+      const Recogniser Known(Where.Code, WordBits, Assumed);
+      for (const auto &[V, Parts] : Known.Lifted)
+        if (Known.Words.isBit(Parts[0]) &&
+            all_of(drop_begin(Parts),
+                   [&](WordId Id) { return Known.Words.constantOf(Id) == 0U; }))
+          Bits.insert(V);
+    }
+    return [Bits, &F](const Value *V) {
+      return Bits.contains(V) ||
+             computeKnownBits(V, F.getParent()->getDataLayout())
+                 .getMaxValue()
+                 .ule(1);
+    };
+  });
+}
+
+Stretch::Stretch(Span Where, unsigned WordBits, const PhiSet &BitPhis)
+    : Span(std::move(Where)), Known(Code, WordBits, BitPhis),
       Inside(Code.begin(), Code.end()) {
   for (Instruction *I : Code)
     if (hasEffect(*I) || any_of(I->users(), [&](const User *Reader) {
@@ -86,9 +105,9 @@ bool Stretch::isRebuilt(const Value *V) const {
   return !isa<ICmpInst>(V) ||
          cast<ICmpInst>(V)->getOperand(0)->getType()->getIntegerBitWidth() >
              Words.Bits ||
-         any_of(Words[It->second[0]].Of.Terms, [&](const auto &Term) {
-           return Words[Term.first].Source != V;
-         }) ||
+         any_of(
+             Words[It->second[0]].Of.Terms,
+             [&](const auto &Term) { return Words[Term.first].Source != V; }) ||
          Words[It->second[0]].Source != V;
 }
 
@@ -121,8 +140,20 @@ void Stretch::need(WordId Id) {
     need(Term);
 }
 
+/// Whether a column adds a bit from the last turn to two words, and carries.
+bool Stretch::carriesRoundLoop() const {
+  return any_of(Sums, [&](const auto &Entry) {
+    const Column &Own = Entry.second;
+    return Own.Above && Own.Sum.Terms.size() > 2 &&
+           any_of(make_first_range(Own.Sum.Terms), [&](WordId Id) {
+             return Known.Words.isBit(Id) &&
+                    isa_and_nonnull<PHINode>(Known.Words[Id].Source);
+           });
+  });
+}
+
 bool Stretch::isWorthRebuilding() const {
-  return longestChain(Sums) >= (longestRow() ? 3 : 4);
+  return longestChain(Sums) >= (longestRow() ? 3 : 4) || carriesRoundLoop();
 }
 
 unsigned Stretch::longestRow() const {

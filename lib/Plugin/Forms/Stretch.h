@@ -24,10 +24,14 @@ struct Span {
 /// Leaves out those that show no sign of a carry.
 std::vector<Span> spansWithCarries(llvm::Function &F, unsigned WordBits);
 
+/// The PHIs that bring a carry of \p Spans round a loop, or out of one.
+PhiSet findCarryPhis(const llvm::Function &F, llvm::ArrayRef<Span> Spans,
+                     unsigned WordBits);
+
 /// A span, its sums, and the order that its other instructions must keep.
 class Stretch : public Span {
 public:
-  Stretch(Span Where, unsigned WordBits);
+  Stretch(Span Where, unsigned WordBits, const PhiSet &BitPhis);
 
   /// LLVM handles a double word well by itself.
   bool isWorthRebuilding() const;
@@ -50,6 +54,7 @@ public:
   llvm::DenseSet<const llvm::Value *> Inside;
 
 private:
+  bool carriesRoundLoop() const;
   void need(llvm::Value *V);
   void need(WordId Id);
 

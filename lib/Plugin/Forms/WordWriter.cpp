@@ -22,7 +22,8 @@ static bool isX86(const BasicBlock &Block) {
 
 /// rustc names only the CPU, where clang lists its features too.
 bool hasX86Feature(const Function &F, StringRef Name) {
-  const StringRef Listed = F.getFnAttribute("target-features").getValueAsString();
+  const StringRef Listed =
+      F.getFnAttribute("target-features").getValueAsString();
   SmallVector<StringRef> Implied;
   if (const StringRef Cpu = F.getFnAttribute("target-cpu").getValueAsString();
       X86::parseArchX86(Cpu) != X86::CK_None)
@@ -35,14 +36,15 @@ bool hasX86Feature(const Function &F, StringRef Name) {
 }
 
 static StringRef tuningOf(const Function &F) {
-  return F.getFnAttribute(F.hasFnAttribute("tune-cpu") ? "tune-cpu" : "target-cpu")
+  return F
+      .getFnAttribute(F.hasFnAttribute("tune-cpu") ? "tune-cpu" : "target-cpu")
       .getValueAsString();
 }
 
 WordWriter::WordWriter(Instruction *Before, unsigned Bits)
     : IRBuilder(Before),
       MultipliesWithoutFlags(!isX86(*BB) ||
- hasX86Feature(*Before->getFunction(), "bmi2")),
+                             hasX86Feature(*Before->getFunction(), "bmi2")),
       AddsToMemory(tuningOf(*Before->getFunction()).starts_with("znver")),
       Bits(Bits) {}
 
@@ -55,7 +57,8 @@ Value *WordWriter::resized(Value *V, Type *To) {
   // The byte that x86 gives needs no mask.
   if (const auto *Bit = dyn_cast<TruncInst>(V);
       Bit && Bit->getDestTy()->isIntegerTy(1) &&
-      isa<ExtractValueInst>(Bit->getOperand(0)) && Bit->getSrcTy()->isIntegerTy(8))
+      isa<ExtractValueInst>(Bit->getOperand(0)) &&
+      Bit->getSrcTy()->isIntegerTy(8))
     V = Bit->getOperand(0);
   V = CreateZExtOrTrunc(V, To);
   return IsStale && !To->isIntegerTy(1) ? CreateFreeze(V) : V;
@@ -72,11 +75,11 @@ std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
       if (Term)
         Made.first = CreateBinOp(Plain, Made.first, resized(Term, Word));
   } else if (isX86(*BB)) {
-    const Intrinsic::ID Id =
-        Sign > 0 ? (Bits == 64 ? Intrinsic::x86_addcarry_64
-                               : Intrinsic::x86_addcarry_32)
-                 : (Bits == 64 ? Intrinsic::x86_subborrow_64
-                               : Intrinsic::x86_subborrow_32);
+    const Intrinsic::ID Id = Sign > 0
+                                 ? (Bits == 64 ? Intrinsic::x86_addcarry_64
+                                               : Intrinsic::x86_addcarry_32)
+                                 : (Bits == 64 ? Intrinsic::x86_subborrow_64
+                                               : Intrinsic::x86_subborrow_32);
     Value *Both = CreateIntrinsic(
         Id, {},
         {resized(Carry, getInt8Ty()), resized(A, Word), resized(B, Word)});
@@ -88,10 +91,10 @@ std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
     for (Value *Term : {B, Carry}) {
       if (!Term)
         continue;
-      Value *Both = CreateBinaryIntrinsic(Sign > 0
-                                              ? Intrinsic::uadd_with_overflow
-                                              : Intrinsic::usub_with_overflow,
-                                          Made.first, resized(Term, Word));
+      Value *Both =
+          CreateBinaryIntrinsic(Sign > 0 ? Intrinsic::uadd_with_overflow
+                                         : Intrinsic::usub_with_overflow,
+                                Made.first, resized(Term, Word));
       Made.first = CreateExtractValue(Both, 0);
       if (Value *Own = CarriesOut ? CreateExtractValue(Both, 1) : nullptr)
         Made.second = Made.second ? CreateOr(Made.second, Own) : Own;

@@ -72,8 +72,13 @@ WordId WordTable::intern(const WordSum &Sum, bool IsExact) {
     return It->second;
   const WordRange Whole = bounds(Sum);
   const WordId Id = Sums[Sum] = size();
-  Words.push_back({Word::Low, IsExact ? Whole : WordRange{0, Base - 1}, Current,
-                   0, {}, Sum, IsExact});
+  Words.push_back({Word::Low,
+                   IsExact ? Whole : WordRange{0, Base - 1},
+                   Current,
+                   0,
+                   {},
+                   Sum,
+                   IsExact});
   Words.push_back(
       {Word::Carry, {Whole.Min >> Bits, Whole.Max >> Bits}, Current});
   return Id;
@@ -234,8 +239,8 @@ WordRange WordTable::bounds(const WordSum &Sum) {
                               static_cast<uint64_t>(Words[B].Bounds.Max) &
                           (Base - 1);
       const Exact Others = bounds(Words[Id - 1].Of - WordSum::of(Low)).Max;
-      Whole.Max -= std::max<Exact>(
-          0, Words[Id].Bounds.Max - ((Least + Others) >> Bits));
+      Whole.Max -=
+          std::max<Exact>(0, Words[Id].Bounds.Max - ((Least + Others) >> Bits));
       break;
     }
   }

@@ -2,9 +2,9 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// However a program spells its carries, they come to the same few things: words,
-// products of two words, and sums of words, each of which has a low word and a
-// carry. `sum < a`, for one, is the borrow of a sum in which `a` cancels.
+// However a program spells its carries, they come to the same few things:
+// words, products of two words, and sums of words, each of which has a low word
+// and a carry. `sum < a`, for one, is the borrow of a sum in which `a` cancels.
 //
 //===----------------------------------------------------------------------===//
 

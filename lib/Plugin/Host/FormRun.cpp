@@ -21,7 +21,8 @@ public:
   explicit QueueJumper(Function &F) : F(F) { moveBefore(F.getParent()->end()); }
 
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef, StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
+  bool shouldRunPass(StringRef,
+                     StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     if (Subject.starts_with("module ("))
       moveBefore(F.getParent()->begin());
     return true;

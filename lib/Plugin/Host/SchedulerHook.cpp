@@ -133,9 +133,11 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 void installHooks(const Hooks &Given) {
   Installed = Given;
   Registered = new Registration;
-  hookSelection([](Function &F) {
-    return Registered->IsChosen && Installed.BeforeSelection(F);
-  }, Installed.AfterSelection);
+  hookSelection(
+      [](Function &F) {
+        return Registered->IsChosen && Installed.BeforeSelection(F);
+      },
+      Installed.AfterSelection);
 }
 
 } // namespace optsched

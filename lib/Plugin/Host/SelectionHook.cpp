@@ -86,7 +86,8 @@ static void replacePass(PassRegistry &Passes) {
   Entry->setNormalCtor([]() -> Pass * { return new Ours(Create()); });
 }
 
-void hookSelection(bool (*Before)(Function &), void (*After)(MachineFunction &)) {
+void hookSelection(bool (*Before)(Function &),
+                   void (*After)(MachineFunction &)) {
   IrHook = Before;
   MachineHook = After;
   PassRegistry &Passes = *PassRegistry::getPassRegistry();

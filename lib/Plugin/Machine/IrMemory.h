@@ -11,6 +11,7 @@
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/ScopedNoAliasAA.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/MachineInstr.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
@@ -23,7 +24,8 @@ namespace optsched {
 inline bool isPureAssembly(const llvm::Instruction &I) {
   const auto *Call = llvm::dyn_cast<llvm::CallInst>(&I);
   const auto *Text =
-      Call ? llvm::dyn_cast<llvm::InlineAsm>(Call->getCalledOperand()) : nullptr;
+      Call ? llvm::dyn_cast<llvm::InlineAsm>(Call->getCalledOperand())
+           : nullptr;
   return Text && !Text->hasSideEffects() && Call->doesNotAccessMemory() &&
          Call->doesNotThrow();
 }
@@ -33,9 +35,8 @@ class IrMemory {
 public:
   explicit IrMemory(llvm::Function &F)
       : Library(llvm::Triple(F.getParent()->getTargetTriple())), Known(Library),
-        Assumptions(F), Dominators(F),
-        Basic(F.getParent()->getDataLayout(), F, Known, Assumptions,
-              &Dominators),
+        Assumptions(F), Dominators(F), Basic(F.getParent()->getDataLayout(), F,
+                                             Known, Assumptions, &Dominators),
         Aliases(Known) {
     Aliases.addAAResult(Basic);
     Aliases.addAAResult(Scoped);
@@ -44,6 +45,14 @@ public:
   bool mayChange(const llvm::Instruction &Writer, const llvm::LoadInst &Load) {
     return isModSet(
         Aliases.getModRefInfo(&Writer, llvm::MemoryLocation::get(&Load)));
+  }
+
+  bool mayChange(const llvm::MachineInstr &Writer,
+                 const llvm::MachineInstr &Load) {
+    return Writer.isCall() || Writer.hasUnmodeledSideEffects() ||
+           (Writer.mayLoadOrStore() && Writer.hasOrderedMemoryRef()) ||
+           (Writer.mayStore() &&
+            Writer.mayAlias(&Aliases, Load, /*UseTBAA=*/false));
   }
 
 private:

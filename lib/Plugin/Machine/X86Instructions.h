@@ -14,7 +14,13 @@
 namespace optsched {
 
 /// The parts of an address, which are neighbouring operands.
-enum X86Address : uint8_t { X86Base, X86Scale, X86Index, X86Offset, X86Segment };
+enum X86Address : uint8_t {
+  X86Base,
+  X86Scale,
+  X86Index,
+  X86Offset,
+  X86Segment
+};
 
 /// The operand at which the address of a load or a store starts.
 std::optional<unsigned> addressOperand(const llvm::MachineInstr &MI);
@@ -23,7 +29,8 @@ const llvm::MCInstrDesc &opcodeNamed(const llvm::MachineFunction &MF,
                                      llvm::StringRef Name);
 
 /// Null if it has none.
-const llvm::MachineOperand *flagsOperand(const llvm::MachineInstr &MI, bool IsDef);
+const llvm::MachineOperand *flagsOperand(const llvm::MachineInstr &MI,
+                                         bool IsDef);
 
 /// LLVM has one register for all flags. But these two each carry in one, and
 /// leave the other alone.

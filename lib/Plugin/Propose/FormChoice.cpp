@@ -33,7 +33,8 @@ private:
   std::optional<std::string> storedForm();
   bool take(std::string_view Name);
   void takeFastest();
-  void record(ArrayRef<std::string_view> Wanted, std::optional<EffortLevel> Level);
+  void record(ArrayRef<std::string_view> Wanted,
+              std::optional<EffortLevel> Level);
 
   Session &Shared;
   const Options &Opts;
@@ -132,7 +133,9 @@ void FormChooser::run() {
   // Who names regions, orders or a cost function is studying LLVM's own code.
   if (Own.Skipped || !Opts.Regions.TakesAll || !Opts.TestOrder.empty())
     return;
-  if (Opts.TestsRandomOrders)
+  if (!Opts.TestForm.empty())
+    take(Opts.TestForm);
+  else if (Opts.TestsRandomOrders)
     take(Names[hash64(serialize(F.getName().str(), Opts.Search.Seed)) %
                Names.size()]);
   else if (!Opts.searchesAll(CoreKind::OutOfOrder))
@@ -151,15 +154,17 @@ Site FormChoice::site(MachineFunction &MF) const {
 
 void leaveChoice(Function &F, const FormChoice &Choice) {
   LLVMContext &Context = F.getContext();
-  F.setMetadata(ChoiceKind,
-                MDNode::get(Context, MDString::get(Context, serialize(Choice))));
+  F.setMetadata(
+      ChoiceKind,
+      MDNode::get(Context, MDString::get(Context, serialize(Choice))));
 }
 
 FormChoice readChoice(const Function &F) {
   const MDNode *Node = F.getMetadata(ChoiceKind);
   if (!Node)
     return {};
-  return deserialize<FormChoice>(cast<MDString>(Node->getOperand(0))->getString())
+  return deserialize<FormChoice>(
+             cast<MDString>(Node->getOperand(0))->getString())
       .value_or(FormChoice());
 }
 

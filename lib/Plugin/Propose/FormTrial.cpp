@@ -61,11 +61,15 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
     Own.Effort = Level;
     Own.Server.Device.Kind = "CPU";
     Own.Reports = {};
-    Errand = new FormErrand{F, std::string(Name), Level.has_value(),
+    Errand = new FormErrand{F,
+                            std::string(Name),
+                            Level.has_value(),
                             {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
     if (!Name.empty())
-      prove([&] { return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); }); });
+      prove([&] {
+        return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
+      });
   });
 }
 
@@ -79,7 +83,8 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
   };
   const auto Finish = [&](size_t I, Result<Fork> Copy) -> Result<std::string> {
     for (int Tries = 1; Copy; ++Tries) {
-      if (auto Ended = awaitReport(*Copy, TimeoutsForForm * Opts.TrialTimeoutMs))
+      if (auto Ended =
+              awaitReport(*Copy, TimeoutsForForm * Opts.TrialTimeoutMs))
         return std::move(*Ended);
       Copy = Tries < MaxTriesOfCopy ? Start(I)
                                     : fail("got stuck ", Tries, " times");
@@ -109,14 +114,15 @@ bool completeIfFormCopy(MachineFunction &MF) {
   if (!Errand || Errand->Name.empty() || &MF.getFunction() != &Errand->Subject)
     return Errand;
   Errand->Selected = fingerprintOf(MF);
-  prove([&] { return checkMachineEdits(MF, [&] { finishForm(MF, Errand->Name); }); });
+  prove([&] {
+    return checkMachineEdits(MF, [&] { finishForm(MF, Errand->Name); });
+  });
   return true;
 }
 
 static uint32_t countBranches(const MachineFunction &MF) {
-  return count_if(MF, [](const MachineBasicBlock &Block) {
-    return Block.succ_size() > 1;
-  });
+  return count_if(
+      MF, [](const MachineBasicBlock &Block) { return Block.succ_size() > 1; });
 }
 
 void finishIfFormCopy(const MachineSchedContext &Context,

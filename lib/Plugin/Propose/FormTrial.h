@@ -17,7 +17,8 @@ struct FormReport {
   std::string Name;
   /// Why it cannot be used. Nothing below is then set.
   std::string Refusal;
-  /// Fingerprints of its code after instruction selection, and after scheduling.
+  /// Fingerprints of its code after instruction selection, and after
+  /// scheduling.
   uint64_t Selected = 0;
   Site Where;
   uint32_t Branches = 0;
@@ -29,7 +30,8 @@ struct FormReport {
   std::string Results;
 
   void fields(auto &Visit) {
-    Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade, Results);
+    Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade,
+          Results);
   }
 };
 

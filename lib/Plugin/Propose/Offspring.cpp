@@ -31,7 +31,8 @@ static Result<std::vector<Individual>> breedFrom(Workspace &Work,
   ExtractedFunction &Code = Work.Code;
   const FunctionModel &F = Code.Model;
   erase_if(Wanted.Parents, [&](Individual &Parent) {
-    return !takeOffForm(Work, Parent.Edits) || !checkReplay(Work, Parent.Edits) ||
+    return !takeOffForm(Work, Parent.Edits) ||
+           !checkReplay(Work, Parent.Edits) ||
            (Parent.Edits.relinks() && !Wanted.MayReassociate);
   });
   if (Wanted.Parents.empty())

@@ -98,7 +98,8 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
   }
   for (const FormReport &Form : Function.Form.Tried)
     if (!Form.Name.empty() && !Form.Refusal.empty()) {
-      MachineOptimizationRemarkMissed Remark(PassName, "form", Where, &MF.front());
+      MachineOptimizationRemarkMissed Remark(PassName, "form", Where,
+                                             &MF.front());
       Emitter.emit(Remark << "dropped the form " << NV("Form", Form.Name)
                           << " of function " << Name << ": "
                           << NV("Reason", Form.Refusal));

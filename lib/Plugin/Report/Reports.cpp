@@ -122,7 +122,8 @@ void reportUntouched(MachineFunction &MF, Outcome Why, Session &Shared) {
   const Decision Decided;
   const ResultStore Results(Shared.search().cache());
   const FormChoice Form;
-  const FunctionReport Function{MF, Model, {}, Decided, Why, {}, Results, 0, Form};
+  const FunctionReport Function{MF, Model,   {}, Decided, Why,
+                                {}, Results, 0,  Form};
   report(Function, Shared);
   recordStats(Function, Shared);
 }

@@ -26,7 +26,8 @@ struct FunctionReport {
 
   /// What the function is without us: LLVM's own form, in LLVM's order.
   const std::optional<CodeMetrics> &stock() const {
-    return Form.Name.empty() ? Decided.Chosen.Before : Form.Tried.front().Before;
+    return Form.Name.empty() ? Decided.Chosen.Before
+                             : Form.Tried.front().Before;
   }
 
   std::span<const RegionSearch> searchesOf(RegionId Id) const {

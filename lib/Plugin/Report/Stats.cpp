@@ -271,7 +271,8 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
       if (!Why.Setting.empty())
         Out.attribute("setting", Why.Setting);
     });
-  Out.attribute("scouted", Function.Results.hasUnpacked() && Function.Form.Tried.empty());
+  Out.attribute("scouted",
+                Function.Results.hasUnpacked() && Function.Form.Tried.empty());
   Out.attribute("seconds", Function.Seconds);
   Out.attribute("measuring_seconds", Function.Decided.MeasuringSeconds);
   Out.attribute("compiler_seconds", takeCompilerSeconds());

@@ -56,7 +56,8 @@ void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
     NodeId Previous = NoNode;
     for (const MCRegUnit Unit : TRI.regunits(Use.getReg().asMCReg())) {
       const bool IsOverflow = Use.isImplicit() && isAdox(MI);
-      const auto It = LastWrite.find(IsOverflow ? OverflowFlag : unitNumber(Unit));
+      const auto It =
+          LastWrite.find(IsOverflow ? OverflowFlag : unitNumber(Unit));
       if (It == LastWrite.end() || It->second.first == Previous)
         continue;
       const auto [Writer, Operand] = It->second;

@@ -35,7 +35,8 @@ constexpr int MaxTriesOfCopy = 6;
 
 /// Waits for a copy's one report. A failure says what it did instead.
 /// Returns nothing if it is stuck, which another try may not be.
-std::optional<Result<std::string>> awaitReport(Fork &Process, int64_t TimeoutMs);
+std::optional<Result<std::string>> awaitReport(Fork &Process,
+                                               int64_t TimeoutMs);
 
 /// The same for a trial's measurements.
 std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,

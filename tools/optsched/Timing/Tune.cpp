@@ -130,8 +130,8 @@ Status Tuning::findStartingPoints(const TunedFile &Earlier) {
         Reply != Replies->end() && !Reply->Offspring.empty())
       Sites[I].Untuned = Reply->Offspring.front().Edits;
     Own.Wanted.Parents = {{Own.Edits}};
-    AsksAgain |= Earlier.contains(Own.Where) &&
-                 Own.Edits.Form != Sites[I].Untuned.Form;
+    AsksAgain |=
+        Earlier.contains(Own.Where) && Own.Edits.Form != Sites[I].Untuned.Form;
   }
   if (AsksAgain && !(Replies = Bench.ask(Wanted)))
     return Replies.failure();
