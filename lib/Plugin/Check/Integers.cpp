@@ -150,6 +150,20 @@ std::optional<Quantity> Integers::bothIfEqual(const Value *Test,
   return isBelow({Math.divide(Difference, WordBits).first}, {Bit});
 }
 
+/// If \p First and \p Second are the carries of x + y and of that sum plus z,
+/// returns z. Likewise for borrows.
+static const Value *thirdTerm(const Value *First, const Value *Second) {
+  const WithOverflowInst *Inner;
+  const WithOverflowInst *Outer;
+  return match(First, m_ExtractValue<1>(m_WithOverflowInst(Inner))) &&
+                 match(Second, m_ExtractValue<1>(m_WithOverflowInst(Outer))) &&
+                 Inner->getIntrinsicID() == Outer->getIntrinsicID() && !Inner->isSigned() &&
+                 Inner->getBinaryOp() != Instruction::Mul &&
+                 match(Outer->getLHS(), m_ExtractValue<0>(m_Specific(Inner)))
+             ? Outer->getRHS()
+             : nullptr;
+}
+
 Digits Integers::evaluateLogic(unsigned Opcode, const Value *A,
                                const Value *B) {
   const bool IsAnd = Opcode == Instruction::And;
@@ -174,7 +188,11 @@ Digits Integers::evaluateLogic(unsigned Opcode, const Value *A,
     }
     if (X.Max > 1 || Y.Max > 1)
       return std::nullopt;
-    const Quantity Sum = Math.tightened(Math.add(X, Y));
+    Quantity Sum = Math.tightened(Math.add(X, Y));
+    // Two words and a bit cannot carry twice.
+    if (const Value *Third = thirdTerm(A, B);
+        Third && bitsIn(Third) <= WordBits && digitsOf(Third)[0].Max <= 1)
+      Sum.Max = std::min<__int128_t>(Sum.Max, 1);
     if (!IsAnd)
       return Sum.Max <= 1 ? std::optional(Sum) : std::nullopt;
     if (Sum.Min >= 1)

@@ -26,6 +26,8 @@ struct ChainPlan {
   /// Whether words that are computed are added before the next row, as in the
   /// steps of a reduction, or find room in its chains.
   bool AddsFirst = false;
+  /// Whether a row needs no chain, as each product takes two more words itself.
+  bool Accumulates = false;
 };
 
 class ChainBuilder {
@@ -78,9 +80,11 @@ private:
 
   // Rows.cpp
   bool holds(WordId Column, WordId Product) const;
+  std::optional<Operand> takePending(WordId Column, WordId Id);
   Row rowFrom(WordId Column, WordId Product);
   bool isInRow(WordId Column, WordId Product);
   bool addRow(WordId Column);
+  void accumulate(WordId Column, const Row &Own);
 
   // Chains.cpp
   void fillPiles();

@@ -16,22 +16,44 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
+enum class Extension : uint8_t { None, Adx, Umaal };
+
 struct Form {
   std::string_view Name;
   ChainPlan Plan;
   /// With no row this long, it would be the same as one before it.
   unsigned LeastRow;
-  bool NeedsAdx = false;
+  Extension Needs = Extension::None;
 };
 } // namespace
 
 /// Tuned files hold these names.
-constexpr Form Forms[] = {{"paired-rows", {16, true, true}, 3, true},
-                          {"rows", {8, true, true}, 0},
-                          {"packed-rows", {8}, 2},
-                          {"short-rows", {4}, 5},
-                          {"columns", {1, false}, 2},
-                          {"diagonals", {1}, 2}};
+constexpr Form Forms[] = {
+    {"paired-rows", {.RowLength = 16, .AddsFirst = true}, 3, Extension::Adx},
+    {"multiply-adds", {.RowLength = 64, .Accumulates = true}, 2, Extension::Umaal},
+    {"rows", {.RowLength = 8, .AddsFirst = true}, 0},
+    {"short-rows", {.RowLength = 4}, 5},
+    {"diagonals", {}, 2},
+    {"packed-rows", {.RowLength = 8}, 2},
+    {"columns", {.GathersProducts = false}, 2}};
+
+static const Form &formNamed(std::string_view Name) {
+  return *std::ranges::find(Forms, Name, &Form::Name);
+}
+
+static bool has(const Function &F, Extension Needed) {
+  const Triple Target(F.getParent()->getTargetTriple());
+  switch (Needed) {
+  case Extension::Adx:
+    return Target.getArch() == Triple::x86_64 && hasX86Feature(F, "adx") &&
+           hasX86Feature(F, "bmi2");
+  case Extension::Umaal:
+    return Target.isARM() || Target.isThumb();
+  case Extension::None:
+    break;
+  }
+  return true;
+}
 
 unsigned wordBitsOf(const Function &F) {
   const Triple Target(F.getParent()->getTargetTriple());
@@ -61,9 +83,7 @@ std::vector<std::string_view> formsOf(Function &F) {
   });
   std::vector<std::string_view> Names;
   for (const Form &Own : Forms)
-    if (LongestRow >= Own.LeastRow &&
-        (!Own.NeedsAdx || (wordBitsOf(F) == 64 && hasX86Feature(F, "adx") &&
-                           hasX86Feature(F, "bmi2"))))
+    if (LongestRow >= Own.LeastRow && has(F, Own.Needs))
       Names.push_back(Own.Name);
   return Names;
 }
@@ -72,7 +92,7 @@ void applyForm(Function &F, std::string_view Name) {
   IrMemory Memory(F);
   forEachStretch(F, [&](Stretch &Code) {
     Code.orderAccesses(Memory);
-    ChainBuilder(Code, std::ranges::find(Forms, Name, &Form::Name)->Plan).run();
+    ChainBuilder(Code, formNamed(Name).Plan).run();
   });
 }
 
@@ -88,7 +108,7 @@ void finishForm(MachineFunction &MF, std::string_view Name) {
         }))
       continue;
     shareAddresses(Block);
-    if (std::ranges::find(Forms, Name, &Form::Name)->NeedsAdx)
+    if (formNamed(Name).Needs == Extension::Adx)
       pairChains(Block);
     shortenLives(Block, Memory);
     for (MachineInstr &MI : Block)

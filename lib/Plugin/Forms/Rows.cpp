@@ -23,6 +23,12 @@ bool ChainBuilder::holds(WordId Column, WordId Product) const {
           (above(Column) && Has(*above(Column), Product + 1)));
 }
 
+std::optional<ChainBuilder::Operand> ChainBuilder::takePending(WordId Column, WordId Id) {
+  return take(Column, [&](const Operand &Term) {
+    return !Term.V && Term.Sign > 0 && Term.Pending == Id;
+  });
+}
+
 /// One of the rows that its two factors start.
 ChainBuilder::Row ChainBuilder::rowFrom(WordId Column, WordId Product) {
   // Rows that cross would cut each other short. The first goes the program's
@@ -70,6 +76,34 @@ bool ChainBuilder::isInRow(WordId Column, WordId Product) {
   });
 }
 
+/// a * b + c + d fits in two words, and is one umaal on Arm.
+void ChainBuilder::accumulate(WordId Column, const Row &Own) {
+  const auto TakeWord = [&](WordId Where) {
+    return valueOf(take(Where, [&](const Operand &Term) {
+      return Term.Sign > 0 && isAvailable(Where, Term, false);
+    }));
+  };
+  std::optional<WordId> At = Column;
+  Value *High = nullptr;
+  for (const WordId Product : Own.Products) {
+    const WordId Here = *At;
+    if ((At = above(Here)))
+      takePending(*At, Product + 1);
+    takePending(Here, Product);
+    ++Piles.at(Here).Busy;
+    Value *Term = TakeWord(Here);
+    High = High ? High : TakeWord(Here);
+    Value *A = valueOf(Words[Product].Factors[0]);
+    Value *B = valueOf(Words[Product].Factors[1]);
+    Value *Low = nullptr;
+    std::tie(Low, High) = Out.multiply(A, B, At.has_value(), {Term, High});
+    Piles.at(Here).Operands.push_back({Low, 0, 1, Words.Base - 1});
+    --Piles.at(Here).Busy;
+  }
+  if (At)
+    Piles.at(*At).Operands.push_back({High, 0, 1, Words.Base - 1});
+}
+
 /// Returns whether a row starts in the column.
 bool ChainBuilder::addRow(WordId Column) {
   // The row that ends lowest goes first.
@@ -91,22 +125,24 @@ bool ChainBuilder::addRow(WordId Column) {
       (Plan.AddsFirst && count_if(Piles.at(Column).Operands, IsComputed) > 1))
     return false;
 
-  const auto Take = [&](WordId Where, WordId Id) {
-    return take(Where, [&](const Operand &Term) {
-      return !Term.V && Term.Sign > 0 && Term.Pending == Id;
-    });
-  };
-  std::vector<Link> Sum;
-  std::optional<Operand> High;
-  std::optional<WordId> At = Column;
   for (const WordId Product : Own.Products) {
     const auto [First, Second] = Words[Product].Factors;
     if (First != Own.Multiplier)
       Swapped.insert(Product);
     Multiplicands.insert(First == Own.Multiplier ? Second : First);
-    Sum.push_back({*At, Take(*At, Product), High});
+  }
+  if (Plan.Accumulates) {
+    accumulate(Column, Own);
+    return true;
+  }
+
+  std::vector<Link> Sum;
+  std::optional<Operand> High;
+  std::optional<WordId> At = Column;
+  for (const WordId Product : Own.Products) {
+    Sum.push_back({*At, takePending(*At, Product), High});
     if ((At = above(*At)))
-      High = Take(*At, Product + 1);
+      High = takePending(*At, Product + 1);
   }
   if (At)
     Sum.push_back({*At, High});

@@ -105,10 +105,13 @@ std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
 }
 
 std::pair<Value *, Value *> WordWriter::multiply(Value *A, Value *B,
-                                                 bool IsWide) {
+                                                 bool IsWide, ArrayRef<Value *> Terms) {
   Type *Whole = getIntNTy(Bits << IsWide);
   Value *Left = resized(A, Whole);
   Value *Product = CreateMul(Left, resized(B, Whole));
+  for (Value *Term : Terms)
+    if (Term)
+      Product = CreateAdd(Product, resized(Term, Whole));
   if (isX86(*BB) && !(IsWide && MultipliesWithoutFlags))
     InFlags = nullptr;
   Value *Low = wordOf(Product, 0);

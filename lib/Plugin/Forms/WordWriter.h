@@ -25,9 +25,10 @@ public:
                                                llvm::Value *B,
                                                llvm::Value *Carry,
                                                bool CarriesOut);
-  /// Returns the low word, and the high one if \p IsWide is set.
+  /// Returns the low word, and the high one if \p IsWide is set. Adds those
+  /// \p Terms that are not null.
   std::pair<llvm::Value *, llvm::Value *> multiply(llvm::Value *A,
-                                                   llvm::Value *B, bool IsWide);
+                                                   llvm::Value *B, bool IsWide, llvm::ArrayRef<llvm::Value *> Terms = {});
   llvm::Value *logic(unsigned Opcode, llvm::Value *A, llvm::Value *B);
   llvm::Value *constant(uint64_t Number) { return getIntN(Bits, Number); }
   llvm::Value *wordOf(llvm::Value *Integer, unsigned Index);

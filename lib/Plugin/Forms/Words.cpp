@@ -228,19 +228,21 @@ WordRange WordTable::bounds(const WordSum &Sum) {
   WordRange Whole = plainBounds(Joined);
   // Where a product's high word is at its greatest, its low word is small.
   for (const auto [Id, Factor] : Joined.Terms) {
-    if (Words[Id].Kind != Word::Carry || Factor != 1)
+    if (Words[Id].Kind != Word::Carry || std::abs(Factor) != 1)
       continue;
     for (const auto [Low, Sign] : Words[Id - 1].Of.Terms) {
-      if (Words[Low].Kind != Word::ProductLow || Sign != 1 ||
+      if (Words[Low].Kind != Word::ProductLow || Sign != Factor ||
           Joined.factorOf(Low + 1) != 1)
         continue;
       const auto [A, B] = Words[Low].Factors;
       const Exact Least = static_cast<uint64_t>(Words[A].Bounds.Max) *
                               static_cast<uint64_t>(Words[B].Bounds.Max) &
                           (Base - 1);
-      const Exact Others = bounds(Words[Id - 1].Of - WordSum::of(Low)).Max;
-      Whole.Max -=
-          std::max<Exact>(0, Words[Id].Bounds.Max - ((Least + Others) >> Bits));
+      const WordRange Others =
+          bounds(WordSum(Words[Id - 1].Of).add(WordSum::of(Low), -Sign));
+      Whole.Max -= std::max<Exact>(
+          0, Sign > 0 ? Words[Id].Bounds.Max - ((Others.Max + Least) >> Bits)
+                      : ((Others.Min - Least) >> Bits) - Words[Id].Bounds.Min);
       break;
     }
   }

@@ -8,22 +8,31 @@
 #include "Host/Compat.h"
 #include "Host/CompilerCopy.h"
 
+#include "llvm/IR/Instructions.h"
+
 using namespace llvm;
 
 namespace optsched {
 
 namespace {
-/// On Arm, a pass over the whole module comes before instruction selection. The
-/// passes before it end with the last function, and those after it start with
-/// the first, so ours is made both.
+/// On Arm, the passes before instruction selection take the whole module before
+/// those after it start. So the function is put last, with only a marker behind
+/// it, and goes to the front if LLVM comes to that.
 class QueueJumper : public OptPassGate {
 public:
-  explicit QueueJumper(Function &F) : F(F) { moveBefore(F.getParent()->end()); }
+  explicit QueueJumper(Function &F) : F(F) {
+    Module &M = *F.getParent();
+    moveBefore(M.end());
+    Function *Marker = Function::Create(
+        FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false),
+        GlobalValue::InternalLinkage, "optsched.marker", M);
+    new UnreachableInst(M.getContext(), BasicBlock::Create(M.getContext(), "", Marker));
+    MarkerSubject = gateSubject(*Marker);
+  }
 
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef,
-                     StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
-    if (Subject.starts_with("module ("))
+  bool shouldRunPass(StringRef, StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
+    if (Subject == MarkerSubject)
       moveBefore(F.getParent()->begin());
     return true;
   }
@@ -36,6 +45,7 @@ private:
   }
 
   Function &F;
+  std::string MarkerSubject;
 };
 } // namespace
 
