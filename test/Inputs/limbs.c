@@ -121,13 +121,20 @@ void subtractProductAny(Limb *R, const Limb *A, const Limb *B, long Size) {
 INLINE void multiply(Limb *R, const Limb *A, const Limb *B, int Size) {
   Limb Sum[12] = {0};
   EACH(J, Size)
-  EACH(I, Size) Sum[I + J] = multiplyAdd(A[I], B[J], Sum[I + J], &Sum[Size + J]);
+  EACH(I, Size)
+  Sum[I + J] = multiplyAdd(A[I], B[J], Sum[I + J], &Sum[Size + J]);
   EACH(I, 2 * Size) R[I] = Sum[I];
 }
 
-void multiply3(Limb *R, const Limb *A, const Limb *B, long Size) { multiply(R, A, B, 3); }
-void multiply6(Limb *R, const Limb *A, const Limb *B, long Size) { multiply(R, A, B, 6); }
-void square4(Limb *R, const Limb *A, const Limb *B, long Size) { multiply(R, A, A, 4); }
+void multiply3(Limb *R, const Limb *A, const Limb *B, long Size) {
+  multiply(R, A, B, 3);
+}
+void multiply6(Limb *R, const Limb *A, const Limb *B, long Size) {
+  multiply(R, A, B, 6);
+}
+void square4(Limb *R, const Limb *A, const Limb *B, long Size) {
+  multiply(R, A, A, 4);
+}
 
 void multiplyByColumns4(Limb *R, const Limb *A, const Limb *B, long Size) {
   Limb Sum[9] = {0};
@@ -185,5 +192,9 @@ INLINE void montgomery(Limb *R, const Limb *A, const Limb *B, int Size) {
   reduce(R, Sum + Size, Size);
 }
 
-void montgomery4(Limb *R, const Limb *A, const Limb *B, long Size) { montgomery(R, A, B, 4); }
-void montgomery6(Limb *R, const Limb *A, const Limb *B, long Size) { montgomery(R, A, B, 6); }
+void montgomery4(Limb *R, const Limb *A, const Limb *B, long Size) {
+  montgomery(R, A, B, 4);
+}
+void montgomery6(Limb *R, const Limb *A, const Limb *B, long Size) {
+  montgomery(R, A, B, 6);
+}

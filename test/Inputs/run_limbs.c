@@ -1,12 +1,22 @@
-// Prints what the kernels of limbs.h give, mostly for limbs of 0, 1 and all ones,
-// since others seldom carry far. With -DGMP, prints what they should give.
+// Prints what the kernels of limbs.h give, mostly for limbs of 0, 1 and all
+// ones, since others seldom carry far. With -DGMP, prints what they should
+// give.
 #include "limbs.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { MaxSize = 12 };
-typedef enum { Add, Subtract, AddProduct, SubtractProduct, Multiply, Square, AddModulo, Montgomery } Operation;
+typedef enum {
+  Add,
+  Subtract,
+  AddProduct,
+  SubtractProduct,
+  Multiply,
+  Square,
+  AddModulo,
+  Montgomery
+} Operation;
 
 #ifdef GMP
 #include <gmp.h>
@@ -21,12 +31,19 @@ static const struct Case {
   Kernel *Run;
   Operation Does;
   int Size;
-} Cases[] = {CASE(add5, Add, 5), CASE(subtract5, Subtract, 5), CASE(addAny, Add, 0),
-             CASE(subtractAny, Subtract, 0), CASE(addProductAny, AddProduct, 0),
-             CASE(subtractProductAny, SubtractProduct, 0), CASE(multiply3, Multiply, 3),
-             CASE(multiply6, Multiply, 6), CASE(multiplyByColumns4, Multiply, 4),
-             CASE(square4, Square, 4), CASE(multiplyBitInt, Multiply, 4),
-             CASE(addModulo4, AddModulo, 4), CASE(montgomery4, Montgomery, 4),
+} Cases[] = {CASE(add5, Add, 5),
+             CASE(subtract5, Subtract, 5),
+             CASE(addAny, Add, 0),
+             CASE(subtractAny, Subtract, 0),
+             CASE(addProductAny, AddProduct, 0),
+             CASE(subtractProductAny, SubtractProduct, 0),
+             CASE(multiply3, Multiply, 3),
+             CASE(multiply6, Multiply, 6),
+             CASE(multiplyByColumns4, Multiply, 4),
+             CASE(square4, Square, 4),
+             CASE(multiplyBitInt, Multiply, 4),
+             CASE(addModulo4, AddModulo, 4),
+             CASE(montgomery4, Montgomery, 4),
              CASE(montgomery6, Montgomery, 6)};
 
 static int resultSize(Operation Does, int Size) {
@@ -34,7 +51,8 @@ static int resultSize(Operation Does, int Size) {
 }
 
 #ifdef GMP
-static void compute(const struct Case *Own, Limb *R, const Limb *A, const Limb *B, int Size) {
+static void compute(const struct Case *Own, Limb *R, const Limb *A,
+                    const Limb *B, int Size) {
   const int Count = resultSize(Own->Does, Size);
   mpz_t X, Y, M, Scale;
   mpz_inits(X, Y, M, Scale, NULL);
@@ -44,7 +62,8 @@ static void compute(const struct Case *Own, Limb *R, const Limb *A, const Limb *
     mpz_mul_ui(Y, Y, B[0]);
   if (Own->Does == Subtract || Own->Does == SubtractProduct)
     mpz_sub(X, X, Y);
-  else if (Own->Does == Multiply || Own->Does == Square || Own->Does == Montgomery)
+  else if (Own->Does == Multiply || Own->Does == Square ||
+           Own->Does == Montgomery)
     mpz_mul(X, X, Y);
   else
     mpz_add(X, X, Y);
@@ -61,7 +80,8 @@ static void compute(const struct Case *Own, Limb *R, const Limb *A, const Limb *
   mpz_clears(X, Y, M, Scale, NULL);
 }
 #else
-static void compute(const struct Case *Own, Limb *R, const Limb *A, const Limb *B, int Size) {
+static void compute(const struct Case *Own, Limb *R, const Limb *A,
+                    const Limb *B, int Size) {
   Own->Run(R, A, B, Size);
 }
 #endif
@@ -69,12 +89,15 @@ static void compute(const struct Case *Own, Limb *R, const Limb *A, const Limb *
 static Limb pickLimb(void) {
   static uint64_t State = 1;
   State = State * 6364136223846793005U + 1442695040888963407U;
-  const Limb Choices[] = {0, 0, 1, (Limb)-1, (Limb)-1, (Limb)-1, (Limb)-2, (Limb)(State >> 13 ^ State << 20)};
+  const Limb Choices[] = {
+      0,        0,        1,        (Limb)-1,
+      (Limb)-1, (Limb)-1, (Limb)-2, (Limb)(State >> 13 ^ State << 20)};
   return Choices[State >> 61];
 }
 
 int main(void) {
-  for (const struct Case *Own = Cases; Own < Cases + sizeof(Cases) / sizeof(*Cases); ++Own) {
+  for (const struct Case *Own = Cases;
+       Own < Cases + sizeof(Cases) / sizeof(*Cases); ++Own) {
     uint64_t Digest = 0;
     for (int Round = 0; Round < 3000; ++Round) {
       const int Size = Own->Size ? Own->Size : Round % MaxSize;

@@ -2,10 +2,6 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// It follows the carry flag, the overflow flag and the other flags apart, so an
-// addition is its two terms and the addition whose carry it takes, by either
-// flag.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_PLUGIN_CHECK_FLAGCHECK_H

@@ -69,13 +69,17 @@ bool Integers::areEqual(const Value *A, const Value *B) {
   });
 }
 
-std::pair<Digits, Quantity> Integers::settle(Digits Columns, unsigned Width) {
+std::pair<Digits, Quantity> Integers::settle(Digits Columns, unsigned Width,
+                                             bool NeverWraps) {
   Columns.resize(divideCeil(Width, WordBits));
   Quantity Carry;
-  for (const auto [I, Digit] : enumerate(Columns))
-    std::tie(Digit, Carry) =
-        Math.divide(Math.add(Digit, Carry),
-                    std::min<unsigned>(WordBits, Width - I * WordBits));
+  for (const auto [I, Digit] : enumerate(Columns)) {
+    const unsigned Bits = std::min<unsigned>(WordBits, Width - I * WordBits);
+    Quantity Sum = Math.add(Digit, Carry);
+    if (NeverWraps && I + 1 == Columns.size())
+      Sum.Max = std::min<__int128_t>(Sum.Max, maskTrailingOnes<uint64_t>(Bits));
+    std::tie(Digit, Carry) = Math.divide(Sum, Bits);
+  }
   return {Columns, Carry};
 }
 
@@ -157,7 +161,8 @@ static const Value *thirdTerm(const Value *First, const Value *Second) {
   const WithOverflowInst *Outer;
   return match(First, m_ExtractValue<1>(m_WithOverflowInst(Inner))) &&
                  match(Second, m_ExtractValue<1>(m_WithOverflowInst(Outer))) &&
-                 Inner->getIntrinsicID() == Outer->getIntrinsicID() && !Inner->isSigned() &&
+                 Inner->getIntrinsicID() == Outer->getIntrinsicID() &&
+                 !Inner->isSigned() &&
                  Inner->getBinaryOp() != Instruction::Mul &&
                  match(Outer->getLHS(), m_ExtractValue<0>(m_Specific(Inner)))
              ? Outer->getRHS()
@@ -263,6 +268,18 @@ Integers::Maybe Integers::evaluateCarrying(const ExtractValueInst &Part) {
                                        : Digits{Math.add({}, Carry, Sign)};
 }
 
+/// In twice its width, as if the last few sums and products did not wrap. That
+/// shows that a * b + c + d fits in two words, which no bound on a word does.
+static APInt mostOf(const Value *V, const DataLayout &Layout, int Depth = 3) {
+  const Value *A;
+  const Value *B;
+  if (Depth && match(V, m_Add(m_Value(A), m_Value(B))))
+    return mostOf(A, Layout, Depth - 1).uadd_sat(mostOf(B, Layout, Depth - 1));
+  if (Depth && match(V, m_Mul(m_Value(A), m_Value(B))))
+    return mostOf(A, Layout, 0) * mostOf(B, Layout, 0);
+  return computeKnownBits(V, Layout).getMaxValue().zext(2 * bitsIn(V));
+}
+
 Integers::Maybe Integers::evaluate(const Instruction &I) {
   const unsigned Width = bitsIn(&I);
   const size_t Count = divideCeil(Width, WordBits);
@@ -287,7 +304,9 @@ Integers::Maybe Integers::evaluate(const Instruction &I) {
       match(&I, m_Sub(m_Value(A), m_Value(B)))) {
     const Digits &Left = digitsOf(A);
     const int Sign = I.getOpcode() == Instruction::Add ? 1 : -1;
-    return settle(combine(Left, digitsOf(B), Sign), Width).first;
+    return settle(combine(Left, digitsOf(B), Sign), Width,
+                  Count == 2 && Sign > 0 && mostOf(&I, Layout).isIntN(Width))
+        .first;
   }
   if (match(&I, m_Mul(m_Value(A), m_Value(B)))) {
     const Digits &Left = digitsOf(A);

@@ -51,7 +51,8 @@ private:
                                       const Quantity &Bit);
 
   /// Carries from each column to the next. Returns what is left over too.
-  std::pair<Digits, Quantity> settle(Digits Columns, unsigned Width);
+  std::pair<Digits, Quantity> settle(Digits Columns, unsigned Width,
+                                     bool NeverWraps = false);
   Digits combine(const Digits &A, const Digits &B, int Sign);
   Quantity isBelow(const Digits &A, const Digits &B);
   Quantity signOf(const llvm::Value *V);

@@ -74,7 +74,8 @@ static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader, const Region &R,
   if (Dep.getKind() != SDep::Data)
     return Dep.getLatency();
   // The two chains keep their order, but neither waits for the other's flag.
-  if (isAdox(*Dep.getSUnit()->getInstr()) != isAdox(*Reader.getInstr()) &&
+  if (passesCarry(*Dep.getSUnit()->getInstr()) !=
+          passesCarry(*Reader.getInstr()) &&
       Register(Dep.getReg()).isPhysical())
     return 0;
   const uint32_t Own = R.Nodes[Dep.getSUnit()->NodeNum].Latency;
@@ -111,16 +112,16 @@ static void addEnvironmentEdges(std::vector<Dependence> &Edges,
 /// flag.
 static void addCarryEdges(std::vector<Dependence> &Edges,
                           const CodeRegion &CR) {
-  if (none_of(make_pointee_range(CR.Code), isAdox))
+  if (none_of(make_pointee_range(CR.Code), passesCarry))
     return;
   std::array<NodeId, 2> Writers{NoNode, NoNode};
   for (NodeId N = 0; N < CR.Code.size(); ++N) {
     const MachineInstr &MI = *CR.Code[N];
-    if (const NodeId Writer = Writers[isAdox(MI)];
+    if (const NodeId Writer = Writers[passesCarry(MI)];
         Writer != NoNode && flagsOperand(MI, /*IsDef=*/false))
       Edges.push_back({Writer, N, 1, DependenceKind::Other, false});
-    if (isAdox(MI) || isAdcx(MI))
-      Writers[isAdox(MI)] = N;
+    if (passesCarry(MI) || isAdcx(MI))
+      Writers[passesCarry(MI)] = N;
     else if (flagsOperand(MI, /*IsDef=*/true))
       Writers = {N, N};
   }

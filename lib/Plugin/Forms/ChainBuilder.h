@@ -28,6 +28,9 @@ struct ChainPlan {
   bool AddsFirst = false;
   /// Whether a row needs no chain, as each product takes two more words itself.
   bool Accumulates = false;
+  /// Whether each column is finished before the next is begun, so that no load
+  /// has to pass a store. The links of its chains then take turns.
+  bool Streams = false;
 };
 
 class ChainBuilder {

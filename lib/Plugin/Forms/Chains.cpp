@@ -114,7 +114,10 @@ ChainBuilder::Link ChainBuilder::planLink(WordId Column, int Sign,
                                           bool IsFirst) {
   const auto Take = [&](int Wanted) {
     return take(Column, [&](const Operand &Own) {
-      return Own.Sign == Wanted && isAvailable(Column, Own, IsFirst);
+      const bool WaitsForLink =
+          Plan.Streams && Sign > 0 && Own.V && Own.V->getType()->isIntegerTy(1);
+      return Own.Sign == Wanted && !WaitsForLink &&
+             isAvailable(Column, Own, IsFirst);
     });
   };
   return {Column, Take(1), Take(Sign)};
@@ -169,7 +172,8 @@ void ChainBuilder::write(const std::vector<Link> &Chain, int Sign,
     if (Sign > 0 && !A)
       std::swap(A, B);
     if (B || Carry || !A)
-      std::tie(A, Carry) = Out.link(Sign, A, B, Carry, CarriesOut);
+      std::tie(A, Carry) =
+          Out.link(Sign, A, B, Carry, CarriesOut, Plan.Streams);
     Pile &There = Piles.at(Own.Column);
     There.Operands.push_back({A, 0, 1, Wraps ? Words.Base - 1 : Most});
     --There.Busy;
@@ -190,7 +194,8 @@ void ChainBuilder::addChain(WordId Column) {
             (Own.V && Own.V->getType()->isIntegerTy(1)));
   });
   std::vector Chain{planLink(Column, Sign, /*IsFirst=*/true)};
-  extend(Chain, Sign, CarryIn.has_value());
+  if (!Plan.Streams)
+    extend(Chain, Sign, CarryIn.has_value());
   write(Chain, Sign, CarryIn);
 }
 

@@ -30,7 +30,11 @@ struct Form {
 /// Tuned files hold these names.
 constexpr Form Forms[] = {
     {"paired-rows", {.RowLength = 16, .AddsFirst = true}, 3, Extension::Adx},
-    {"multiply-adds", {.RowLength = 64, .Accumulates = true}, 2, Extension::Umaal},
+    {"paired-streams", {.Streams = true}, 3, Extension::Adx},
+    {"multiply-adds",
+     {.RowLength = 64, .Accumulates = true},
+     2,
+     Extension::Umaal},
     {"rows", {.RowLength = 8, .AddsFirst = true}, 0},
     {"short-rows", {.RowLength = 4}, 5},
     {"diagonals", {}, 2},
@@ -100,7 +104,7 @@ void finishForm(MachineFunction &MF, std::string_view Name) {
   if (MF.getTarget().getTargetTriple().getArch() != Triple::x86_64)
     return;
   IrMemory Memory(MF.getFunction());
-  std::vector<MachineBasicBlock *> Edited;
+  const Form &Own = formNamed(Name);
   for (MachineBasicBlock &Block : MF) {
     if (none_of(Block, [](const MachineInstr &MI) {
           return opcodeName(MI).starts_with("ADC") ||
@@ -108,17 +112,15 @@ void finishForm(MachineFunction &MF, std::string_view Name) {
         }))
       continue;
     shareAddresses(Block);
-    if (formNamed(Name).Needs == Extension::Adx)
-      pairChains(Block);
+    if (Own.Needs == Extension::Adx)
+      Own.Plan.Streams ? pairStreams(Block) : pairChains(Block);
+    carryRoundLoop(Block);
     shortenLives(Block, Memory);
+    keepMultipliers(Block);
+  }
+  for (MachineBasicBlock &Block : MF)
     for (MachineInstr &MI : Block)
       MI.clearKillInfo();
-    Edited.push_back(&Block);
-  }
-  // It erases, and the checker would take a later instruction for the erased
-  // one.
-  for (MachineBasicBlock *Block : Edited)
-    keepMultipliers(*Block);
 }
 
 } // namespace optsched

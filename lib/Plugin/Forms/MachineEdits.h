@@ -15,9 +15,28 @@
 
 namespace optsched {
 
+/// An instruction that sets the flags, and all that then read and pass them on.
+using FlagChain = llvm::SmallVector<llvm::MachineInstr *>;
+
+/// Every instruction that touches the flags is in one.
+std::vector<FlagChain> findChains(llvm::MachineBasicBlock &Block);
+
+/// Takes out \p MI if nothing reads its result, and so on for what only it
+/// read. None is deleted, since the checker knows instructions by their
+/// addresses.
+void dropIfUnread(llvm::MachineInstr &MI);
+
 /// Runs pairs of chains at once, one in adox and one in adcx, where the second
 /// adds the results of the first. Those then need no registers to wait in.
 void pairChains(llvm::MachineBasicBlock &Block);
+
+/// The same for two chains whose links take turns, and whose carries LLVM
+/// therefore saves and restores.
+void pairStreams(llvm::MachineBasicBlock &Block);
+
+/// Keeps a carry in the flags from one turn of a loop to the next. The turns
+/// are then counted by a dec, and pointers are stepped by a lea.
+void carryRoundLoop(llvm::MachineBasicBlock &Block);
 
 /// Puts each load and product just before its first reader, and each store just
 /// after the last thing that it waits for.

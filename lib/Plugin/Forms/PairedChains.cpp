@@ -17,8 +17,6 @@ namespace optsched {
 /// A shorter pair saves no register.
 constexpr ptrdiff_t LeastSharedWords = 3;
 
-using FlagChain = SmallVector<MachineInstr *>;
-
 /// What follows ADCX64 or ADOX64 in the name that would do the same. A zero
 /// has to come from a register there.
 static std::optional<StringRef> operandsOfLink(const MachineInstr &MI) {
@@ -28,21 +26,6 @@ static std::optional<StringRef> operandsOfLink(const MachineInstr &MI) {
   if (Name == "ri32" && MI.getOperand(2).isImm() && !MI.getOperand(2).getImm())
     return "rr";
   return Name == "rr" || Name == "rm" ? std::optional(Name) : std::nullopt;
-}
-
-/// Every instruction that touches the flags is in one. A link that reads them
-/// is in that of the link before it.
-static std::vector<FlagChain> findChains(MachineBasicBlock &Block) {
-  std::vector<FlagChain> Chains;
-  for (MachineInstr &MI : codeOf(Block)) {
-    const bool Reads = flagsOperand(MI, /*IsDef=*/false);
-    if (!Reads && !flagsOperand(MI, /*IsDef=*/true) && !MI.isCall())
-      continue;
-    if (!Reads || Chains.empty())
-      Chains.emplace_back();
-    Chains.back().push_back(&MI);
-  }
-  return Chains;
 }
 
 static bool readsResult(const MachineInstr &Reader, const MachineInstr &Link) {
@@ -80,14 +63,19 @@ static void carryIn(StringRef Family, MachineInstr &Link, Register Zero) {
   Link.clearRegisterDeads(Flags);
 }
 
-static Register makeZero(MachineInstr &Before) {
-  MachineFunction &MF = *Before.getMF();
-  MachineRegisterInfo &MRI = MF.getRegInfo();
-  const Register Zero = MRI.cloneVirtualRegister(Before.getOperand(0).getReg());
-  MachineBasicBlock &Block = *Before.getParent();
-  BuildMI(Block, Before, Before.getDebugLoc(), opcodeNamed(MF, "MOV32ri64"),
-          Zero)
-      .addImm(0);
+/// Clears both flags before \p Link. Returns a variable that holds zero.
+static Register clearFlags(MachineInstr &Link) {
+  MachineFunction &MF = *Link.getMF();
+  const Register Zero =
+      MF.getRegInfo().cloneVirtualRegister(Link.getOperand(0).getReg());
+  const auto Insert = [&](StringRef Name) {
+    return BuildMI(*Link.getParent(), Link, Link.getDebugLoc(),
+                   opcodeNamed(MF, Name));
+  };
+  // The allocator may turn an xor that does both into a store, which sets no
+  // flag.
+  Insert("MOV32ri64").addDef(Zero).addImm(0);
+  Insert("TEST64rr").addReg(Zero).addReg(Zero);
   return Zero;
 }
 
@@ -112,11 +100,7 @@ static bool pairUp(const FlagChain &Row, const FlagChain &Total) {
   MachineInstr &First = *find_if(Block, [&](const MachineInstr &MI) {
     return &MI == Row.front() || &MI == Total.front();
   });
-  const Register Zero = makeZero(First);
-  BuildMI(Block, First, First.getDebugLoc(),
-          opcodeNamed(*Block.getParent(), "TEST64rr"))
-      .addReg(Zero)
-      .addReg(Zero);
+  const Register Zero = clearFlags(First);
   for (MachineInstr *Link : Row)
     carryIn("ADOX64", *Link, Zero);
   for (MachineInstr *Link : make_range(Total.begin(), End))
@@ -128,6 +112,63 @@ void pairChains(MachineBasicBlock &Block) {
   const std::vector<FlagChain> Chains = findChains(Block);
   for (size_t I = 0; I + 1 < Chains.size(); ++I)
     I += pairUp(Chains[I], Chains[I + 1]);
+}
+
+namespace {
+/// A link on its own, with what restores the carry before it and saves its own.
+struct LoneLink {
+  MachineInstr *Restore = nullptr;
+  MachineInstr *Link = nullptr;
+  MachineInstr *Save = nullptr;
+};
+} // namespace
+
+/// It has no Link if the chain is anything else.
+static LoneLink asLoneLink(ArrayRef<MachineInstr *> Chain) {
+  LoneLink Own;
+  if (restoresCarry(*Chain.front()))
+    Own.Restore = Chain.front();
+  if (tests(*Chain.back(), "SETCCr", IfCarry))
+    Own.Save = Chain.back();
+  if (Chain.size() == 1U + !!Own.Restore + !!Own.Save &&
+      operandsOfLink(*Chain[!!Own.Restore]))
+    Own.Link = Chain[!!Own.Restore];
+  return Own;
+}
+
+void pairStreams(MachineBasicBlock &Block) {
+  const MachineRegisterInfo &MRI = Block.getParent()->getRegInfo();
+  std::vector<LoneLink> Links;
+  for (const FlagChain &Chain : findChains(Block))
+    Links.push_back(asLoneLink(Chain));
+  for (size_t Begin = 0; Begin < Links.size();) {
+    // Both start with no carry, and then each takes that of the last but one.
+    const auto Follows = [&](size_t I) {
+      const LoneLink &Own = Links[I];
+      if (!Own.Link || I < Begin + 2)
+        return Own.Link && !flagsOperand(*Own.Link, /*IsDef=*/false);
+      return Own.Restore && Links[I - 2].Save &&
+             lowByteSource(Own.Restore->getOperand(1).getReg(), MRI) ==
+                 Links[I - 2].Save;
+    };
+    size_t End = Begin;
+    while (End < Links.size() && Follows(End))
+      ++End;
+    if (End - Begin < 2 * LeastSharedWords) {
+      ++Begin;
+      continue;
+    }
+    const Register Zero = clearFlags(*Links[Begin].Link);
+    for (const auto [I, Own] :
+         enumerate(ArrayRef(Links).slice(Begin, End - Begin))) {
+      carryIn(I % 2 ? "ADCX64" : "ADOX64", *Own.Link, Zero);
+      if (Own.Save && I % 2 == 0)
+        Own.Save->getOperand(1).setImm(IfOverflow);
+      if (Own.Restore)
+        dropIfUnread(*Own.Restore);
+    }
+    Begin = End;
+  }
 }
 
 } // namespace optsched

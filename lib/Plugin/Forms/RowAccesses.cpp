@@ -168,7 +168,7 @@ void keepMultipliers(MachineBasicBlock &Block) {
       First.setReg(Second);
     }
     if (std::exchange(Held, First.getReg()) == First.getReg())
-      Copy->eraseFromParent();
+      Copy->removeFromParent();
   }
 }
 

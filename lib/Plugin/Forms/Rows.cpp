@@ -23,7 +23,8 @@ bool ChainBuilder::holds(WordId Column, WordId Product) const {
           (above(Column) && Has(*above(Column), Product + 1)));
 }
 
-std::optional<ChainBuilder::Operand> ChainBuilder::takePending(WordId Column, WordId Id) {
+std::optional<ChainBuilder::Operand> ChainBuilder::takePending(WordId Column,
+                                                               WordId Id) {
   return take(Column, [&](const Operand &Term) {
     return !Term.V && Term.Sign > 0 && Term.Pending == Id;
   });

@@ -65,11 +65,12 @@ Value *WordWriter::resized(Value *V, Type *To) {
 }
 
 std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
-                                             Value *Carry, bool CarriesOut) {
+                                             Value *Carry, bool CarriesOut,
+                                             bool NeedsFlags) {
   Type *Word = getIntNTy(Bits);
   const auto Plain = Sign > 0 ? Instruction::Add : Instruction::Sub;
   std::pair<Value *, Value *> Made;
-  if (!CarriesOut && !(Carry && Carry == InFlags && (A || B))) {
+  if (!CarriesOut && !(Carry && (Carry == InFlags || NeedsFlags) && (A || B))) {
     Made.first = resized(A, Word);
     for (Value *Term : {B, Carry})
       if (Term)
@@ -88,6 +89,9 @@ std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
       Made.second = CreateTrunc(CreateExtractValue(Both, 0), getInt1Ty());
   } else {
     Made.first = resized(A, Word);
+    // LLVM takes only what it knows to be a bit for a carry.
+    if (Carry && !Carry->getType()->isIntegerTy(1))
+      InFlags = Carry = CreateTrunc(Carry, getInt1Ty());
     for (Value *Term : {B, Carry}) {
       if (!Term)
         continue;
@@ -104,8 +108,8 @@ std::pair<Value *, Value *> WordWriter::link(int Sign, Value *A, Value *B,
   return Made;
 }
 
-std::pair<Value *, Value *> WordWriter::multiply(Value *A, Value *B,
-                                                 bool IsWide, ArrayRef<Value *> Terms) {
+std::pair<Value *, Value *>
+WordWriter::multiply(Value *A, Value *B, bool IsWide, ArrayRef<Value *> Terms) {
   Type *Whole = getIntNTy(Bits << IsWide);
   Value *Left = resized(A, Whole);
   Value *Product = CreateMul(Left, resized(B, Whole));

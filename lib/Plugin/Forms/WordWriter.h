@@ -20,15 +20,16 @@ public:
   WordWriter(llvm::Instruction *Before, unsigned Bits);
 
   /// Adds or subtracts \p B and \p Carry. Each operand may be null for zero.
-  /// Returns the word, and the carry or borrow if \p CarriesOut is set.
-  std::pair<llvm::Value *, llvm::Value *> link(int Sign, llvm::Value *A,
-                                               llvm::Value *B,
-                                               llvm::Value *Carry,
-                                               bool CarriesOut);
+  /// Returns the word, and the carry or borrow if \p CarriesOut is set. With
+  /// \p NeedsFlags, even a carry that has left the flags comes in by them.
+  std::pair<llvm::Value *, llvm::Value *>
+  link(int Sign, llvm::Value *A, llvm::Value *B, llvm::Value *Carry,
+       bool CarriesOut, bool NeedsFlags = false);
   /// Returns the low word, and the high one if \p IsWide is set. Adds those
   /// \p Terms that are not null.
-  std::pair<llvm::Value *, llvm::Value *> multiply(llvm::Value *A,
-                                                   llvm::Value *B, bool IsWide, llvm::ArrayRef<llvm::Value *> Terms = {});
+  std::pair<llvm::Value *, llvm::Value *>
+  multiply(llvm::Value *A, llvm::Value *B, bool IsWide,
+           llvm::ArrayRef<llvm::Value *> Terms = {});
   llvm::Value *logic(unsigned Opcode, llvm::Value *A, llvm::Value *B);
   llvm::Value *constant(uint64_t Number) { return getIntN(Bits, Number); }
   llvm::Value *wordOf(llvm::Value *Integer, unsigned Index);

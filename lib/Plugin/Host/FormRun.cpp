@@ -26,12 +26,14 @@ public:
     Function *Marker = Function::Create(
         FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false),
         GlobalValue::InternalLinkage, "optsched.marker", M);
-    new UnreachableInst(M.getContext(), BasicBlock::Create(M.getContext(), "", Marker));
+    new UnreachableInst(M.getContext(),
+                        BasicBlock::Create(M.getContext(), "", Marker));
     MarkerSubject = gateSubject(*Marker);
   }
 
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef, StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
+  bool shouldRunPass(StringRef,
+                     StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     if (Subject == MarkerSubject)
       moveBefore(F.getParent()->begin());
     return true;

@@ -55,7 +55,7 @@ void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
       continue;
     NodeId Previous = NoNode;
     for (const MCRegUnit Unit : TRI.regunits(Use.getReg().asMCReg())) {
-      const bool IsOverflow = Use.isImplicit() && isAdox(MI);
+      const bool IsOverflow = Use.isImplicit() && passesCarry(MI);
       const auto It =
           LastWrite.find(IsOverflow ? OverflowFlag : unitNumber(Unit));
       if (It == LastWrite.end() || It->second.first == Previous)
@@ -104,7 +104,7 @@ void BlockGraph::noteWrites(NodeId N) {
     const bool IsFlags = &Def == Flags;
     if (IsFlags && !isAdcx(MI))
       LastWrite[OverflowFlag] = {N, Def.getOperandNo()};
-    if (IsFlags && isAdox(MI))
+    if (IsFlags && passesCarry(MI))
       continue;
     for (const MCRegUnit Unit : TRI.regunits(Def.getReg().asMCReg()))
       LastWrite[unitNumber(Unit)] = {N, Def.getOperandNo()};
