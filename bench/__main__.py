@@ -7,6 +7,7 @@ import sys
 from . import (
     ablation,
     alternatives,
+    assembly,
     buildtime,
     calibrate,
     chart,
@@ -33,6 +34,7 @@ COMMANDS = (
     alternatives,
     runtime,
     chart,
+    assembly,
     rust,
     profile,
     tune,

@@ -153,3 +153,25 @@ tune_kernels() {
   optsched tune --set DEVICE=CPU --set EFFORT=REPLAY --llvm "$LLVM" --budget 0.1 \
     --function multiply --function transform --run 'sh measure.sh program' --metric 'cost (\d+)' "$@"
 }
+
+LIMBS="-Xclang -fexperimental-max-bitint-width=512 $INPUTS/limbs.c"
+# shellcheck disable=SC2034
+ADX="-march=x86-64-v3 -madx"
+
+# Compiles limbs.c to limbs.s, with the arguments of `ours`. No form may fail its proof.
+with_limbs() {
+  # shellcheck disable=SC2086
+  ours EFFORT=FAST "$@" $VERIFY -Rpass-missed=optsched -S $LIMBS 2>remarks &&
+    ! grep -E 'dropped the form|warning' remarks
+}
+
+# Runs limbs.s under the emulator $2, and compares with GMP on limbs of $1 bits. The rest are flags.
+agrees_with_gmp() {
+  local bits=$1 emulator=$2
+  shift 2
+  test -e "gmp$bits" || clang -DGMP "-DLIMB_BITS=$bits" "$INPUTS/run_limbs.c" -lgmp -o "gmp$bits"
+  clang -O1 -static -fuse-ld=lld "$@" limbs.s "$INPUTS/run_limbs.c" -o limbs &&
+    "$emulator" ./limbs >actual && "./gmp$bits" | diff - actual
+}
+
+has_form() { some function ".function == \"$1\" and .form == \"$2\""; }

@@ -30,7 +30,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{0, 1, 1}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
-     .Forms = 9, .FormEffort = EffortLevel::Fast},
+     .Forms = 4, .FormEffort = EffortLevel::Fast},
 
     {.Name = "WIDE",
      .HotShare = 0.02, .HotSize = {{48, 16, 16}},
@@ -43,7 +43,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{1, 1, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
-     .Forms = 9, .FormEffort = EffortLevel::Fast},
+     .Forms = 4, .FormEffort = EffortLevel::Fast},
 
     {.Name = "DEEP",
      .HotShare = 0.01, .HotSize = {{24, 8, 8}},

@@ -38,8 +38,8 @@ constexpr Form Forms[] = {
     {"rows", {.RowLength = 8, .AddsFirst = true}, 0},
     {"short-rows", {.RowLength = 4}, 5},
     {"diagonals", {}, 2},
-    {"packed-rows", {.RowLength = 8}, 2},
-    {"columns", {.GathersProducts = false}, 2}};
+    {"columns", {.GathersProducts = false}, 2},
+    {"packed-rows", {.RowLength = 8}, 2}};
 
 static const Form &formNamed(std::string_view Name) {
   return *std::ranges::find(Forms, Name, &Form::Name);

@@ -163,14 +163,8 @@ void CarryLoop::rewrite() {
   addToEntry("ADD8ri", MRI.cloneVirtualRegister(Byte)).addReg(Byte).addImm(-1);
   Body.addLiveIn(Flags.asMCReg());
 
-  for (MachineInstr *Step : Steps) {
-    const int64_t Size = *stepOf(*Step);
-    while (Step->getNumOperands() > 2)
-      Step->removeOperand(Step->getNumOperands() - 1);
-    Step->untieRegOperand(1);
-    Step->setDesc(opcodeNamed(MF, "LEA64r"));
-    MachineInstrBuilder(MF, Step).addImm(1).addReg(0).addImm(Size).addReg(0);
-  }
+  for (MachineInstr *Step : Steps)
+    stepWithoutFlags(*Step);
   if (Compare)
     Compare->removeFromParent();
   const Register Left = MRI.cloneVirtualRegister(Turns);

@@ -8,6 +8,8 @@
 #include "Machine/Operands.h"
 #include "Machine/X86Instructions.h"
 
+#include "llvm/CodeGen/MachineInstrBuilder.h"
+
 using namespace llvm;
 
 namespace optsched {
@@ -23,6 +25,19 @@ std::vector<FlagChain> findChains(MachineBasicBlock &Block) {
     Chains.back().push_back(&MI);
   }
   return Chains;
+}
+
+void stepWithoutFlags(MachineInstr &Step) {
+  const int64_t Size = *stepOf(Step);
+  while (Step.getNumOperands() > 2)
+    Step.removeOperand(Step.getNumOperands() - 1);
+  Step.untieRegOperand(1);
+  Step.setDesc(opcodeNamed(*Step.getMF(), "LEA64r"));
+  MachineInstrBuilder(*Step.getMF(), Step)
+      .addImm(1)
+      .addReg(0)
+      .addImm(Size)
+      .addReg(0);
 }
 
 void dropIfUnread(MachineInstr &MI) {

@@ -21,6 +21,9 @@ using FlagChain = llvm::SmallVector<llvm::MachineInstr *>;
 /// Every instruction that touches the flags is in one.
 std::vector<FlagChain> findChains(llvm::MachineBasicBlock &Block);
 
+/// Makes a lea of what adds a constant.
+void stepWithoutFlags(llvm::MachineInstr &Step);
+
 /// Takes out \p MI if nothing reads its result, and so on for what only it
 /// read. None is deleted, since the checker knows instructions by their
 /// addresses.

@@ -140,7 +140,11 @@ void pairStreams(MachineBasicBlock &Block) {
   const MachineRegisterInfo &MRI = Block.getParent()->getRegInfo();
   std::vector<LoneLink> Links;
   for (const FlagChain &Chain : findChains(Block))
-    Links.push_back(asLoneLink(Chain));
+    // LLVM steps a pointer as soon as it has last been used.
+    if (Chain.size() == 1 && stepOf(*Chain.front()))
+      stepWithoutFlags(*Chain.front());
+    else
+      Links.push_back(asLoneLink(Chain));
   for (size_t Begin = 0; Begin < Links.size();) {
     // Both start with no carry, and then each takes that of the last but one.
     const auto Follows = [&](size_t I) {

@@ -69,10 +69,14 @@ std::optional<std::string> FormChooser::storedForm() {
         std::ranges::find(Asked->Tasks, Choice.Tried[0].Where, &Task::Where);
     if (Given == Asked->Tasks.end())
       return "";
-    if (!Given->Wanted.Count)
+    const OffspringRequest &Wanted = Given->Wanted;
+    if (!Wanted.Count)
       return Given->Edits.Form;
-    if (!Given->Wanted.Parents.empty())
-      return Given->Wanted.Parents.front().Edits.Form;
+    // The first round tries the trials' choice, even where a compile would not.
+    if (Wanted.HasOrdinary && !Wanted.FollowsSelection)
+      Own = {};
+    else if (!Wanted.Parents.empty())
+      return Wanted.Parents.front().Edits.Form;
   } else if (!entriesNamed(Shared.tuned(), F.getName()).empty()) {
     record({""}, std::nullopt);
     if (const auto It = Shared.tuned().find(Choice.Tried[0].Where);
@@ -126,10 +130,10 @@ void FormChooser::run() {
   Names = formsOf(F);
   if (Names.empty())
     return;
+  Own = importanceOf(F, Opts);
   if (const std::optional<std::string> Stored = storedForm();
       Stored && take(*Stored))
     return;
-  Own = importanceOf(F, Opts);
   // Who names regions, orders or a cost function is studying LLVM's own code.
   if (Own.Skipped || !Opts.Regions.TakesAll || !Opts.TestOrder.empty())
     return;
