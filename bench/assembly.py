@@ -2,6 +2,7 @@
 
 Needs `scripts/install-packages runtime`, and an x86-64 processor with ADX. Each figure is time over
 the assembly's, interleaved in one process, with outputs compared. The C is workloads/Carries.c.
+It is built without the SLP vectoriser, which would move each final selection into vector registers.
 """
 
 import argparse
@@ -22,6 +23,7 @@ WORKLOADS = {
     "montgomery1024": "`bn_mul_mont`, 16 limbs",
 }
 FLAGS = "-march=x86-64-v3 -madx -fPIC -shared -fno-semantic-interposition -falign-functions=64"
+FLAGS += " -fno-slp-vectorize"
 ASSEMBLY = "-DASSEMBLY -lgmp -l:libcrypto.a -Wl,--exclude-libs,ALL"
 
 

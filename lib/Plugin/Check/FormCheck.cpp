@@ -79,7 +79,7 @@ static Status checkOrder(const BasicBlock &Block, const ValuePairs &Originals,
   return {};
 }
 
-static Status checkOperands(const Function &Old, const Function &New,
+static Status checkOperands(Function &Old, const Function &New,
                             const ValuePairs &Originals, Integers Values) {
   // In order, which keeps recursion shallow and gives old words their forms.
   DenseSet<const Value *> Kept;
@@ -90,14 +90,26 @@ static Status checkOperands(const Function &Old, const Function &New,
       if (I.getType()->isIntegerTy() && !Kept.contains(&I) &&
           !Originals.contains(&I))
         Values.digitsOf(&I);
+  IrMemory Memory(Old);
+  const auto IsLoadedAgain = [&](const Value *Was, const Value *Is) {
+    const auto *Earlier = dyn_cast_or_null<LoadInst>(Originals.lookup(Is));
+    return Earlier && isa<LoadInst>(Was) &&
+           Memory.repeats(*Earlier, *cast<LoadInst>(Was));
+  };
   for (const Instruction &I : instructions(New)) {
     const auto *Before = cast_or_null<Instruction>(Originals.lookup(&I));
     if (!Before || isa<DbgInfoIntrinsic>(I))
       continue;
+    // It may promise less than it did, but no more.
+    if (!I.isSameOperationAs(Before) ||
+        (I.hasPoisonGeneratingFlags() &&
+         !I.hasSameSubclassOptionalData(Before)))
+      return fail("a ", Before->getOpcodeName(),
+                  " has become another operation");
     for (const auto [Was, Is] :
          zip(Before->operand_values(), I.operand_values()))
       if (Was != Is && Was != Originals.lookup(Is) &&
-          !isa<MetadataAsValue>(Is) &&
+          !isa<MetadataAsValue>(Is) && !IsLoadedAgain(Was, Is) &&
           !(Is->getType()->isIntegerTy() && Values.areEqual(Was, Is)))
         return fail("an operand of a ", I.getOpcodeName(),
                     " is not shown to be the same");

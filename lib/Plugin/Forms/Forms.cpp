@@ -7,6 +7,7 @@
 #include "Forms/Forms.h"
 #include "Forms/ChainBuilder.h"
 #include "Forms/MachineEdits.h"
+#include "Forms/NarrowFactors.h"
 #include "Machine/X86Instructions.h"
 
 #include "llvm/Target/TargetMachine.h"
@@ -40,6 +41,10 @@ constexpr Form Forms[] = {
     {"diagonals", {}, 2},
     {"columns", {.GathersProducts = false}, 2},
     {"packed-rows", {.RowLength = 8}, 2}};
+
+/// It has no chains. Fewer factors are not worth a trial.
+constexpr std::string_view NarrowForm = "narrow-factors";
+constexpr size_t LeastNarrowFactors = 4;
 
 static const Form &formNamed(std::string_view Name) {
   return *std::ranges::find(Forms, Name, &Form::Name);
@@ -89,10 +94,15 @@ std::vector<std::string_view> formsOf(Function &F) {
   for (const Form &Own : Forms)
     if (LongestRow >= Own.LeastRow && has(F, Own.Needs))
       Names.push_back(Own.Name);
+  if (Triple(F.getParent()->getTargetTriple()).isAArch64() &&
+      findNarrowFactors(F).size() >= LeastNarrowFactors)
+    Names.push_back(NarrowForm);
   return Names;
 }
 
 void applyForm(Function &F, std::string_view Name) {
+  if (Name == NarrowForm)
+    return keepFactorsNarrow(F);
   IrMemory Memory(F);
   forEachStretch(F, [&](Stretch &Code) {
     Code.orderAccesses(Memory);

@@ -47,6 +47,21 @@ public:
         Aliases.getModRefInfo(&Writer, llvm::MemoryLocation::get(&Load)));
   }
 
+  /// Whether \p Later gives what \p Earlier did, in the same block.
+  bool repeats(const llvm::LoadInst &Earlier, const llvm::LoadInst &Later) {
+    return Earlier.isSimple() && Later.isSimple() &&
+           Earlier.getType() == Later.getType() &&
+           Earlier.getParent() == Later.getParent() &&
+           Earlier.comesBefore(&Later) &&
+           Aliases.isMustAlias(llvm::MemoryLocation::get(&Earlier),
+                               llvm::MemoryLocation::get(&Later)) &&
+           std::none_of(Earlier.getIterator(), Later.getIterator(),
+                        [&](const llvm::Instruction &Between) {
+                          return Between.mayWriteToMemory() &&
+                                 mayChange(Between, Later);
+                        });
+  }
+
   bool mayChange(const llvm::MachineInstr &Writer,
                  const llvm::MachineInstr &Load) {
     return Writer.isCall() || Writer.hasUnmodeledSideEffects() ||

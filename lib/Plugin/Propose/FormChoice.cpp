@@ -108,15 +108,13 @@ void FormChooser::takeFastest() {
   const FormReport &Stock = Choice.Tried.front();
   if (!Stock.Before || !Stock.After)
     return;
-  const auto Score = [&](const FormReport &Form) {
-    return score(*Form.After, *Stock.Before, Stock.Trade);
-  };
+  // The estimate cannot tell close forms apart, so the likelier one stays.
   const FormReport *Best = &Stock;
   for (const FormReport &Other : drop_begin(Choice.Tried))
     if (Other.Refusal.empty() && Other.After &&
         beats(*Other.After, *Stock.Before, Stock.Trade) &&
-        beats(*Other.After, *Stock.After, Stock.Trade) &&
-        Score(Other) < Score(*Best))
+        beats(*Other.After, *Best->After, Stock.Trade) &&
+        score(*Other.After, *Best->After, Stock.Trade) < 0)
       Best = &Other;
   Choice.Name = Best->Name;
 }

@@ -93,7 +93,7 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
     }
   if (!Function.Form.Name.empty()) {
     MachineOptimizationRemark Remark(PassName, "form", Where, &MF.front());
-    Emitter.emit(Remark << "rebuilt the carry chains of function " << Name
+    Emitter.emit(Remark << "rebuilt the arithmetic of function " << Name
                         << " in the form " << NV("Form", Function.Form.Name));
   }
   for (const FormReport &Form : Function.Form.Tried)

@@ -102,6 +102,13 @@ TEST(FormCheck, RefusesANewSelection) {
             "it adds a select");
 }
 
+TEST(FormCheck, RefusesANewPromise) {
+  EXPECT_EQ(verdictOnRows([](Function &F) {
+              nth<GetElementPtrInst>(F, 2).setIsInBounds();
+            }),
+            "a getelementptr has become another operation");
+}
+
 constexpr StringRef TwoChains = R"(
 bb.0:
   liveins: $rdi, $rsi
