@@ -85,7 +85,7 @@ static Status checkOperands(Function &Old, const Function &New,
   DenseSet<const Value *> Kept;
   for (const Value *Own : make_second_range(Originals))
     Kept.insert(Own);
-  for (const Function *Version : {&Old, &New})
+  for (const Function *Version : {&std::as_const(Old), &New})
     for (const Instruction &I : instructions(Version))
       if (I.getType()->isIntegerTy() && !Kept.contains(&I) &&
           !Originals.contains(&I))
