@@ -16,8 +16,8 @@ namespace optsched {
 
 /// Room for a word's factor times a product, in a long sum.
 constexpr unsigned IntegerBits = 256;
-/// In words of factors handled. It comes to some seconds.
-constexpr uint64_t MaxWork = 2'000'000'000;
+/// In words of factors handled. It comes to a second, and under a gigabyte.
+constexpr uint64_t MaxWork = 300'000'000;
 
 bool Algebra::LinearOrder::operator()(const Linear &A, const Linear &B) const {
   if (A.size() != B.size())

@@ -87,12 +87,16 @@ static void forEachStretch(Function &F, function_ref<void(Stretch &)> Visit) {
 
 std::vector<std::string_view> formsOf(Function &F) {
   std::optional<unsigned> LongestRow;
+  // A stream has two carries, which is enough for one row and no more.
+  bool HasLoneRow = false;
   forEachStretch(F, [&](const Stretch &Code) {
+    HasLoneRow |= Code.longestRow() && Code.longestRow() == Code.productCount();
     LongestRow = std::max(LongestRow.value_or(0), Code.longestRow());
   });
   std::vector<std::string_view> Names;
   for (const Form &Own : Forms)
-    if (LongestRow >= Own.LeastRow && has(F, Own.Needs))
+    if (LongestRow >= Own.LeastRow && has(F, Own.Needs) &&
+        (HasLoneRow || !Own.Plan.Streams))
       Names.push_back(Own.Name);
   if (Triple(F.getParent()->getTargetTriple()).isAArch64() &&
       findNarrowFactors(F).size() >= LeastNarrowFactors)

@@ -18,8 +18,15 @@ using namespace PatternMatch;
 
 namespace optsched {
 
+/// A product takes time by the square of this.
+constexpr unsigned MaxBits = 2048;
+
 static unsigned widthOf(const Value *V) {
   return V->getType()->getIntegerBitWidth();
+}
+
+static bool isSmallInteger(const Value *V) {
+  return V->getType()->isIntegerTy() && widthOf(V) <= MaxBits;
 }
 
 Recogniser::Recogniser(ArrayRef<Instruction *> Code, unsigned WordBits,
@@ -28,7 +35,14 @@ Recogniser::Recogniser(ArrayRef<Instruction *> Code, unsigned WordBits,
       BitPhis(BitPhis) {
   for (Instruction *I : Code) {
     Words.Current = I;
-    if (Maybe Own = I->getType()->isIntegerTy() ? lift(*I) : std::nullopt)
+    if (Maybe Own =
+            isSmallInteger(I) && all_of(I->operand_values(),
+                                        [&](const Value *V) {
+                                          return isSmallInteger(V) ||
+                                                 !V->getType()->isIntegerTy();
+                                        })
+                ? lift(*I)
+                : std::nullopt)
       Lifted[I] = std::move(*Own);
   }
 }

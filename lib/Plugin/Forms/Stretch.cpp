@@ -15,6 +15,7 @@ namespace optsched {
 
 /// Longer spans are cut, which bounds recursion and all that is quadratic.
 constexpr size_t MaxSpanSize = 8000;
+constexpr unsigned MaxProducts = 300;
 
 static bool hasEffect(const Instruction &I) {
   return (I.mayHaveSideEffects() && !isPureAssembly(I)) || I.isIntDivRem();
@@ -153,7 +154,14 @@ bool Stretch::carriesRoundLoop() const {
 }
 
 bool Stretch::isWorthRebuilding() const {
-  return longestChain(Sums) >= (longestRow() ? 3 : 4) || carriesRoundLoop();
+  return productCount() <= MaxProducts &&
+         (longestChain(Sums) >= (longestRow() ? 3 : 4) || carriesRoundLoop());
+}
+
+unsigned Stretch::productCount() const {
+  return count_if(NeededWords, [&](WordId Id) {
+    return Known.Words[Id].Kind == Word::ProductHigh;
+  });
 }
 
 unsigned Stretch::longestRow() const {

@@ -33,8 +33,10 @@ class Stretch : public Span {
 public:
   Stretch(Span Where, unsigned WordBits, const PhiSet &BitPhis);
 
-  /// LLVM handles a double word well by itself.
+  /// LLVM handles a double word well by itself, and a huge sum is too much to
+  /// prove.
   bool isWorthRebuilding() const;
+  unsigned productCount() const;
   /// The most products that have one factor in common.
   unsigned longestRow() const;
   /// Whether the instruction gives way to its words.
