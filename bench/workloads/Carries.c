@@ -143,7 +143,7 @@ static uint64_t checksum(void) {
   uint64_t Name##Workload(long Repeats) {                                      \
     fill();                                                                    \
     while (Repeats--)                                                          \
-      Step;                                                                    \
+      (Step);                                                                  \
     return checksum();                                                         \
   }
 

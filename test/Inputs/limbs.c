@@ -2,7 +2,10 @@
 #include "limbs.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define EACH(I, End) _Pragma("unroll") for (int I = 0; I < (End); ++I)
+#define EACH(I, End) _Pragma("unroll") for (int(I) = 0; (I) < (End); ++(I))
+#define UNUSED __attribute__((unused))
+#define FIXED(Name)                                                            \
+  void Name(Limb *R, const Limb *A, UNUSED const Limb *B, UNUSED long Size)
 
 #if defined(COMPARISONS)
 INLINE Limb add(Limb A, Limb B, Limb *Carry) {
@@ -126,17 +129,11 @@ INLINE void multiply(Limb *R, const Limb *A, const Limb *B, int Size) {
   EACH(I, 2 * Size) R[I] = Sum[I];
 }
 
-void multiply3(Limb *R, const Limb *A, const Limb *B, long Size) {
-  multiply(R, A, B, 3);
-}
-void multiply6(Limb *R, const Limb *A, const Limb *B, long Size) {
-  multiply(R, A, B, 6);
-}
-void square4(Limb *R, const Limb *A, const Limb *B, long Size) {
-  multiply(R, A, A, 4);
-}
+FIXED(multiply3) { multiply(R, A, B, 3); }
+FIXED(multiply6) { multiply(R, A, B, 6); }
+FIXED(square4) { multiply(R, A, A, 4); }
 
-void multiplyByColumns4(Limb *R, const Limb *A, const Limb *B, long Size) {
+FIXED(multiplyByColumns4) {
   Limb Sum[9] = {0};
   EACH(K, 7) EACH(I, 4) if (K >= I && K - I < 4) {
     const Wide Product = (Wide)A[I] * B[K - I];
@@ -149,7 +146,7 @@ void multiplyByColumns4(Limb *R, const Limb *A, const Limb *B, long Size) {
 }
 
 /// Of four limbs.
-void multiplyBitInt(Limb *R, const Limb *A, const Limb *B, long Size) {
+FIXED(multiplyBitInt) {
   typedef unsigned _BitInt(8 * LIMB_BITS) Product;
   Product X = 0;
   Product Y = 0;
@@ -171,7 +168,7 @@ INLINE void reduce(Limb *R, const Limb *Sum, int Size) {
   EACH(I, Size) R[I] = (Sum[I] & Mask) | (Rest[I] & ~Mask);
 }
 
-void addModulo4(Limb *R, const Limb *A, const Limb *B, long Size) {
+FIXED(addModulo4) {
   Limb Sum[5] = {0};
   EACH(I, 4) Sum[I] = add(A[I], B[I], &Sum[4]);
   reduce(R, Sum, 4);
@@ -192,9 +189,5 @@ INLINE void montgomery(Limb *R, const Limb *A, const Limb *B, int Size) {
   reduce(R, Sum + Size, Size);
 }
 
-void montgomery4(Limb *R, const Limb *A, const Limb *B, long Size) {
-  montgomery(R, A, B, 4);
-}
-void montgomery6(Limb *R, const Limb *A, const Limb *B, long Size) {
-  montgomery(R, A, B, 6);
-}
+FIXED(montgomery4) { montgomery(R, A, B, 4); }
+FIXED(montgomery6) { montgomery(R, A, B, 6); }

@@ -6,8 +6,8 @@
 
 #include "Propose/FormChoice.h"
 #include "Forms/Forms.h"
+#include "Host/FunctionNote.h"
 #include "Propose/Propose.h"
-#include "optsched/Support/Archive.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Symbols.h"
 
@@ -155,19 +155,11 @@ Site FormChoice::site(MachineFunction &MF) const {
 }
 
 void leaveChoice(Function &F, const FormChoice &Choice) {
-  LLVMContext &Context = F.getContext();
-  F.setMetadata(
-      ChoiceKind,
-      MDNode::get(Context, MDString::get(Context, serialize(Choice))));
+  leaveNote(F, ChoiceKind, Choice);
 }
 
 FormChoice readChoice(const Function &F) {
-  const MDNode *Node = F.getMetadata(ChoiceKind);
-  if (!Node)
-    return {};
-  return deserialize<FormChoice>(
-             cast<MDString>(Node->getOperand(0))->getString())
-      .value_or(FormChoice());
+  return readNote<FormChoice>(F, ChoiceKind).value_or(FormChoice());
 }
 
 FormChoice takeChoice(Function &F) {

@@ -6,7 +6,7 @@
 
 #include "Target/CalleeRecord.h"
 #include "Host/Allocator.h"
-#include "optsched/Support/Archive.h"
+#include "Host/FunctionNote.h"
 
 #include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -20,10 +20,7 @@ namespace optsched {
 constexpr StringLiteral RecordKind = "optsched.callee";
 
 void leaveRecord(Function &F, const CalleeRecord &Record) {
-  LLVMContext &Context = F.getContext();
-  F.setMetadata(
-      RecordKind,
-      MDNode::get(Context, MDString::get(Context, serialize(Record))));
+  leaveNote(F, RecordKind, Record);
 }
 
 CalleeRecord recordOfCallee(const MachineInstr &Call) {
@@ -33,10 +30,9 @@ CalleeRecord recordOfCallee(const MachineInstr &Call) {
         Operand.isGlobal()   ? Operand.getGlobal()->getAliaseeObject()
         : Operand.isSymbol() ? M.getFunction(Operand.getSymbolName())
                              : nullptr;
-    if (const MDNode *Node = Callee ? Callee->getMetadata(RecordKind) : nullptr)
-      if (const auto *Bytes = dyn_cast<MDString>(Node->getOperand(0)))
-        return deserialize<CalleeRecord>(Bytes->getString())
-            .value_or(CalleeRecord());
+    if (auto Record =
+            Callee ? readNote<CalleeRecord>(*Callee, RecordKind) : std::nullopt)
+      return std::move(*Record);
   }
   return {};
 }
