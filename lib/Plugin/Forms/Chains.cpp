@@ -21,7 +21,7 @@ void ChainBuilder::fillPiles() {
   std::map<WordId, Exact> Constants;
   for (const auto &[Id, Own] : Code.Sums) {
     std::vector<Operand> &Operands = Piles[Id].Operands;
-    for (const auto [Term, Factor] : Own.Sum.Terms) {
+    for (const auto &[Term, Factor] : Own.Sum.Terms) {
       invariant(std::abs(Factor) <= MaxRepeats, "no term is repeated often");
       Operands.insert(
           Operands.end(), std::abs(Factor),
@@ -36,7 +36,7 @@ void ChainBuilder::fillPiles() {
       Number = (Number >> Words.Bits) * Code.Sums.at(*At).CarrySign;
     }
   }
-  for (const auto [Id, Number] : Constants)
+  for (const auto &[Id, Number] : Constants)
     if (Number)
       Piles[Id].Operands.push_back({Out.constant(Number), 0, 1, Number});
 }

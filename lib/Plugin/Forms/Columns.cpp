@@ -40,7 +40,7 @@ void ColumnStacker::use(WordId Id, unsigned Times) {
   } else if (const WordId Low = Id - (Own.Kind == Word::Carry);
              Own.Kind != Word::Input &&
              All.try_emplace(Low, Column{Words[Low].Of}).second) {
-    for (const auto [Term, Factor] : Words[Low].Of.Terms)
+    for (const auto &[Term, Factor] : Words[Low].Of.Terms)
       use(Term, std::abs(Factor));
   }
 }
@@ -48,7 +48,7 @@ void ColumnStacker::use(WordId Id, unsigned Times) {
 /// A flag has one reader, so a carry with more becomes a word of its own.
 void ColumnStacker::isolateSharedCarries() {
   std::map<WordId, std::pair<WordId, WordSum>> StandIns;
-  for (const auto [Id, Count] : std::map(Uses)) {
+  for (const auto &[Id, Count] : std::map(Uses)) {
     if (Words[Id].Kind != Word::Carry || Count < 2)
       continue;
     const auto [Min, Max] = Words[Id].Bounds;
@@ -60,7 +60,7 @@ void ColumnStacker::isolateSharedCarries() {
     StandIns[Id] = {Own, WordSum(Least).add(WordSum::of(Own), Sign)};
   }
   for (auto &[Id, Own] : All)
-    for (const auto [Term, Factor] : WordSum(Own.Sum).Terms)
+    for (const auto &[Term, Factor] : WordSum(Own.Sum).Terms)
       if (const auto It = StandIns.find(Term);
           It != StandIns.end() && It->second.first != Id)
         Own.Sum.replace(Term, It->second.second);
@@ -68,7 +68,7 @@ void ColumnStacker::isolateSharedCarries() {
 
 void ColumnStacker::linkCarries() {
   for (auto &[Id, Own] : All)
-    for (const auto [Term, Factor] : WordSum(Own.Sum).Terms)
+    for (const auto &[Term, Factor] : WordSum(Own.Sum).Terms)
       if (Words[Term].Kind == Word::Carry) {
         Own.Sum.Terms.erase(Term);
         Own.Below.push_back(Term - 1);

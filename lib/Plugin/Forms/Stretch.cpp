@@ -137,7 +137,7 @@ void Stretch::need(WordId Id) {
   else if (Own.hasFactors())
     for (const WordId Factor : Own.Factors)
       need(Factor);
-  for (const auto [Term, Factor] : Own.Of.Terms)
+  for (const auto &[Term, Factor] : Own.Of.Terms)
     need(Term);
 }
 

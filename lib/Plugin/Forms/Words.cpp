@@ -11,7 +11,7 @@ using namespace llvm;
 namespace optsched {
 
 WordSum &WordSum::add(const WordSum &Other, int Factor) {
-  for (const auto [Id, Own] : Other.Terms)
+  for (const auto &[Id, Own] : Other.Terms)
     if (!(Terms[Id] += Factor * Own))
       Terms.erase(Id);
   Constant += Factor * Other.Constant;
@@ -115,12 +115,12 @@ WordSum WordTable::restOf(WordId Id) {
 
 std::pair<WordId, WordSum> WordTable::split(WordSum Sum) {
   WordSum Rest;
-  for (const auto [Id, Factor] : WordSum(Sum).Terms)
+  for (const auto &[Id, Factor] : WordSum(Sum).Terms)
     if (const std::optional<uint64_t> Number = constantOf(Id);
         Number && Words[Id].Kind != Word::Carry)
       Sum.replace(Id, WordSum::constant(*Number));
   // A low word gives way to its sum where that leaves less to compute.
-  for (const auto [Id, Factor] : WordSum(Sum).Terms) {
+  for (const auto &[Id, Factor] : WordSum(Sum).Terms) {
     if (Words[Id].Kind != Word::Low || fixedRest(Sum))
       continue;
     WordSum Opened = Sum;
@@ -151,7 +151,7 @@ std::pair<WordId, WordSum> WordTable::split(WordSum Sum) {
 
 bool WordTable::isKnown(const WordSum &Sum) const {
   WordSum Plain = Sum;
-  for (const auto [Id, Factor] : Sum.Terms)
+  for (const auto &[Id, Factor] : Sum.Terms)
     if (const std::optional<uint64_t> Number = constantOf(Id))
       Plain.replace(Id, WordSum::constant(*Number));
   return Sums.contains(wrapped(Plain));
@@ -160,7 +160,7 @@ bool WordTable::isKnown(const WordSum &Sum) const {
 WordSum WordTable::carryOfComparison(const WordSum &Difference) {
   // LLVM writes the carry of a + b as ~a < b, and ~a - b is ~(a + b).
   WordSum Opened = Difference;
-  for (const auto [Id, Factor] : Difference.Terms)
+  for (const auto &[Id, Factor] : Difference.Terms)
     if (const Word &Own = Words[Id];
         Own.IsExact && Own.Of.Constant == Base - 1 && Factor > 0)
       Opened.replace(Id, Own.Of);
@@ -187,11 +187,11 @@ WordSum WordTable::flattened(const WordSum &Sum) const {
 /// The carries of a + b, and of its low word plus c, add up to that of
 /// a + b + c. Returns whether it found such a pair.
 bool WordTable::joinCarries(WordSum &Sum) {
-  for (const auto [Outer, Factor] : Sum.Terms) {
+  for (const auto &[Outer, Factor] : Sum.Terms) {
     if (Words[Outer].Kind != Word::Carry)
       continue;
     WordSum Whole = Words[Outer - 1].Of;
-    for (const auto [Inner, Sign] : Words[Outer - 1].Of.Terms) {
+    for (const auto &[Inner, Sign] : Words[Outer - 1].Of.Terms) {
       if (Words[Inner].Kind != Word::Low ||
           Sum.factorOf(Inner + 1) != Sign * Factor)
         continue;
@@ -210,7 +210,7 @@ bool WordTable::joinCarries(WordSum &Sum) {
 
 WordRange WordTable::plainBounds(const WordSum &Sum) const {
   WordRange Whole{Sum.Constant, Sum.Constant};
-  for (const auto [Id, Factor] : Sum.Terms) {
+  for (const auto &[Id, Factor] : Sum.Terms) {
     const auto [Min, Max] = Words[Id].Bounds;
     Whole.Min += Factor * (Factor > 0 ? Min : Max);
     Whole.Max += Factor * (Factor > 0 ? Max : Min);
@@ -227,10 +227,10 @@ WordRange WordTable::bounds(const WordSum &Sum) {
   const WordRange Plain = plainBounds(Sum);
   WordRange Whole = plainBounds(Joined);
   // Where a product's high word is at its greatest, its low word is small.
-  for (const auto [Id, Factor] : Joined.Terms) {
+  for (const auto &[Id, Factor] : Joined.Terms) {
     if (Words[Id].Kind != Word::Carry || std::abs(Factor) != 1)
       continue;
-    for (const auto [Low, Sign] : Words[Id - 1].Of.Terms) {
+    for (const auto &[Low, Sign] : Words[Id - 1].Of.Terms) {
       if (Words[Low].Kind != Word::ProductLow || Sign != Factor ||
           Joined.factorOf(Low + 1) != 1)
         continue;
