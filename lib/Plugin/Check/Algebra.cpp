@@ -30,7 +30,8 @@ bool Algebra::LinearOrder::operator()(const Linear &A, const Linear &B) const {
 }
 
 void Algebra::spend(size_t Terms) {
-  if ((Work += Terms * (32 + FractionBits / 64)) > MaxWork)
+  Work += Terms * (32 + FractionBits / 64);
+  if (Work > MaxWork)
     throw NeedsTooMuch();
 }
 
@@ -143,7 +144,7 @@ Quantity Algebra::remainder(const Linear &Residue, unsigned Bits) {
     return add(constant(Modulus - 1), It->second, -1);
 
   const __int128_t Top = Own.Max >> Bits << Bits;
-  const Quantity Shifted = add(Own, constant(-Top));
+  Quantity Shifted = add(Own, constant(-Top));
   if (Shifted.Min >= 0)
     return Shifted;
   // A small number that may be negative wraps by its sign, in any width.

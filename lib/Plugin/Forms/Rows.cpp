@@ -88,7 +88,8 @@ void ChainBuilder::accumulate(WordId Column, const Row &Own) {
   Value *High = nullptr;
   for (const WordId Product : Own.Products) {
     const WordId Here = *At;
-    if ((At = above(Here)))
+    At = above(Here);
+    if (At)
       takePending(*At, Product + 1);
     takePending(Here, Product);
     ++Piles.at(Here).Busy;
@@ -142,7 +143,8 @@ bool ChainBuilder::addRow(WordId Column) {
   std::optional<WordId> At = Column;
   for (const WordId Product : Own.Products) {
     Sum.push_back({*At, takePending(*At, Product), High});
-    if ((At = above(*At)))
+    At = above(*At);
+    if (At)
       High = takePending(*At, Product + 1);
   }
   if (At)
@@ -150,6 +152,7 @@ bool ChainBuilder::addRow(WordId Column) {
   // The second chain takes one word in each column. The lowest has room for
   // another in the first: a * b + c + d still fits in two words.
   std::vector<Link> Total;
+  Total.reserve(Sum.size());
   for (const Link &Part : Sum)
     Total.push_back({Part.Column, take(Part.Column, [&](const Operand &Term) {
                        return Term.Sign > 0 &&

@@ -11,9 +11,11 @@ using namespace llvm;
 namespace optsched {
 
 WordSum &WordSum::add(const WordSum &Other, int Factor) {
-  for (const auto &[Id, Own] : Other.Terms)
-    if (!(Terms[Id] += Factor * Own))
+  for (const auto &[Id, Own] : Other.Terms) {
+    Terms[Id] += Factor * Own;
+    if (!Terms[Id])
       Terms.erase(Id);
+  }
   Constant += Factor * Other.Constant;
   return *this;
 }

@@ -133,7 +133,9 @@ Status Tuning::findStartingPoints(const TunedFile &Earlier) {
     AsksAgain |=
         Earlier.contains(Own.Where) && Own.Edits.Form != Sites[I].Untuned.Form;
   }
-  if (AsksAgain && !(Replies = Bench.ask(Wanted)))
+  if (AsksAgain)
+    Replies = Bench.ask(Wanted);
+  if (!Replies)
     return Replies.failure();
   for (HotSite &Hot : Sites) {
     const std::string Name = quote(demangle(Hot.Where.Function));
