@@ -33,7 +33,7 @@ static bool readsResult(const MachineInstr &Reader, const MachineInstr &Link) {
 }
 
 /// For each link of the row, the instruction that it is to come before: as late
-/// as its readers allow, and at the latest \p End. Empty if one cannot move.
+/// as its readers allow, and at the latest \p End.
 static FlagChain placesFor(const FlagChain &Row, MachineInstr &End) {
   FlagChain Places(Row.size());
   MachineInstr *Latest = &End;
