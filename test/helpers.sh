@@ -150,7 +150,7 @@ make_project() {
 # Makes optsched.tuned for kernels.c, at once: the measure is a count, and the budget is one round.
 # Under REPLAY, the code that an entry must beat is stock's.
 tune_kernels() {
-  optsched tune --set DEVICE=CPU --set EFFORT=REPLAY --llvm "$LLVM" --budget 0.1 \
+  optsched tune --set DEVICE=CPU --set EFFORT=REPLAY --llvm "$LLVM" --budget 0 \
     --function multiply --function transform --run 'sh measure.sh program' --metric 'cost (\d+)' "$@"
 }
 

@@ -90,12 +90,33 @@ Status parseSchedIni(std::string_view Bytes, const std::string &FileName,
   });
 }
 
+/// Makes one word of a name such as `Solver::init (int, int) const`.
+static ConfigLine joinSignatures(const ConfigLine &Line) {
+  ConfigLine Joined{Line.Place};
+  for (const std::string &Word : Line.Words) {
+    const std::string Name = Joined.Words.size() % 2 ? Joined.Words.back() : "";
+    const auto Count = [&](char Bracket) {
+      return std::ranges::count(Name, Bracket);
+    };
+    const bool IsOpen =
+        Count('(') > Count(')') || Name.ends_with("::") ||
+        (Count('<') > Count('>') && Name.find("operator") == std::string::npos);
+    if (!Name.empty() &&
+        (IsOpen || Word == "const" || Word.find_first_of("(<:&") == 0))
+      Joined.Words.back() += " " + Word;
+    else
+      Joined.Words.push_back(Word);
+  }
+  return Joined;
+}
+
 /// \p Store takes a function and its value, and says whether that is allowed.
 static Status parseFunctionList(std::string_view Bytes,
                                 const std::string &FileName, Config &Into,
                                 std::string_view Allowed, auto Store) {
   return forEachLine(
-      Bytes, FileName, Into, [&](const ConfigLine &Line) -> Status {
+      Bytes, FileName, Into, [&](const ConfigLine &Given) -> Status {
+        const ConfigLine Line = joinSignatures(Given);
         if (Status Paired = checkPairs(Line); !Paired)
           return Paired;
         for (size_t I = 0; I < Line.Words.size(); I += 2)

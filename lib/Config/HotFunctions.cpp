@@ -20,7 +20,8 @@ std::optional<FunctionSetting> parseFunctionSetting(std::string_view Word) {
   return std::nullopt;
 }
 
-void HotFunctionList::add(const std::string &Name, FunctionSetting Wanted) {
+void HotFunctionList::add(const std::string &Given, FunctionSetting Wanted) {
+  const std::string Name = withoutSpacing(Given);
   const auto [It, IsNew] = Lines.try_emplace(Name);
   if (IsNew && isGlob(Name))
     Globs.push_back(Name);
@@ -43,8 +44,8 @@ HotFunctionList::find(std::string_view Symbol) const {
     if (It != Lines.end() && (!Last || It->second.Number > Last->Number))
       Last = &It->second;
   };
-  Consider(Name.Demangled);
-  Consider(Name.Bare);
+  Consider(withoutSpacing(Name.Demangled));
+  Consider(withoutSpacing(Name.Bare));
   for (const std::string &Glob : Globs)
     if (Name.matches(Glob))
       Consider(Glob);

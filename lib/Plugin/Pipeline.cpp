@@ -9,8 +9,10 @@
 #include "Lower/Apply.h"
 #include "Machine/Operands.h"
 #include "Report/Reports.h"
+#include "Versions/Generator.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Tune/Versions.h"
 
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
@@ -56,6 +58,8 @@ private:
   ResultStore Results;
   const FormChoice Form;
   Importance Own;
+  Site Here;
+  Precedent Stored;
   std::optional<ExtractedFunction> Code;
   std::optional<Workspace> Work;
   Decision D;
@@ -119,11 +123,15 @@ void FunctionPipeline::choose() {
   Own = importanceOf(MF.getFunction(), Opts);
   if (!Own.Fault.empty())
     MF.getFunction().getContext().emitError("optsched: " + Own.Fault);
-  const bool IsSelected =
-      !Own.Skipped || !entriesNamed(Shared.tuned(), MF.getName()).empty();
   if (MF.getTarget().Options.EnableIPRA)
     restoreStockClobbers(Context);
   const std::optional<Outcome> Refusal = CodeTarget::refusal(MF);
+  if (!Refusal && !Shared.tuned().empty()) {
+    Here = Form.site(MF);
+    Stored = lookUp(Shared.tuned(), Here);
+  }
+  const bool IsSelected =
+      !Own.Skipped || Stored.Entry || !Stored.Unused.empty();
 
   // A scout may have taken these two steps already, and left their results.
   Shared.scouts().around(MF, Results, [&](const ScoutControl &Scouts) {
@@ -148,7 +156,7 @@ void FunctionPipeline::extract(bool WithRegions, const ScoutControl &Scouts) {
   Code.emplace(extractFunction(Context, Notes,
                                CodeTarget::create(Context, Opts), WithRegions));
   Work.emplace(Shared, *Code, Results, Scouts);
-  Work->Form = Form;
+  Work->Form = Form.Name;
   for (const FormReport &Tried : Form.Tried)
     Results.unpack(Tried.Results);
   debug(PipelineStage::Extract, Code->Model);
@@ -156,7 +164,7 @@ void FunctionPipeline::extract(bool WithRegions, const ScoutControl &Scouts) {
 
 /// A tuned entry comes before any search.
 void FunctionPipeline::propose() {
-  D = decideByTunedFile(*Work);
+  D = decideByTunedFile(*Work, Here, Stored);
   if (D.Tuned.Entry)
     return;
   const Precedent Stale = D.Tuned;
@@ -324,14 +332,20 @@ void FunctionPipeline::followRequest(const Request &Asked) {
   if (CodeTarget::refusal(MF))
     return;
   SiteReply Answer{Form.site(MF)};
-  const auto Given = std::ranges::find(Asked.Tasks, Answer.Where, &Task::Where);
-  if (Given != Asked.Tasks.end()) {
+  Answer.HasEntries = !Shared.tuned().empty();
+  Answer.Forms = Form.Offered;
+  Answer.Generator = generatorOf(MF.getFunction());
+  Answer.IsSupplied = !environmentVariable(SUPPLIED_VARIABLE).empty();
+  if (const Task *Given = Asked.taskFor(Answer.Where)) {
+    Answer.Where = Given->Where;
     extract(/*WithRegions=*/true, {[] {}, [] { return false; }});
     Winner = perform(*Work, *Given, Answer);
   } else if (!Asked.Tasks.empty()) {
     return;
   }
-  if (Asked.FollowsSettings || !Asked.Tasks.empty())
+  // A generator's objects are placed as they are linked.
+  if (!isGenerator() && (Asked.FollowsSettings || !Asked.Tasks.empty() ||
+                         !Answer.Generator.empty()))
     shiftFunction(MF, Asked.Layout);
   if (const Status Sent =
           appendReply(environmentVariable(RequestVariable), Answer);

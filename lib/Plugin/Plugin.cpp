@@ -9,6 +9,7 @@
 
 #include "Host/Host.h"
 #include "Pipeline.h"
+#include "Versions/Generator.h"
 #include "optsched/Config/Config.h"
 #include "optsched/Support/Text.h"
 
@@ -52,11 +53,14 @@ struct CommandLine {
 };
 } // namespace
 
-// Never destroyed: LLVM's registries may go first when the process exits.
+// Never destroyed: LLVM's registries may go first when the process exits. A
+// second copy of the plugin stays off.
 static const CommandLine *const Flags =
-    hostMatches() ? new CommandLine : nullptr;
+    hostMatches() && !cl::getRegisteredOptions().count("optsched-cfg")
+        ? new CommandLine
+        : nullptr;
 
-static Result<Session *> startSession() {
+static Status takeOptionsFromRustc() {
   for (const std::string &Given : optionsFromRustc()) {
     const auto [Name, Text] = StringRef(Given).ltrim('-').split('=');
     cl::Option *Own = cl::getRegisteredOptions().lookup(Name);
@@ -65,6 +69,13 @@ static Result<Session *> startSession() {
                   ", which is no option of OptSched's");
     Own->addOccurrence(0, Name, Text);
   }
+  return {};
+}
+
+static Result<Session *> startSession() {
+  static const Status Taken = takeOptionsFromRustc();
+  if (!Taken)
+    return Taken.failure();
   ConfigSources Sources{Flags->Folder,
                         Flags->SchedFile,
                         Flags->HotFile,
@@ -92,15 +103,22 @@ static Result<Session *> startSession() {
   Result<TunedFile> Tuned = parseTunedFile(Stored.Text, Stored.Path);
   if (!Tuned)
     return Tuned.failure();
-  static auto *const Only = new Session(std::move(Loaded->Parsed),
-                                        std::move(*Tuned), std::move(Asked));
+  static Session *Only;
+  Only = new Session(std::move(Loaded->Parsed), std::move(*Tuned),
+                     std::move(Asked));
   std::atexit([] { Only->search().hangUp(); });
   return Only;
 }
 
+/// Only a fork of a generator ever replaces it.
+static Result<Session *> &currentSession() {
+  static Result<Session *> Started = startSession();
+  return Started;
+}
+
 /// Null, after an error, if the settings are wrong.
 static Session *session(LLVMContext &Context) {
-  static const Result<Session *> Started = startSession();
+  const Result<Session *> &Started = currentSession();
   if (!Started)
     reportError(Context, Started.message());
   return Started ? *Started : nullptr;
@@ -109,7 +127,15 @@ static Session *session(LLVMContext &Context) {
 [[maybe_unused]] static const bool IsInstalled = [] {
   if (Flags)
     installHooks(
-        {[](Function &F) {
+        {[](Module &M, TargetMachine &TM) {
+           if (environmentVariable(RequestVariable).empty() || isGenerator())
+             return false;
+           Session *Shared = session(M.getContext());
+           return Shared && startGenerators(M, TM, *Shared->request(), [] {
+                    currentSession() = startSession();
+                  });
+         },
+         [](Function &F) {
            Session *Shared = session(F.getContext());
            return Shared && addForms(*Shared, F);
          },

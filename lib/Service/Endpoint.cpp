@@ -26,6 +26,10 @@ Result<Endpoint> Endpoint::open() {
     Path =
         isFolder(Xdg) ? Xdg + "/optsched" : concat("/tmp/optsched-", geteuid());
   }
+  return open(std::move(Path), ownName());
+}
+
+Result<Endpoint> Endpoint::open(std::string Path, std::string Name) {
   mkdir(Path.c_str(), 0700);
   Descriptor Folder(::open(Path.c_str(), O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat Info{};
@@ -33,7 +37,7 @@ Result<Endpoint> Endpoint::open() {
     return fail("cannot open ", Path, ": ", systemError());
   if (Info.st_uid != geteuid() || (Info.st_mode & 077))
     return fail(Path, " must belong to this user and have mode 700");
-  return Endpoint(std::move(Path), std::move(Folder));
+  return Endpoint(std::move(Path), std::move(Folder), std::move(Name));
 }
 
 /// A server is bound by its starter's limits, has the memory and the devices of

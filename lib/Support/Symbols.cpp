@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "optsched/Support/Symbols.h"
+#include "optsched/Support/Text.h"
 
 #include <algorithm>
 #include <array>
@@ -69,6 +70,29 @@ std::string demangle(const std::string &Symbol) {
   return Plain ? withoutRustEscapes(Plain.get()) : Symbol;
 }
 
+std::string quoteFunction(const std::string &Symbol) {
+  return quote(demangle(Symbol), std::string::npos);
+}
+
+static bool isWordLetter(unsigned char Letter) {
+  return std::isalnum(Letter) || Letter == '_';
+}
+
+std::string withoutSpacing(std::string_view Name) {
+  std::string Tight;
+  bool FollowsSpace = false;
+  for (const char Letter : Name) {
+    const bool IsSpace = Letter == ' ' || Letter == '\t';
+    if (FollowsSpace && isWordLetter(Letter) && !Tight.empty() &&
+        isWordLetter(Tight.back()))
+      Tight += ' ';
+    if (!IsSpace)
+      Tight += Letter;
+    FollowsSpace = IsSpace;
+  }
+  return Tight;
+}
+
 /// Rust writes a method as <Type>::name, or as <Type as Trait>::name.
 static std::string methodPath(std::string_view Demangled) {
   size_t TypeEnd = 0;
@@ -87,9 +111,7 @@ static std::string methodPath(std::string_view Demangled) {
 static size_t findOperator(std::string_view Head) {
   constexpr std::string_view Keyword = "operator";
   const auto IsInName = [&](size_t At) {
-    return At < Head.size() &&
-           (std::isalnum(static_cast<unsigned char>(Head[At])) ||
-            Head[At] == '_');
+    return At < Head.size() && isWordLetter(Head[At]);
   };
   int Depth = 0;
   for (size_t At = 0; At < Head.size(); ++At) {
@@ -134,13 +156,15 @@ FunctionName::FunctionName(std::string_view Mangled)
       Bare(bareName(Demangled)) {}
 
 bool FunctionName::matches(const std::string &Given) const {
+  const std::string Wanted = withoutSpacing(Given);
   return stableSymbol(Given) == Symbol ||
          std::ranges::any_of(
              std::array{&Symbol, &Demangled, &Bare},
              [&](const std::string *Form) {
-               return Given == *Form ||
+               const std::string Own = withoutSpacing(*Form);
+               return Wanted == Own ||
                       (isGlob(Given) &&
-                       fnmatch(Given.c_str(), Form->c_str(), 0) == 0);
+                       fnmatch(Wanted.c_str(), Own.c_str(), 0) == 0);
              });
 }
 

@@ -81,8 +81,7 @@ size_t editDistance(std::string_view From, std::string_view To) {
   return Row.back();
 }
 
-std::string quote(std::string_view Text) {
-  constexpr size_t MaxShown = 60;
+std::string quote(std::string_view Text, size_t MaxShown) {
   std::string Shown(Text.substr(0, MaxShown));
   std::ranges::replace_if(
       Shown, [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');

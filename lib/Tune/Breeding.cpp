@@ -33,7 +33,8 @@ struct Change {
 class Breeder {
 public:
   Breeder(const BreedingContext &Where, const OffspringRequest &Wanted)
-      : Context(Where), Wanted(Wanted), Random(Wanted.Seed) {}
+      : Context(Where), Wanted(Wanted), Random(Wanted.Seed),
+        Parents(Wanted.Parents) {}
 
   Result<std::vector<Individual>> run();
 
@@ -54,12 +55,17 @@ private:
   void search();
   void vary();
   void take(const Change &C);
+  void succeed(const Individual &Precursor);
+  std::vector<Individual> screen(size_t Unscreened);
 
   const BreedingContext &Context;
   const OffspringRequest &Wanted;
   std::mt19937 Random;
+  std::vector<Individual> Parents;
   std::map<std::tuple<RegionId, bool, GraphKind>, FusedRegion> Graphs;
   std::vector<Individual> Children;
+  /// For each child, the place of its parent.
+  std::vector<size_t> Descent;
   std::vector<Change> Changes;
 };
 } // namespace
@@ -75,8 +81,8 @@ static Order project(const FusedRegion &Fused, const Order &Sequence) {
 }
 
 const Individual &Breeder::pickParent() {
-  const size_t Count = Wanted.Parents.size();
-  return Wanted.Parents[std::min(below(Count), below(Count))];
+  const size_t Count = Parents.size();
+  return Parents[std::min(below(Count), below(Count))];
 }
 
 RegionId Breeder::pickRegion() {
@@ -106,9 +112,9 @@ void Breeder::mutate(Recipe &How, uint32_t Percent) {
       Gene = Value;
   };
   Draw(How.Margin, between(1, 4) - 1);
-  Draw(How.Spill, between(2, 300));
-  Draw(How.Gap, between(1, 9) - 1);
-  Draw(How.Pressure, between(1, 20));
+  Draw(How.Spill, between(2, 300) * How.Discount);
+  Draw(How.Gap, between(1, 8 * How.Discount + 1) - 1);
+  Draw(How.Pressure, between(1, 20 * How.Discount));
   if (traitsOf(Context.F.Core).IsOutOfOrder)
     Draw(How.Lookahead, between(6, 200));
 }
@@ -217,12 +223,76 @@ void Breeder::take(const Change &C) {
   Reorder Own{C.Where, R.Fingerprint, C.Graph->expand(Groups), C.GuidedBanks,
               C.Relinks ? R.Chains : std::vector<Chain>()};
   Own.AlignsFrame = needsAlignedFrame(Context.F, Own.modelIn(R), Own.Sequence);
+  Own.SharesCopies = R.HasLoopCopies && !C.Relinks && chance(75);
+  Own.IsFinal = Context.F.Core == CoreKind::InOrder && chance(50);
   Children[C.Child].Edits.replace(R, std::move(Own));
 }
 
+/// Adds a child that is as like \p Precursor as the new code allows. It leads
+/// the parents from then on.
+void Breeder::succeed(const Individual &Precursor) {
+  const auto Had = [&](Purpose Why) {
+    return std::ranges::count(Precursor.Edits.Recorded, Why, &Edit::Why) > 0;
+  };
+  Children.push_back({.Rewriting = Had(Purpose::Hoist) || Had(Purpose::Sink) ||
+                                   Had(Purpose::Recompute)});
+  for (const RegionId Id : Context.Regions) {
+    const RegionModel &R = Context.F.Regions[Id];
+    const std::vector<uint32_t> Places =
+        placesIn(Precursor.Outlines, R.Code, Context.MarksOf(Id));
+    if (Places.empty())
+      continue;
+    Change C{Children.size() - 1, Id};
+    C.Relinks =
+        Had(Purpose::Reassociate) && R.Unchained && Wanted.MayReassociate;
+    C.Graph = &graphOf(Id, C.Relinks, GraphKind::Freed);
+    if (Had(Purpose::Guide) && Context.Opts.guides(Context.F.Core))
+      C.GuidedBanks = crowdedBanks(R);
+    std::vector<uint32_t> GroupPlaces(C.Graph->Graph.size(), NoNode);
+    for (NodeId Group = 0; Group < GroupPlaces.size(); ++Group)
+      for (const NodeId N : C.Graph->Members[Group])
+        GroupPlaces[Group] = std::min(GroupPlaces[Group], Places[N]);
+    C.Found = followPlaces(C.Graph->Graph, GroupPlaces);
+    take(C);
+  }
+  Parents.insert(Parents.begin(), Children.back());
+  Descent.push_back(0);
+}
+
+/// Keeps the first children, and then those that the model expects to gain most
+/// on their parents. It cannot judge a parent, which the clock has chosen.
+std::vector<Individual> Breeder::screen(size_t Unscreened) {
+  std::vector<double> Saved;
+  Saved.reserve(Parents.size());
+  for (const Individual &Parent : Parents)
+    Saved.push_back(forecast(Context.F, Parent.Edits).CyclesSaved);
+  std::multimap<double, size_t, std::greater<>> ByGain;
+  for (size_t I = Unscreened; I < Children.size(); ++I)
+    if (const Individual &Parent = Parents[Descent[I]];
+        Children[I].Edits.Reorders != Parent.Edits.Reorders ||
+        Children[I].Rewriting != Parent.Rewriting)
+      ByGain.emplace(forecast(Context.F, Children[I].Edits).CyclesSaved -
+                         Saved[Descent[I]],
+                     I);
+  std::vector<Individual> Kept(
+      Children.begin(), Children.begin() + static_cast<ptrdiff_t>(Unscreened));
+  for (const auto &[Gain, I] : ByGain)
+    if (Kept.size() < Wanted.Count)
+      Kept.push_back(std::move(Children[I]));
+  return Kept;
+}
+
 Result<std::vector<Individual>> Breeder::run() {
-  while (Children.size() < Wanted.Count) {
-    Individual &Child = Children.emplace_back(pickParent());
+  if (Wanted.Precursor)
+    succeed(*Wanted.Precursor);
+  // The clock must also see what the model would refuse.
+  const size_t Unscreened = (Wanted.Count + 3) / 4;
+  while (Children.size() <
+         Unscreened + (Wanted.Count - Unscreened) *
+                          rowOf(Context.Level).TunerScreening) {
+    const Individual &Parent = pickParent();
+    Descent.push_back(&Parent - Parents.data());
+    Individual &Child = Children.emplace_back(Parent);
     if (!Child.Rewriting && !Child.Edits.Rewrites.empty())
       Child.Rewriting = 1;
     Child.Edits = {Child.Edits.Reorders};
@@ -249,7 +319,7 @@ Result<std::vector<Individual>> Breeder::run() {
       C.Found = Next++->Found.Sequence;
     take(C);
   }
-  return std::move(Children);
+  return screen(Unscreened);
 }
 
 Result<std::vector<Individual>> breed(const BreedingContext &Where,

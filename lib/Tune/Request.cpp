@@ -15,6 +15,15 @@ namespace optsched {
 
 constexpr size_t MaxExchangeBytes = 1 << 30;
 
+const Task *Request::taskFor(const Site &Where) const {
+  const auto Own = std::ranges::find_if(Tasks, [&](const Task &T) {
+    return T.Where.isSameFunction(Where) &&
+           T.Where.Function == Where.Function &&
+           whyUnfit(T.Where, Where).empty();
+  });
+  return Own == Tasks.end() ? nullptr : &*Own;
+}
+
 Status writeRequest(const std::string &Path, const Request &Wanted) {
   return writeFileAtomically(Path, seal(buildIdentity(), serialize(Wanted)));
 }
@@ -31,6 +40,8 @@ Result<Request> readRequest(const std::string &Path) {
 }
 
 std::string repliesPath(const std::string &Path) { return Path + ".replies"; }
+
+std::string objectPath(const std::string &Path) { return Path + ".o"; }
 
 Status appendReply(const std::string &Path, const SiteReply &Answer) {
   return appendLines(repliesPath(Path),

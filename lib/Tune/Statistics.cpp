@@ -28,7 +28,7 @@ static double mean(auto First, auto Last) {
   return std::accumulate(First, Last, 0.0) / static_cast<double>(Last - First);
 }
 
-static double median(std::vector<double> Values) {
+double median(std::vector<double> Values) {
   std::ranges::sort(Values);
   return (Values[(Values.size() - 1) / 2] + Values[Values.size() / 2]) / 2;
 }

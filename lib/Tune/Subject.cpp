@@ -27,7 +27,10 @@ Result<std::vector<Lap>> Subject::race(std::span<const ProgramRef> Field,
     Running.reserve(Pending.size());
     for (const size_t I : Pending)
       Running.push_back(Field[I]);
+    const double Began = seconds();
     const Result<std::vector<Lap>> Ran = raceOnce(Running, StackPlace);
+    Cost.Run = std::midpoint(Cost.Run, (seconds() - Began) /
+                                           static_cast<double>(Running.size()));
     if (isInterrupted())
       return fail("interrupted");
     if (!Ran)
@@ -86,7 +89,7 @@ static double worstChange(const std::vector<double> &Changes, size_t Layouts) {
   std::vector<std::vector<double>> ByLayout(Layouts);
   for (size_t Run = 0; Run < Changes.size(); ++Run)
     ByLayout[Run % Layouts].push_back(Changes[Run]);
-  return trimmedMean(std::ranges::max(ByLayout, {}, trimmedMean));
+  return median(std::ranges::max(ByLayout, {}, median));
 }
 
 Comparison Meeting::compare(size_t Own, size_t Other) const {
@@ -102,8 +105,14 @@ Result<Meeting> compareFreshly(Subject &On,
   Meeting Held{std::vector<std::vector<double>>(Layouts.front().size() + 1),
                Layouts.size(), On.coversStackPlaces() ? 1 : StackPlaceCount};
   const size_t Cycle = std::lcm(Held.Layouts, Held.RunsPerSample);
-  for (size_t Run = 0; Run < LeastRuns || Run % Cycle ||
-                       (Run < MostRuns && On.seconds() < Until);
+  const double Began = On.seconds();
+  const auto HasTimeAfter = [&](size_t Runs) {
+    const double Now = On.seconds();
+    return Runs < MostRuns && Now + (Now - Began) * static_cast<double>(Cycle) /
+                                          static_cast<double>(Runs) <
+                                  Until;
+  };
+  for (size_t Run = 0; Run < LeastRuns || Run % Cycle || HasTimeAfter(Run);
        ++Run) {
     std::vector<ProgramRef> Field = Layouts[Run % Layouts.size()];
     Field.push_back(Field.front());

@@ -6,8 +6,8 @@
 
 #include "optsched/Tune/TunedFile.h"
 #include "optsched/Config/Lexer.h"
+#include "optsched/Support/Files.h"
 #include "optsched/Support/Hash.h"
-#include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
 
 #include <charconv>
@@ -49,30 +49,55 @@ std::string sealEntries(std::string_view Lines) {
   return Text;
 }
 
-std::string formatTunedFile(const TunedFile &Entries) {
+static std::string formatEntry(const TunedEntry &Entry) {
+  const Site &Where = Entry.Where;
+  const Measured &Found = Entry.Result;
+  std::ostringstream Out;
+  Out << "function " << quotedName(Where.Function) << " file "
+      << quotedName(Where.File) << "\n  target "
+      << quotedName(Where.Architecture) << " cpu " << quotedName(Where.Cpu)
+      << " features " << hex(Where.Features) << " llvm " << Where.Llvm
+      << " code " << hex(Where.Code) << "\n  processor "
+      << quotedName(Found.Processor) << std::fixed << std::setprecision(4)
+      << " time " << Found.Time / Measured::Unit << " from "
+      << Found.Low / Measured::Unit << " to " << Found.High / Measured::Unit
+      << "\n";
+  for (const std::string &Processor : Entry.AlsoTimedOn)
+    Out << "  also " << quotedName(Processor) << "\n";
+  for (const std::string &Processor : Entry.UntimedOn)
+    Out << "  untimed " << quotedName(Processor) << "\n";
+  if (!Entry.Edits.Form.empty())
+    Out << "  form " << quotedName(Entry.Edits.Form) << "\n";
+  Out << Entry.Version1Lines;
+  for (const Edit &Own : Entry.Edits.Recorded)
+    Out << "  " << Own << "\n";
+  for (const Outline &Own : Entry.Outlines) {
+    Out << "  outline";
+    for (size_t I = 0; I < Own.Marks.size(); ++I)
+      Out << " " << Own.Marks[I] << " " << Own.Places[I];
+    Out << "\n";
+  }
+  Out << "end";
+  return Out.str();
+}
+
+std::string TunedEntry::identity() const {
+  return hex(hash64(formatEntry(*this)));
+}
+
+static void sortEntries(TunedFile &Entries) {
+  std::ranges::sort(Entries, {}, [](const TunedEntry &Entry) {
+    return std::tie(Entry.Where, Entry.Result.Processor, Entry.AlsoTimedOn);
+  });
+}
+
+std::string formatTunedFile(TunedFile Entries) {
   std::string Text = concat(Magic, " ", TunedVersion,
                             "\n# Written by `optsched tune`. An entry may be "
                             "deleted whole, but not edited.\n");
-  for (const auto &[Where, Entry] : Entries) {
-    const Measured &Found = Entry.Result;
-    std::ostringstream Out;
-    Out << "function " << quotedName(Where.Function) << " file "
-        << quotedName(Where.File) << "\n  target "
-        << quotedName(Where.Architecture) << " cpu " << quotedName(Where.Cpu)
-        << " features " << hex(Where.Features) << " llvm " << Where.Llvm
-        << " code " << hex(Where.Code) << "\n  processor "
-        << quotedName(Found.Processor) << std::fixed << std::setprecision(4)
-        << " time " << Found.Time / Measured::Unit << " from "
-        << Found.Low / Measured::Unit << " to " << Found.High / Measured::Unit
-        << "\n";
-    if (!Entry.Edits.Form.empty())
-      Out << "  form " << quotedName(Entry.Edits.Form) << "\n";
-    Out << Entry.Version1Lines;
-    for (const Edit &Own : Entry.Edits.Recorded)
-      Out << "  " << Own << "\n";
-    Out << "end";
-    Text += "\n" + sealEntries(Out.str());
-  }
+  sortEntries(Entries);
+  for (const TunedEntry &Entry : Entries)
+    Text += "\n" + sealEntries(formatEntry(Entry));
   return Text;
 }
 
@@ -196,9 +221,16 @@ static bool readChange(Fields &Line, TunedEntry &Entry) {
   return readScheduleLine(Line, Entry.Edits);
 }
 
+static void readOutline(Fields &Line, Outline &Into) {
+  while (Line.hasNumber()) {
+    Into.Marks.push_back(Line.number());
+    Into.Places.push_back(Line.number());
+  }
+}
+
 /// \p Number counts from the entry's first line.
-static bool readEntryLine(Fields &Line, size_t Number, Site &Where,
-                          TunedEntry &Entry) {
+static bool readEntryLine(Fields &Line, size_t Number, TunedEntry &Entry) {
+  Site &Where = Entry.Where;
   if (Number == 0)
     Where = {Line.after("function").name(), Line.after("file").name()};
   else if (Number == 1)
@@ -212,11 +244,40 @@ static bool readEntryLine(Fields &Line, size_t Number, Site &Where,
   else if (Number == 2)
     Entry.Result = {Line.after("processor").name(), Line.after("time").ratio(),
                     Line.after("from").ratio(), Line.after("to").ratio()};
-  else if (Number == 3 && Line.accept("form"))
+  else if (Line.accept("also"))
+    Entry.AlsoTimedOn.insert(Line.name());
+  else if (Line.accept("untimed"))
+    Entry.UntimedOn.insert(Line.name());
+  else if (Line.accept("form"))
     Entry.Edits.Form = Line.name();
+  else if (Line.accept("outline"))
+    readOutline(Line, Entry.Outlines.emplace_back());
   else if (!Line.accept("end") && !readChange(Line, Entry))
     return false;
   return Line.isDone();
+}
+
+namespace {
+/// An entry, as far as it has been read.
+struct OpenEntry {
+  TunedEntry Entry;
+  size_t Lines = 0;
+  std::string Check;
+};
+} // namespace
+
+/// Of two that one processor found for the same code, the greater gain stands.
+static void addEntry(TunedFile &Entries, TunedEntry New) {
+  if (New.Edits.Rewrites.empty())
+    New.Edits.Fingerprint = 0;
+  const auto Twin = std::ranges::find_if(Entries, [&](const TunedEntry &Old) {
+    return std::tie(Old.Where, Old.Result.Processor, Old.AlsoTimedOn) ==
+           std::tie(New.Where, New.Result.Processor, New.AlsoTimedOn);
+  });
+  if (Twin == Entries.end())
+    Entries.push_back(std::move(New));
+  else if (New.Result.Time < Twin->Result.Time)
+    *Twin = std::move(New);
 }
 
 static Status checkHeader(const ConfigLine &Line) {
@@ -238,8 +299,8 @@ Result<TunedFile> parseTunedFile(std::string_view Bytes,
     if (const size_t At = Bytes.find(Marker); At != std::string_view::npos)
       return fail(FileName, ":",
                   std::ranges::count(Bytes.substr(0, At), '\n') + 2,
-                  ": this is a merge conflict; keep whole entries of either "
-                  "side");
+                  ": this is a merge conflict; delete the lines that mark "
+                  "it, and keep both sides");
   std::vector<ConfigLine> Sections;
   const auto Lines = lexConfig(Bytes, FileName, &Sections);
   if (!Lines)
@@ -248,50 +309,50 @@ Result<TunedFile> parseTunedFile(std::string_view Bytes,
     return fail(Sections[0].Place, ": a tuned file has no sections");
 
   TunedFile Entries;
-  std::pair<Site, TunedEntry> Open;
-  size_t Number = 0;
-  std::string Check;
+  OpenEntry Open;
+  // In a conflict, git gives the lines that both sides start with only once.
+  constexpr size_t MostSharedLines = 4;
+  std::vector<OpenEntry> Beginnings;
   for (const ConfigLine &Line : *Lines) {
     // Files may be joined end to end.
-    if (&Line == Lines->data() || (!Number && Line.Words[0] == Magic)) {
+    if (&Line == Lines->data() || (!Open.Lines && Line.Words[0] == Magic)) {
       if (const Status Known = checkHeader(Line); !Known)
         return Known.failure();
       continue;
     }
     const auto Words = std::span(Line.Words).first(Line.Words.size() - 1);
-    Check = nextCheck(Check, Words);
-    if (Words.empty() || Check != Line.Words.back())
+    const auto Continues = [&](const OpenEntry &Begun) {
+      return !Words.empty() &&
+             nextCheck(Begun.Check, Words) == Line.Words.back();
+    };
+    if (!Open.Lines && !Continues(Open))
+      if (const auto Shared = std::ranges::find_if(Beginnings, Continues);
+          Shared != Beginnings.end())
+        Open = *Shared;
+    if (!Continues(Open))
       return fail(Line.Place,
                   ": this line was changed, or one before it was removed",
                   Remedy);
-    if (Fields Own(Words);
-        !readEntryLine(Own, Number++, Open.first, Open.second))
+    Open.Check = Line.Words.back();
+    if (Fields Own(Words); !readEntryLine(Own, Open.Lines++, Open.Entry))
       return fail(Line.Place, ": ", quote(Words[0]),
                   " is malformed or out of place", Remedy);
-    if (Words[0] != "end")
-      continue;
-    Number = 0;
-    if (Open.second.Edits.Rewrites.empty())
-      Open.second.Edits.Fingerprint = 0;
-    // After a merge that kept both sides, the greater gain stands.
-    if (const auto [It, IsNew] = Entries.insert(Open);
-        !IsNew && Open.second.Result.Time < It->second.Result.Time)
-      It->second = Open.second;
-    Open = {};
+    if (Words[0] == "end")
+      addEntry(Entries, std::exchange(Open, {}).Entry);
+    else if (Open.Lines <= MostSharedLines)
+      Beginnings.push_back(Open);
   }
-  if (Number)
+  if (Open.Lines)
     return fail(Lines->back().Place, ": the file ends inside an entry", Remedy);
+  sortEntries(Entries);
   return Entries;
 }
 
-std::vector<const TunedFile::value_type *>
-entriesNamed(const TunedFile &Entries, std::string_view Function) {
-  Function = stableSymbol(Function);
-  std::vector<const TunedFile::value_type *> Named;
-  for (auto It = Entries.lower_bound({std::string(Function)});
-       It != Entries.end() && It->first.Function == Function; ++It)
-    Named.push_back(&*It);
-  return Named;
+Result<TunedFile> readTunedFile(const std::string &Path) {
+  const Result<std::string> Bytes = readFile(Path, MaxConfigBytes);
+  if (!Bytes)
+    return Bytes.failure();
+  return parseTunedFile(*Bytes, Path);
 }
 
 } // namespace optsched

@@ -19,7 +19,7 @@
 
 // A tuned entry holds the edit. This measure counts unaligned spills.
 // RUN: cp %s input.cpp
-// RUN: optsched tune --set DEVICE=CPU --set EFFORT=REPLAY --llvm $LLVM --budget 0.1 --function plain \
+// RUN: optsched tune --set DEVICE=CPU --set EFFORT=REPLAY --llvm $LLVM --budget 0 --function plain \
 // RUN:   --build 'clang++ -O3 -mavx2 input.cpp -o program' --metric '\d+' \
 // RUN:   --run 'llvm-objdump -d program | grep -cE "vmov(ups|dqu).*rsp"'
 // RUN: grep -w align optsched.tuned

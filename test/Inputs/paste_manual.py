@@ -18,7 +18,7 @@ for page in sys.argv[1:]:
         if condition and not (condition == "needs" and what in os.environ["FEATURES"].split()):
             continue
         hurried = re.sub(
-            r"optsched (tune|compare)", r"\g<0> --budget 0.1", re.sub(r" --budget \d+", "", script)
+            r"optsched (tune|compare)", r"\g<0> --budget 0", re.sub(r" --budget \d+", "", script)
         )
         subprocess.run(["bash", "-exc", hurried], check=True)
         count += 1

@@ -49,7 +49,7 @@ int main(int Count, char **Arguments) {
   if (!File)
     return 1;
   std::mt19937 Random(std::atoi(Arguments[2]));
-  for (auto &[Where, Entry] : *File) {
+  for (TunedEntry &Entry : *File) {
     std::vector<std::string> Lines = split(Entry.Version1Lines, '\n');
     for (const Edit &Own : std::exchange(Entry.Edits.Recorded, {}))
       Lines.push_back(concat(Own));

@@ -114,7 +114,7 @@ static void fuzzTunedFile(std::string_view Bytes) {
     if (const Result<TunedFile> File = parseTunedFile(Text, "fuzz")) {
       const Result<TunedFile> Again =
           parseTunedFile(formatTunedFile(*File), "fuzz");
-      require(Again && *Again == *File);
+      require(Again && formatTunedFile(*Again) == formatTunedFile(*File));
     }
 }
 

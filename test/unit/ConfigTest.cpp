@@ -121,6 +121,16 @@ TEST(FunctionLists, MatchByNameOrGlob) {
   EXPECT_FALSE(List.isComplete());
 }
 
+TEST(FunctionLists, MatchHoweverNamesAreSpaced) {
+  for (const char *Line :
+       {"Solver::init(int,int) MAX", "\"Solver :: init( int , int )\" MAX"}) {
+    Config C;
+    ASSERT_TRUE(parseHotFunctions(Line, "hot", C));
+    EXPECT_TRUE(C.HotFunctions.find("_ZN6Solver4initEii")) << Line;
+    EXPECT_FALSE(C.HotFunctions.find("_ZN6Solver4initEi")) << Line;
+  }
+}
+
 TEST(FunctionLists, KeepTheCaseOfNames) {
   Config C;
   ASSERT_TRUE(parseHotFunctions("Main yes\nmain NO\nf YES\nf no", "hot", C));

@@ -31,7 +31,7 @@ private:
       Laps.push_back({std::log(TimeOf(Runner == Field[0], StackPlace))});
     return Laps;
   }
-  Result<std::vector<SiteReply>> ask(const Request &) override {
+  Result<std::vector<SiteReply>> ask(const Request &, double) override {
     return fail("a comparison asks for no candidates");
   }
   std::vector<Result<ProgramRef>> build(std::span<const Request>) override {

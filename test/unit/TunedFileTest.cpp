@@ -16,13 +16,16 @@ static Site siteNamed(const std::string &Function) {
 }
 
 static const TunedEntry EveryEdit{
+    siteNamed("odd \"name\"\n# %41"),
     {.Recorded = {{Purpose::Reorder, EditKind::Order, {2, 0, 1}},
                   {Purpose::Sink, EditKind::Declare, {}, "GR64"},
                   {Purpose::Guide, EditKind::Hint, {4}, "RAX"}}},
-    {"Some \"CPU\" @ 3 GHz; #1", 9100, 9000, 9200}};
+    {"Some \"CPU\" @ 3 GHz; #1", 9100, 9000, 9200},
+    {"second"},
+    {"third"},
+    {{{17, 4, 17}, {2, 0, 1}}}};
 
-static const TunedFile Sample{{siteNamed("plain"), {}},
-                              {siteNamed("odd \"name\"\n# %41"), EveryEdit}};
+static const TunedFile Sample{EveryEdit, {siteNamed("plain")}};
 
 static Result<TunedFile> parse(const std::vector<std::string> &Lines) {
   return parseTunedFile(join(Lines, "\n"), "f");
@@ -40,7 +43,7 @@ TEST(TunedFile, WritesAnEntryOfVersion1BackWhole) {
   ASSERT_TRUE(succeeds(Old));
   const Result<TunedFile> Read = parseTunedFile(*Old, "f");
   ASSERT_TRUE(succeeds(Read));
-  EXPECT_EQ(Read->begin()->second.Edits.Rewrites.size(), 19U);
+  EXPECT_EQ(Read->front().Edits.Rewrites.size(), 19U);
   EXPECT_EQ(formatTunedFile(*Read),
             "optsched-tuned 2" + Old->substr(Old->find('\n')));
 }
@@ -70,7 +73,7 @@ TEST(TunedFile, NamesTheLineOfAnyChange) {
     Changed.erase(Changed.begin() + static_cast<ptrdiff_t>(I));
     EXPECT_FALSE(parse(Changed)) << "without " << Lines[I];
   }
-  EXPECT_EQ(Checked, 11U);
+  EXPECT_EQ(Checked, 14U);
 }
 
 TEST(TunedFile, RefusesSealedNonsense) {

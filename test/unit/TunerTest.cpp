@@ -21,6 +21,11 @@ static Schedule numbered(uint32_t Number) {
 using Entry = std::optional<Schedule>;
 
 namespace {
+struct Outcome : Tuned {
+  /// For each site, the one that a replay would use.
+  std::vector<Entry> Entries;
+};
+
 struct FakeProgram : Program {
   uint32_t Number = 0;
   /// That of the second function, if there is one.
@@ -33,13 +38,16 @@ class FakeSubject : public Subject {
 public:
   explicit FakeSubject(uint32_t Seed) : Random(Seed) {}
 
-  Result<std::vector<SiteReply>> ask(const Request &Wanted) override {
+  Result<std::vector<SiteReply>> ask(const Request &Wanted, double) override {
     Now += 0.5;
     std::vector<SiteReply> Replies;
     for (const Task &Own : Wanted.Tasks) {
       SiteReply &Answer = Replies.emplace_back(SiteReply{Own.Where});
       while (Answer.Offspring.size() < Own.Wanted.Count)
         Answer.Offspring.push_back({numbered(++Proposed)});
+      Asked[Own.Where.Function] += Own.Wanted.Count;
+      if (Own.Wanted.Count)
+        Forms.insert(Own.Wanted.Form.value_or(""));
     }
     return Replies;
   }
@@ -82,15 +90,23 @@ public:
 
   bool coversStackPlaces() const override { return true; }
 
-  Tuned run(Entry Known = {}) {
-    Sites[0].Known = std::move(Known);
-    return tune(*this, {Sites,
-                        /*Budget=*/60,
-                        /*Seed=*/1,
-                        /*IsPlacebo=*/false, [](const Progress &) {},
-                        [this](const Variant &Edits, const std::string &) {
-                          Reported.push_back(numberOf(Edits[0]));
-                        }});
+  Outcome run(Entry Known = {}) {
+    if (Known)
+      Sites[0].Known = {*Known};
+    std::vector<Site> Places(Sites.size());
+    std::ranges::transform(Sites, Places.begin(), &HotSite::Where);
+    WholeRuns Whole(*this, Places, /*IsPlacebo=*/false);
+    Outcome Found{
+        tune(*this, Whole, Whole,
+             {Sites, /*Budget=*/60, /*Seed=*/1, [](const Progress &) {},
+              [this](const Variant &Edits, const std::string &) {
+                Reported.push_back(numberOf(Edits[0]));
+              }})};
+    for (const Ruling &Own : Found.Rulings)
+      Found.Entries.push_back(Own.New                ? Own.New->Edits
+                              : Own.Standing.empty() ? Entry()
+                                                     : Known);
+    return Found;
   }
 
   std::vector<HotSite> Sites{{{"f"}, 1}};
@@ -104,6 +120,9 @@ public:
   uint32_t WrongUpTo = 0;
   double InterruptedAt = 1e9;
   std::vector<uint32_t> Reported;
+  /// How many candidates for each function, and of which forms.
+  std::map<std::string, size_t> Asked;
+  std::set<std::string> Forms;
 
 private:
   std::mt19937 Random;
@@ -118,17 +137,22 @@ static auto planted(std::map<uint32_t, double> Times) {
   };
 }
 
-TEST(Tuner, FindsAPlantedGainWithinItsBudget) {
-  FakeSubject Fake(1);
-  Fake.TimeOf = planted({{9, 0.95}, {120, 0.85}, {121, 1.3}});
-  const Tuned Found = Fake.run();
-  EXPECT_EQ(Found.Entries[0], numbered(120));
-  const Estimate Time = Found.Measured.value_or(Gain()).OverStock.Time;
-  EXPECT_LT(Time.lowRatio(), 0.85);
-  EXPECT_GT(Time.highRatio(), 0.85);
-  EXPECT_LT(Time.highRatio(), 0.88);
-  EXPECT_TRUE(Found.Ending);
-  EXPECT_NEAR(Fake.seconds(), 57, 3.5);
+// A newcomer whose first lap is preempted is lost.
+TEST(Tuner, MostlyFindsAPlantedGainWithinItsBudget) {
+  unsigned Finds = 0;
+  for (uint32_t Seed = 0; Seed < 50; ++Seed) {
+    FakeSubject Fake(Seed);
+    Fake.TimeOf = planted({{9, 0.95}, {120, 0.85}, {121, 1.3}});
+    const Outcome Found = Fake.run();
+    EXPECT_TRUE(Found.Ending);
+    EXPECT_NEAR(Fake.seconds(), 60, 6);
+    if (Found.Entries[0] != numbered(120))
+      continue;
+    ++Finds;
+    EXPECT_NEAR(Found.Measured.value_or(Gain()).OverStock.Time.ratio(), 0.85,
+                0.02);
+  }
+  EXPECT_GE(Finds, 40U);
 }
 
 TEST(Tuner, SeldomTakesLuckForGain) {
@@ -166,7 +190,7 @@ TEST(Tuner, AnInterruptionKeepsWhatIsConfirmed) {
   FakeSubject Fake(1);
   Fake.TimeOf = planted({{1, 0.9}, {200, 0.5}});
   Fake.InterruptedAt = 10;
-  const Tuned Found = Fake.run();
+  const Outcome Found = Fake.run();
   EXPECT_EQ(Found.Entries[0], numbered(1));
   EXPECT_FALSE(Found.Ending);
 }
@@ -206,7 +230,7 @@ TEST(Tuner, NoEntryRidesOnAnotherFunctionsGain) {
     Fake.Sites.push_back({{"g"}, 1});
     Fake.SecondChange = Change;
     Fake.TimeOf = planted({{1, 0.8}});
-    const Tuned Found = Fake.run();
+    const Outcome Found = Fake.run();
     EXPECT_EQ(Found.Entries[0], numbered(1));
     EXPECT_EQ(Found.Entries[1].has_value(), Change < 0);
   }
@@ -218,7 +242,7 @@ TEST(Tuner, BlamesNoCandidateForAFlakyBenchmark) {
     std::mt19937 Random(1);
     Fake.FailsByChance = [&](uint32_t) { return Random() % OneIn == 0; };
     Fake.TimeOf = planted({{9999, 0.8}});
-    const Tuned Found = Fake.run(numbered(9999));
+    const Outcome Found = Fake.run(numbered(9999));
     EXPECT_TRUE(succeeds(Found.Ending));
     EXPECT_EQ(Found.Entries[0], numbered(9999));
     EXPECT_EQ(Fake.Reported.size(), 0U);
@@ -240,8 +264,24 @@ TEST(Tuner, ABenchmarkThatBreaksForGoodKeepsWhatIsConfirmed) {
   FakeSubject Fake(1);
   Fake.FailsByChance = [&](uint32_t) { return Fake.seconds() > 10; };
   Fake.TimeOf = planted({{1, 0.9}});
-  const Tuned Found = Fake.run();
+  const Outcome Found = Fake.run();
   EXPECT_TRUE(failsWith(Found.Ending, "with stock's code"));
   EXPECT_EQ(Found.Entries[0], numbered(1));
   EXPECT_EQ(Fake.Reported.size(), 0U);
+}
+
+TEST(Tuner, GivesTimeToWhatCanStillGain) {
+  FakeSubject Fake(1);
+  Fake.Sites = {{.Where = {"tight"}, .Share = 0.6, .Headroom = 0},
+                {.Where = {"loose"}, .Share = 0.4, .Headroom = 0.5}};
+  Fake.run();
+  EXPECT_GT(Fake.Asked["loose"], 2 * Fake.Asked["tight"]);
+  EXPECT_GT(Fake.Asked["tight"], 0U);
+}
+
+TEST(Tuner, BreedsInEveryForm) {
+  FakeSubject Fake(1);
+  Fake.Sites[0].Forms = {"rows", "columns"};
+  Fake.run();
+  EXPECT_EQ(Fake.Forms, (std::set<std::string>{"", "rows", "columns"}));
 }

@@ -83,6 +83,8 @@ static FunctionStats functionIn(const Json &Record) {
                   .Seconds = Record.value("seconds", 0.0),
                   .MeasuringSeconds = Record.value("measuring_seconds", 0.0),
                   .CompilerSeconds = figureIn(Record, "compiler_seconds")};
+  F.Entry = Record.value("entry", "");
+  F.UnusedEntries = Record.value("unused_entries", F.UnusedEntries);
   if (Record.contains("stale"))
     F.Stale = Record["stale"].get<std::string>();
   if (const Json Refused = Record.value("refused", Json());

@@ -45,6 +45,9 @@ struct CodeStats {
 struct FunctionStats {
   std::string Symbol, Module, Directory, Target, Benchmark, Ending, Judge;
   std::optional<std::string> Stale;
+  /// The identity of its tuned entry, and why each other one is unused.
+  std::string Entry;
+  std::map<std::string, std::string> UnusedEntries;
   std::optional<CodeStats> Before, OrdersAlone, After, Refused;
   /// Of the refused candidate.
   std::string Reason, Setting;

@@ -7,7 +7,9 @@ install(TARGETS optsched DESTINATION bin)
 
 # These are preloaded into the user's programs, which have no sanitizer's runtime.
 add_library(OptSchedSampler MODULE Timing/Preload/Sampler.c)
-add_library(OptSchedWatcher MODULE Timing/Preload/FileTimes.c Timing/Preload/Tools.c)
+add_library(OptSchedWatcher MODULE Timing/Preload/FileTimes.c Timing/Preload/Tools.c
+                                   Timing/Preload/Versions.c)
+target_include_directories(OptSchedWatcher PRIVATE "${PROJECT_SOURCE_DIR}/include")
 foreach(library OptSchedSampler OptSchedWatcher)
   target_compile_definitions(${library} PRIVATE _GNU_SOURCE)
   target_compile_options(${library} PRIVATE -fno-sanitize=all)

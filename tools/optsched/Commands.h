@@ -113,6 +113,8 @@ struct StatsOptions {
 Status runStats(const StatsOptions &Options);
 Status runReport(const StatsOptions &Options);
 
+enum class Measure : uint8_t { Time, CpuTime, Cycles };
+
 struct TimingOptions {
   ConfigSources Sources;
   std::string Entry;
@@ -121,6 +123,7 @@ struct TimingOptions {
   std::string Run;
   std::string Metric;
   bool HigherIsBetter = false;
+  Measure Kind = Measure::Time;
   std::string Checksum;
   unsigned LlvmVersion = 0;
   std::string Processor;
@@ -128,7 +131,11 @@ struct TimingOptions {
   bool Json = false;
   std::string StatsFile;
 
+  // Only for comparing.
+  std::optional<double> FailsAbove;
   // Only for tuning.
+  bool HasOwnBudget = false;
+  bool TakesWholeRuns = false;
   std::string Output = "optsched.tuned";
   std::vector<std::string> Functions;
   std::string Profile;
@@ -137,6 +144,13 @@ struct TimingOptions {
 };
 Status runTune(const TimingOptions &Options);
 Status runCompare(const TimingOptions &Options);
+
+struct CheckOptions {
+  std::string TunedPath;
+  std::vector<std::string> StatsPaths;
+  bool Prunes = false;
+};
+Status runCheck(const CheckOptions &Options);
 
 struct RaceOptions {
   std::string Path;

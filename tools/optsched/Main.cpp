@@ -207,10 +207,37 @@ static void describe(CLI::App &Command, TimingOptions &Options) {
   Command.add_option(
       "--processor", Options.Processor,
       "What to record as the processor, if the run is elsewhere");
-  Command.add_option("--budget", Options.Budget, "Seconds to spend")
-      ->default_val(Tunes ? 60 : 5)
-      ->check(CLI::Range(0.1, 1e7));
+  Command
+      .add_option("--measure", Options.Kind,
+                  "time, or for a busy machine cpu or cycles")
+      ->transform(
+          CLI::CheckedTransformer(
+              std::map<std::string, Measure>{{"time", Measure::Time},
+                                             {"cpu", Measure::CpuTime},
+                                             {"cycles", Measure::Cycles}},
+              CLI::ignore_case)
+              .description(""))
+      ->type_name("TEXT")
+      ->excludes(Metric);
+  Options.Budget = Tunes ? 60 : 5;
+  Command
+      .add_option("--budget", Options.Budget,
+                  "Seconds to spend, or 0 for as few as will do")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0, 1e7))
+      ->each([&Options](const std::string &) { Options.HasOwnBudget = true; });
+  if (!Tunes)
+    Command
+        .add_option(
+            "--fail-if-slower", Options.FailsAbove,
+            "Fail if it is clearly slower, by more than this percentage")
+        ->check(CLI::Range(0.0, 1e4));
   if (Tunes) {
+    Command
+        .add_flag("--whole-runs", Options.TakesWholeRuns,
+                  "Build and run each candidate by itself, for a metric that "
+                  "is not the functions' time")
+        ->needs(Build);
     Command.add_option("-o,--output", Options.Output, "The tuned file")
         ->capture_default_str();
     CLI::Option *Named =
@@ -234,6 +261,16 @@ static void describe(CLI::App &Command, TimingOptions &Options) {
       "--stats", Options.StatsFile,
       "Append the result to a stats file, for `optsched report`");
   addFolderAndKeys(Command, Options.Sources);
+}
+
+static void describe(CLI::App &Command, CheckOptions &Options) {
+  Command.add_option("tuned", Options.TunedPath, "The tuned file")->required();
+  Command
+      .add_option("stats", Options.StatsPaths,
+                  "The STATS_FILE of a clean build, for each target")
+      ->required();
+  Command.add_flag("--prune", Options.Prunes,
+                   "Remove the unused entries, and succeed");
 }
 
 static void describe(CLI::App &Command, RaceOptions &Options) {
@@ -262,6 +299,8 @@ static int run(int Count, char **Arguments) {
   addCommand(App, Outcome, "tune",
              "Let the clock choose schedules, and store them in a file",
              runTune);
+  addCommand(App, Outcome, "check",
+             "Fail if a build left an entry of a tuned file unused", runCheck);
   addCommand(App, Outcome, "race", "", runRace);
   addCommand(App, Outcome, "doctor", "Check devices, toolchain and config",
              runDoctor);

@@ -27,7 +27,7 @@ struct Change {
   std::tuple<double, double> gain() const {
     return {To.Occupancy - From.Occupancy, From.Spills - To.Spills};
   }
-  std::string name() const { return quote(demangle(Function->Symbol)); }
+  std::string name() const { return quoteFunction(Function->Symbol); }
 };
 } // namespace
 
@@ -140,7 +140,7 @@ static void printSummary(const BuildStats &Stats, const Json &Totals) {
     std::cout << "\nStale entries\n";
   for (const FunctionStats &F : Stats.Functions)
     if (F.Stale)
-      std::cout << "  " << quote(demangle(F.Symbol)) << ": "
+      std::cout << "  " << quoteFunction(F.Symbol) << ": "
                 << percentEncode(*F.Stale) << "\n";
 }
 

@@ -32,8 +32,8 @@ NameSet warnOfUnmatchedNames(const BuildStats &Stats,
       Regions.insert(concat(Mangled, ":", R.Number));
     const FunctionName &Name = Names.emplace_back(Mangled);
     Functions.insert(Mangled);
-    MangledNames[Name.Symbol] = MangledNames[Name.Demangled] =
-        MangledNames[Name.Bare] = Mangled;
+    for (const std::string &Form : {Name.Symbol, Name.Demangled, Name.Bare})
+      MangledNames[withoutSpacing(Form)] = Mangled;
     SkippedSome |= F.Ending == "not-selected";
   }
 
@@ -43,12 +43,15 @@ NameSet warnOfUnmatchedNames(const BuildStats &Stats,
     if (Name.empty() || (IsRegion ? Regions : Functions).contains(Name) ||
         !Unmatched.insert(Name).second)
       return;
-    std::cerr << "optsched: warning: " << quote(Name) << " in " << List
-              << " matches no " << (IsRegion ? "region" : "function")
-              << " of this build";
-    if (const auto Meant = MangledNames.find(Name); Meant != MangledNames.end())
+    std::cerr << "optsched: warning: " << quote(Name, std::string::npos)
+              << " in " << List << " matches no "
+              << (IsRegion ? "region" : "function") << " of this build";
+    if (const auto Meant = MangledNames.find(withoutSpacing(Name));
+        Meant != MangledNames.end())
       std::cerr << "; did you mean "
-                << quote(Meant->second + (IsRegion ? ":0" : "")) << "?";
+                << quote(Meant->second + (IsRegion ? ":0" : ""),
+                         std::string::npos)
+                << "?";
     std::cerr << "\n";
   };
   // The build may have had HOT_ONLY from its flags, which are not seen here.

@@ -50,6 +50,8 @@ struct EffortRow {
   uint32_t ExactPerNode;
   /// The tuner multiplies the annealing by a random factor, up to this one.
   uint32_t TunerRoundFactor;
+  /// It breeds so many children for each that the model picks to be timed.
+  uint32_t TunerScreening;
 
   /// A candidate gets a trial only if the likely gain pays for it.
   bool IsHurried;

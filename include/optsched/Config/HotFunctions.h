@@ -36,7 +36,7 @@ public:
     size_t Number = 0;
   };
 
-  void add(const std::string &Name, FunctionSetting Wanted);
+  void add(const std::string &Given, FunctionSetting Wanted);
 
   /// The line that gives the symbol itself, else the last that matches.
   std::optional<FunctionSetting> find(std::string_view Symbol) const;
@@ -44,7 +44,7 @@ public:
   /// Whether a line says YES, so that only what is listed is hot.
   bool isComplete() const { return PlainlyHot != 0; }
 
-  /// By name or glob. Of repeated ones, the last.
+  /// By name or glob, without spacing. Of repeated ones, the last.
   const std::map<std::string, Line, std::less<>> &lines() const {
     return Lines;
   }

@@ -20,6 +20,8 @@ public:
   /// Opens or creates the folder: $OPTSCHED_RUNTIME_DIR, else optsched in
   /// $XDG_RUNTIME_DIR, else /tmp/optsched-UID. Refuses one that is not private.
   static Result<Endpoint> open();
+  /// Likewise, for another folder and another name of its own.
+  static Result<Endpoint> open(std::string Path, std::string Name);
 
   /// The socket for this build and for all that a server inherits which decides
   /// what it can do: the choice of GPUs, limits, control groups and namespaces.
@@ -39,14 +41,15 @@ public:
   void removeSocket() const;
 
 private:
-  Endpoint(std::string Path, Descriptor Folder)
-      : Path(std::move(Path)), Folder(std::move(Folder)) {}
+  Endpoint(std::string Path, Descriptor Folder, std::string Name)
+      : Path(std::move(Path)), Folder(std::move(Folder)),
+        OwnName(std::move(Name)) {}
   Result<Descriptor> attach(const std::string &Name, bool Bind) const;
   uint64_t currentInode() const;
 
   std::string Path;
   Descriptor Folder;
-  std::string OwnName = ownName();
+  std::string OwnName;
   uint64_t SocketInode = 0;
 };
 

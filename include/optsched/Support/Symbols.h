@@ -19,6 +19,13 @@ std::string_view stableSymbol(std::string_view Symbol);
 /// A C++ or Rust name as in the source. Any other stays as it is.
 std::string demangle(const std::string &Symbol);
 
+/// Demangled and whole, for a message.
+std::string quoteFunction(const std::string &Symbol);
+
+/// Keeps only the spaces that part two words, so that all the ways to space a
+/// name give one text.
+std::string withoutSpacing(std::string_view Name);
+
 bool isGlob(std::string_view Name);
 
 /// The ways in which users write one function's name.
@@ -26,7 +33,8 @@ class FunctionName {
 public:
   explicit FunctionName(std::string_view Mangled);
 
-  /// Whether \p Given is one of them, or a glob that matches one.
+  /// Whether \p Given is one of them, or a glob that matches one, however it
+  /// is spaced.
   bool matches(const std::string &Given) const;
 
   const std::string Symbol;

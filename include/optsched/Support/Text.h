@@ -33,7 +33,7 @@ std::optional<bool> parseFlag(std::string_view Text);
 size_t editDistance(std::string_view From, std::string_view To);
 
 /// Quotes untrusted text for a message: shortened, without control bytes.
-std::string quote(std::string_view Text);
+std::string quote(std::string_view Text, size_t MaxShown = 60);
 
 /// Writes every byte that is not plain ASCII, is a quote or is among \p More,
 /// as %XX.

@@ -2,8 +2,8 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// The model only keeps candidates sensible here. Its prices are drawn at
-// random, and nothing is refused for what it costs.
+// The model's prices are drawn at random here, so that the clock can find what
+// the model gets wrong.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +23,8 @@ struct BreedingContext {
   const Baseline &Stock;
   const Options &Opts;
   EffortLevel Level;
+  /// As in an Outline, for each node of a region.
+  std::function<std::vector<uint32_t>(RegionId)> MarksOf;
   std::function<Result<std::vector<Answer>>(const std::vector<const Job *> &)>
       Solve;
 };

@@ -29,8 +29,10 @@ struct Individual {
   Recipe How{};
   /// One more than the aim of its rewrites, or zero for none.
   uint8_t Rewriting = 0;
+  /// One for each region that it orders.
+  std::vector<Outline> Outlines;
 
-  void fields(auto &Visit) { Visit(Edits, How, Rewriting); }
+  void fields(auto &Visit) { Visit(Edits, How, Rewriting, Outlines); }
 };
 
 /// The candidates that are wanted for a function.
@@ -42,11 +44,18 @@ struct OffspringRequest {
   bool MayReassociate = true;
   /// That choice also follows what selects functions and sets their effort.
   bool FollowsSelection = false;
+  /// It is made at DEEP, unless the user has named a level.
+  bool IsThorough = false;
   /// Best first.
   std::vector<Individual> Parents;
+  /// Unset if trials are to choose it.
+  std::optional<std::string> Form;
+  /// What won for an earlier state of the function.
+  std::optional<Individual> Precursor;
 
   void fields(auto &Visit) {
-    Visit(Count, Seed, HasOrdinary, MayReassociate, FollowsSelection, Parents);
+    Visit(Count, Seed, HasOrdinary, MayReassociate, FollowsSelection,
+          IsThorough, Parents, Form, Precursor);
   }
 };
 
@@ -55,6 +64,8 @@ struct Task {
   Schedule Edits;
   OffspringRequest Wanted;
 
+  /// In a build that is only asked, the other tasks' files may be left out.
+  bool isQuestion() const { return Wanted.Count || !Edits.empty(); }
   void fields(auto &Visit) { Visit(Where, Edits, Wanted); }
 };
 
@@ -67,9 +78,16 @@ struct Request {
   /// These replace the compile's config folder, and follow its own settings.
   std::string ConfigFolder;
   std::vector<std::string> Assignments;
+  /// The functions that match these get a generator, which listens in this
+  /// folder for as long as it is locked.
+  std::vector<std::string> Offered;
+  std::string GeneratorFolder;
 
+  /// Null if there is none.
+  const Task *taskFor(const Site &Where) const;
   void fields(auto &Visit) {
-    Visit(Tasks, Layout, FollowsSettings, ConfigFolder, Assignments);
+    Visit(Tasks, Layout, FollowsSettings, ConfigFolder, Assignments, Offered,
+          GeneratorFolder);
   }
 };
 
@@ -80,8 +98,21 @@ struct SiteReply {
   std::vector<Individual> Offspring;
   /// Beside those, the task's own schedule with its edits recorded.
   Schedule Recorded;
+  /// The forms that it has beside LLVM's own.
+  std::vector<std::string> Forms;
+  /// The part of its time that the best orders could save.
+  double Headroom = 0;
+  /// The name of its generator, if it has one.
+  std::string Generator;
+  /// The compiler has the plugin only since `optsched` gave it.
+  bool IsSupplied = false;
+  /// Its settings name a tuned file that has entries.
+  bool HasEntries = false;
 
-  void fields(auto &Visit) { Visit(Where, Refusal, Offspring, Recorded); }
+  void fields(auto &Visit) {
+    Visit(Where, Refusal, Offspring, Recorded, Forms, Headroom, Generator,
+          IsSupplied, HasEntries);
+  }
 };
 
 Status writeRequest(const std::string &Path, const Request &Wanted);
@@ -89,6 +120,8 @@ Result<Request> readRequest(const std::string &Path);
 
 /// \p Path is the request's.
 std::string repliesPath(const std::string &Path);
+/// Where a generator leaves its object.
+std::string objectPath(const std::string &Path);
 Status appendReply(const std::string &Path, const SiteReply &Answer);
 Result<std::vector<SiteReply>> readReplies(const std::string &Path);
 

@@ -50,6 +50,8 @@ private:
 constexpr double LeastChange = 0.005;
 constexpr size_t LeastRuns = 8;
 
+double median(std::vector<double> Values);
+
 /// Leaves out the highest and the lowest fifth, since a busy machine gives wild
 /// values. Needs at least one.
 double trimmedMean(std::vector<double> Values);

@@ -32,12 +32,23 @@ struct Lap {
   std::string Fault;
 };
 
+/// In seconds, as they were lately.
+struct Costs {
+  double Build = 0;
+  /// Of one program in one race.
+  double Run = 0;
+  /// Of leaving the user's files as they were.
+  double Restore = 0;
+};
+
 class Subject {
 public:
   virtual ~Subject() = default;
 
-  /// Compiles the functions of the tasks, and returns their replies.
-  virtual Result<std::vector<SiteReply>> ask(const Request &Wanted) = 0;
+  /// Compiles the functions of the tasks that are questions, and returns their
+  /// replies. Gives up at \p Until seconds, and then lacks some.
+  virtual Result<std::vector<SiteReply>> ask(const Request &Wanted,
+                                             double Until) = 0;
   /// One for each request.
   virtual std::vector<Result<ProgramRef>>
   build(std::span<const Request> Wanted) = 0;
@@ -53,6 +64,10 @@ public:
   /// Since the command started.
   virtual double seconds() const = 0;
   virtual bool isInterrupted() const = 0;
+
+  Costs Cost;
+  /// If set, it stands for stock's build in the first layout.
+  ProgramRef ReadyStock;
 
 protected:
   /// Times each program once, in random order. The first is stock.

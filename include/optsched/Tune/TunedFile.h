@@ -12,7 +12,8 @@
 
 #include "optsched/Model/Schedule.h"
 
-#include <map>
+#include "optsched/Tune/Outline.h"
+#include <set>
 
 namespace optsched {
 
@@ -27,26 +28,30 @@ struct Site {
   /// A digest of the enabled extensions and of the CPU that is tuned for.
   uint64_t Features = 0;
   uint32_t Llvm = 0;
-  /// A digest of the machine code that LLVM's scheduler left.
+  /// A digest of the machine code that LLVM's scheduler left. No name is in it.
   uint64_t Code = 0;
+  /// The digest that files of version 1 hold instead. It is not written.
+  uint64_t Version1Code = 0;
 
-  bool isSameFunction(const Site &Other) const {
-    return std::tie(Function, File, Architecture) ==
-           std::tie(Other.Function, Other.File, Other.Architecture);
-  }
-  bool hasSameTarget(const Site &Other) const {
-    return std::tie(Cpu, Features) == std::tie(Other.Cpu, Other.Features);
-  }
-  /// As after an edit of the source, or under another -D.
-  bool differsOnlyInCode(const Site &Other) const {
-    return isSameFunction(Other) && hasSameTarget(Other) &&
-           Llvm == Other.Llvm && Code != Other.Code;
-  }
+  /// Rust's names also tell a crate's version, which does not count.
+  bool isSameFunction(const Site &Other) const;
+
   void fields(auto &Visit) {
-    Visit(Function, File, Architecture, Cpu, Features, Llvm, Code);
+    Visit(Function, File, Architecture, Cpu, Features, Llvm, Code,
+          Version1Code);
   }
   auto operator<=>(const Site &) const = default;
 };
+
+/// Why what was tuned at \p Then is not for \p Here. Empty if it is, whatever
+/// the two are called.
+std::string whyUnfit(const Site &Then, const Site &Here);
+
+/// Whether \p Then is for the same target, so that at most the code differs.
+bool hasSameTarget(const Site &Then, const Site &Here);
+
+/// Whether it is built for no processor in particular.
+bool isPortable(const Site &Where);
 
 /// The whole workload's time, with all that one tuning kept, in ten-thousandths
 /// of stock's.
@@ -61,30 +66,60 @@ struct Measured {
   bool operator==(const Measured &) const = default;
 };
 
+using Processors = std::set<std::string>;
+
 /// One without edits keeps LLVM's code, whatever the EFFORT.
 struct TunedEntry {
+  Site Where;
   /// Only its recorded edits are written.
   Schedule Edits;
   Measured Result;
-  /// An entry of version 1 has none, and is written back as it was read.
+  /// Other processors: where it has proved no slower than the untuned code, and
+  /// where it has yet to.
+  Processors AlsoTimedOn;
+  Processors UntimedOn;
+  std::vector<Outline> Outlines;
+  /// An entry of version 1 has no edits, and is written back as it was read.
   std::string Version1Lines;
 
+  bool isTimedOn(const std::string &Processor) const {
+    return Processor == Result.Processor || AlsoTimedOn.contains(Processor);
+  }
+  /// What stats call it.
+  std::string identity() const;
   bool operator==(const TunedEntry &) const = default;
 };
 
-using TunedFile = std::map<Site, TunedEntry>;
+using TunedFile = std::vector<TunedEntry>;
 
 /// An empty text has no entries.
 Result<TunedFile> parseTunedFile(std::string_view Bytes,
                                  const std::string &FileName);
-std::string formatTunedFile(const TunedFile &Entries);
+Result<TunedFile> readTunedFile(const std::string &Path);
+std::string formatTunedFile(TunedFile Entries);
 
 /// Adds its check to each line of entries, for writers and their tests.
 std::string sealEntries(std::string_view Lines);
 
-/// All entries with the name of \p Function, whatever they are for.
-std::vector<const TunedFile::value_type *>
-entriesNamed(const TunedFile &Entries, std::string_view Function);
+/// All that the entries for \p Here name, if its code is portable.
+Processors processorsOf(const TunedFile &Entries, const Site &Here);
+
+/// What a file says of one function.
+struct Precedent {
+  const TunedEntry *Entry = nullptr;
+  /// The others that have its name or its code, and why each is unused. The one
+  /// that comes nearest is first.
+  std::vector<std::pair<const TunedEntry *, std::string>> Unused;
+
+  /// Why none of the entries with its name applies. Empty if one
+  /// does, or there are none.
+  std::string Staleness;
+
+  /// The entry does not apply after all.
+  void refuse(const Site &Here, const std::string &Why);
+};
+
+Precedent lookUp(const TunedFile &Entries, const Site &Here);
 
 } // namespace optsched
 

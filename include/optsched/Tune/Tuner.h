@@ -1,70 +1,54 @@
-//===- Tuner.h - Letting the clock choose ---------------------------------===//
+//===- Tuner.h - The search that the clock leads --------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Each round breeds candidates for one function from the leaders, and races
-// them until a few are left. Such races favour the lucky, so a leader becomes
-// the incumbent only in fresh runs, and the gain is measured once more at the
-// end. It must beat the untuned code, which is what the plugin gives without an
-// entry.
+// Each round breeds candidates from the leaders of some functions, and races
+// them. What must be beaten is the untuned code, which is what the plugin gives
+// without an entry.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef OPTSCHED_TUNE_TUNER_H
 #define OPTSCHED_TUNE_TUNER_H
 
-#include "optsched/Tune/Subject.h"
+#include "optsched/Tune/Confirmation.h"
 
 namespace optsched {
-
-struct HotSite {
-  Site Where;
-  /// Of the run time.
-  double Share = 0;
-  /// What the plugin gives without an entry.
-  Schedule Untuned;
-  /// What an earlier tuning kept.
-  std::optional<Schedule> Known;
-};
-
-/// A schedule for each hot site.
-using Variant = std::vector<Schedule>;
 
 struct Progress {
   double Seconds = 0;
   size_t Candidates = 0;
-  /// Times over stock's: the leader's in its last races, and the incumbent's.
+  /// Times over stock's: the leaders' in their last races, and what is
+  /// confirmed.
   double Leading = 1;
   double Confirmed = 1;
 };
 
 struct TuningPlan {
   std::vector<HotSite> Sites;
+  /// With zero, there is one round, and it takes as long as it needs.
   double Budget = 0;
   uint32_t Seed = 0;
-  /// Every candidate is built as stock, to test the statistics.
-  bool IsPlacebo = false;
-
   std::function<void(const Progress &)> OnRound;
-  /// A candidate could not be built, or gave another result than stock.
-  std::function<void(const Variant &, const std::string &Fault)> OnFault;
-};
-
-struct Gain {
-  Comparison OverStock;
-  Comparison OverUntuned;
+  FaultHandler OnFault;
 };
 
 struct Tuned {
-  /// For each hot site, the entry that it should have, if any.
-  std::vector<std::optional<Schedule>> Entries;
+  /// For each hot site.
+  std::vector<Ruling> Rulings;
   /// Unset if the untuned code won, or nothing was confirmed before the end.
   std::optional<Gain> Measured;
   /// A failure or an interruption leaves what was confirmed until then.
   Status Ending;
 };
 
-Tuned tune(Subject &On, const TuningPlan &Plan);
+/// Candidates race on \p Trials, which may be \p Whole itself.
+Tuned tune(Subject &On, Track &Trials, WholeRuns &Whole,
+           const TuningPlan &Plan);
+
+/// What one round and the last runs would take from now on.
+double leastSeconds(Subject &On, Track &Trials, WholeRuns &Whole,
+                    const TuningPlan &Plan);
 
 } // namespace optsched
 

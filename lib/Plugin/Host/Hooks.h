@@ -26,6 +26,9 @@ struct StockNotes {
 };
 
 struct Hooks {
+  /// Runs on the optimised module, before any pass of the code generator.
+  /// Returns whether it has changed that.
+  bool (*BeforeCodeGeneration)(llvm::Module &, llvm::TargetMachine &);
   /// Runs on the IR of each function, shortly before instruction selection.
   /// Returns whether it has changed that.
   bool (*BeforeSelection)(llvm::Function &);
@@ -47,8 +50,7 @@ bool hostMatches();
 void installHooks(const Hooks &Given);
 
 /// The part of that which is around instruction selection.
-void hookSelection(bool (*Before)(llvm::Function &),
-                   void (*After)(llvm::MachineFunction &));
+void hookSelection(const Hooks &Given);
 
 } // namespace optsched
 

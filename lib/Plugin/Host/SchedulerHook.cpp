@@ -133,11 +133,14 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 void installHooks(const Hooks &Given) {
   Installed = Given;
   Registered = new Registration;
-  hookSelection(
-      [](Function &F) {
-        return Registered->IsChosen && Installed.BeforeSelection(F);
-      },
-      Installed.AfterSelection);
+  hookSelection({[](Module &M, TargetMachine &TM) {
+                   return Registered->IsChosen &&
+                          Installed.BeforeCodeGeneration(M, TM);
+                 },
+                 [](Function &F) {
+                   return Registered->IsChosen && Installed.BeforeSelection(F);
+                 },
+                 Installed.AfterSelection});
 }
 
 } // namespace optsched

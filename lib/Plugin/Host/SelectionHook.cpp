@@ -14,13 +14,13 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/InitializePasses.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace optsched {
 
-static bool (*IrHook)(Function &);
-static void (*MachineHook)(MachineFunction &);
+static Hooks AroundSelection;
 
 namespace {
 /// It has the identity of the pass that it replaces, so that -stop-after and
@@ -47,10 +47,22 @@ public:
   void getAnalysisUsage(AnalysisUsage &Usage) const override {
     Usage.setPreservesCFG();
   }
+  /// The pass manager initialises every pass before it runs any.
+  bool doInitialization(Module &M) override {
+    const TargetPassConfig *Config = optimisingConfig();
+    return Config && AroundSelection.BeforeCodeGeneration(
+                         M, Config->getTM<TargetMachine>());
+  }
   bool runOnFunction(Function &F) override {
+    return optimisingConfig() && !F.hasOptNone() &&
+           AroundSelection.BeforeSelection(F);
+  }
+
+private:
+  const TargetPassConfig *optimisingConfig() const {
     const auto *Config = getAnalysisIfAvailable<TargetPassConfig>();
-    return Config && Config->getOptLevel() != CodeGenOptLevel::None &&
-           !F.hasOptNone() && IrHook(F);
+    return Config && Config->getOptLevel() != CodeGenOptLevel::None ? Config
+                                                                    : nullptr;
   }
 };
 
@@ -65,7 +77,7 @@ protected:
     MachineFunctionPass::getAnalysisUsage(Usage);
   }
   bool runOnMachineFunction(MachineFunction &MF) override {
-    MachineHook(MF);
+    AroundSelection.AfterSelection(MF);
     return true;
   }
 };
@@ -86,10 +98,8 @@ static void replacePass(PassRegistry &Passes) {
   Entry->setNormalCtor([]() -> Pass * { return new Ours(Create()); });
 }
 
-void hookSelection(bool (*Before)(Function &),
-                   void (*After)(MachineFunction &)) {
-  IrHook = Before;
-  MachineHook = After;
+void hookSelection(const Hooks &Given) {
+  AroundSelection = Given;
   PassRegistry &Passes = *PassRegistry::getPassRegistry();
   initializeCodeGen(Passes);
   replacePass<0, BeforeSelection>(Passes);

@@ -65,23 +65,22 @@ std::optional<std::string> FormChooser::storedForm() {
     if (none_of(Asked->Tasks, IsNamed))
       return "";
     record({""}, std::nullopt);
-    const auto Given =
-        std::ranges::find(Asked->Tasks, Choice.Tried[0].Where, &Task::Where);
-    if (Given == Asked->Tasks.end())
+    const Task *Given = Asked->taskFor(Choice.Tried[0].Where);
+    if (!Given)
       return "";
     const OffspringRequest &Wanted = Given->Wanted;
-    if (!Wanted.Count)
-      return Given->Edits.Form;
-    // The first round tries the trials' choice, even where a compile would not.
-    if (Wanted.HasOrdinary && !Wanted.FollowsSelection)
+    if (!Wanted.FollowsSelection)
       Own = {};
-    else if (!Wanted.Parents.empty())
-      return Wanted.Parents.front().Edits.Form;
-  } else if (!entriesNamed(Shared.tuned(), F.getName()).empty()) {
+    return Wanted.Count ? Wanted.Form : Given->Edits.Form;
+  }
+  // An entry without a form matters only where trials could choose one.
+  if (any_of(Shared.tuned(), [&](const TunedEntry &Entry) {
+        return !Own.Skipped || !Entry.Edits.Form.empty();
+      })) {
     record({""}, std::nullopt);
-    if (const auto It = Shared.tuned().find(Choice.Tried[0].Where);
-        It != Shared.tuned().end())
-      return It->second.Edits.Form;
+    if (const TunedEntry *Entry =
+            lookUp(Shared.tuned(), Choice.Tried[0].Where).Entry)
+      return Entry->Edits.Form;
   }
   return std::nullopt;
 }
@@ -128,9 +127,11 @@ void FormChooser::run() {
   Names = formsOf(F);
   if (Names.empty())
     return;
+  Choice.Offered.assign(Names.begin(), Names.end());
   Own = importanceOf(F, Opts);
   if (const std::optional<std::string> Stored = storedForm();
-      Stored && take(*Stored))
+      Stored && (take(*Stored) ||
+                 (Shared.request() && !Shared.request()->FollowsSettings)))
     return;
   // Who names regions, orders or a cost function is studying LLVM's own code.
   if (Own.Skipped || !Opts.Regions.TakesAll || !Opts.TestOrder.empty())

@@ -21,6 +21,8 @@ struct FormChoice {
   std::string Name;
   /// LLVM's own first. Empty if the function has no other form.
   std::vector<FormReport> Tried;
+  /// All that it has beside that, the likeliest first.
+  std::vector<std::string> Offered;
 
   const FormReport &taken() const {
     return *std::ranges::find(Tried, Name, &FormReport::Name);
@@ -28,7 +30,7 @@ struct FormChoice {
   /// Tuned entries are for the code of LLVM's own form, whichever they ask for.
   Site site(llvm::MachineFunction &MF) const;
 
-  void fields(auto &Visit) { Visit(Name, Tried); }
+  void fields(auto &Visit) { Visit(Name, Tried, Offered); }
 };
 
 /// A task of `optsched tune` comes first, then a tuned entry, then trials.

@@ -4,8 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine/OpcodeKinds.h"
 #include "Propose/Propose.h"
 #include "Propose/Rewriter.h"
+#include "optsched/Cost/Forecast.h"
+#include "optsched/Support/Archive.h"
+#include "optsched/Support/Hash.h"
 #include "optsched/Tune/Breeding.h"
 
 using namespace llvm;
@@ -23,6 +27,19 @@ static Status record(Workspace &Work, Schedule &Chosen) {
     return Made.failure();
   Chosen.Recorded = std::move(*Made);
   return checkReplay(Work, Chosen);
+}
+
+static std::vector<uint32_t> marksOf(const CodeRegion &Region) {
+  std::vector<uint32_t> Marks;
+  for (const MachineInstr *MI : Region.Code) {
+    ArchiveWriter Out;
+    Out(opcodeName(*MI).str());
+    for (const MachineOperand &Operand : MI->operands())
+      if (Operand.isImm())
+        Out(Operand.getImm());
+    Marks.push_back(hash64(Out.Bytes) % MarkCount);
+  }
+  return Marks;
 }
 
 static Result<std::vector<Individual>> breedFrom(Workspace &Work,
@@ -50,6 +67,7 @@ static Result<std::vector<Individual>> breedFrom(Workspace &Work,
   SearchService &Search = Work.Shared.search();
   Result<std::vector<Individual>> Bred =
       breed({F, Regions, *Code.Target, Stock, Opts, Search.effort(),
+             [&](RegionId Id) { return marksOf(Code.Regions[Id]); },
              [&](const std::vector<const Job *> &Tasks) {
                JobList Jobs(Tasks, Opts.Search.MinDeviceSize, Work.Results);
                return Search.solve(Jobs);
@@ -84,22 +102,39 @@ static std::vector<Individual> proposeOffspring(Workspace &Work,
     return (Child.Edits.relinks() && !Wanted.MayReassociate) ||
            !record(Work, Child.Edits);
   });
+  for (Individual &Child : Offspring) {
+    Child.Edits.Form = Work.Form;
+    Child.Outlines.clear();
+    for (const Reorder &Own : Child.Edits.Reorders)
+      Child.Outlines.push_back(
+          outlineOf(Work.Code.Model.Regions[Own.Where].Code,
+                    marksOf(Work.Code.Regions[Own.Where]), Own.Sequence));
+  }
   return Offspring;
 }
 
+/// By the regions whose graphs are known, which are those that may gain.
+static double headroomOf(const FunctionModel &F) {
+  double Sum = 0;
+  for (const RegionModel &R : F.Regions)
+    if (R.Fingerprint)
+      Sum += possibleGain(F, R);
+  return Sum;
+}
+
 Schedule perform(Workspace &Work, const Task &Given, SiteReply &Answer) {
+  if (Given.Wanted.Count) {
+    Answer.Offspring = proposeOffspring(Work, Given.Wanted);
+    Answer.Headroom = headroomOf(Work.Code.Model);
+    return {};
+  }
   Schedule Asked = Given.Edits;
   Status Legal = takeOffForm(Work, Asked);
   if (Legal)
     Legal = record(Work, Asked);
   Answer.Refusal = Legal.message();
-  if (Given.Wanted.Count) {
-    Answer.Offspring = proposeOffspring(Work, Given.Wanted);
-    Answer.Recorded = Asked;
-    Answer.Recorded.Form = Given.Edits.Form;
-    for (Individual &Child : Answer.Offspring)
-      Child.Edits.Form = Work.Form.Name;
-  }
+  Answer.Recorded = Asked;
+  Answer.Recorded.Form = Given.Edits.Form;
   return Legal ? Asked : Schedule();
 }
 

@@ -32,14 +32,8 @@ struct Workspace {
   ResultStore &Results;
   const ScoutControl Scouts;
   TrialEvaluator Trials;
-  FormChoice Form;
-};
-
-/// What the tuned file says of a function. At most one of the two is set.
-struct Precedent {
-  const TunedEntry *Entry = nullptr;
-  /// Why its entry no longer applies.
-  std::string Staleness;
+  /// That of the code at hand.
+  std::string Form;
 };
 
 /// A function's schedule, and how it came to be chosen.
@@ -62,8 +56,8 @@ Decision decideBySearch(Workspace &Work, const Importance &Own);
 /// What TEST_ORDER and TEST_RANDOM_ORDERS ask for.
 Decision decideForTesting(Workspace &Work, const Importance &Own);
 
-/// Has no winner unless the function's entry passes checkReplay().
-Decision decideByTunedFile(Workspace &Work);
+/// Has no winner unless the entry for \p Here passes checkReplay().
+Decision decideByTunedFile(Workspace &Work, const Site &Here, Precedent Found);
 
 /// Succeeds if the settings allow \p Stored, it is right for this code, the
 /// allocator cannot fail on it, and no frame grows where the stack is scarce.

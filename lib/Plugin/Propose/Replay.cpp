@@ -8,6 +8,7 @@
 #include "Lower/Lower.h"
 #include "Propose/Propose.h"
 #include "Propose/Rewriter.h"
+#include "optsched/Support/Text.h"
 
 using namespace llvm;
 
@@ -86,52 +87,25 @@ Status checkReplay(Workspace &Work, Schedule &Stored) {
 
 Status takeOffForm(const Workspace &Work, Schedule &Stored) {
   if (const std::string Name = std::exchange(Stored.Form, "");
-      Name != Work.Form.Name)
+      Name != Work.Form)
     return fail("it is for the form ", quote(shownForm(Name)),
                 ", which is off or was refused");
   return {};
 }
 
-/// Why none of \p Named is for \p Here.
-static std::string whyStale(ArrayRef<const TunedFile::value_type *> Named,
-                            const Site &Here) {
-  // The entry that comes nearest says most.
-  std::pair<int, std::string> Nearest;
-  for (const auto *Entry : Named) {
-    const Site &Then = Entry->first;
-    if (!Then.isSameFunction(Here))
-      continue;
-    if (Then.Llvm != Here.Llvm)
-      Nearest = std::max(Nearest, {1, concat("it is for LLVM ", Then.Llvm)});
-    else if (Then.Cpu != Here.Cpu)
-      Nearest = std::max(Nearest, {2, concat("it is for the CPU ", Then.Cpu)});
-    else if (!Then.hasSameTarget(Here))
-      Nearest = std::max(Nearest, {3, "it is for other -m flags"});
-    else
-      Nearest = {4, "the function's code has changed"};
-  }
-  return Nearest.second;
-}
-
-Decision decideByTunedFile(Workspace &Work) {
+Decision decideByTunedFile(Workspace &Work, const Site &Here, Precedent Found) {
   Decision D{Shortlist(Work.Code.Model, Work.Opts)};
-  const TunedFile &File = Work.Shared.tuned();
-  const auto Named = entriesNamed(File, Work.Code.Model.Name);
-  if (Named.empty())
+  D.Tuned = std::move(Found);
+  if (!D.Tuned.Entry)
     return D;
-  const Site Here = Work.Form.site(*Work.Code.Context.MF);
-  const auto It = File.find(Here);
-  if (It == File.end()) {
-    D.Tuned.Staleness = whyStale(Named, Here);
-    return D;
-  }
-  Schedule Stored = It->second.Edits;
+  Schedule Stored = D.Tuned.Entry->Edits;
   Status Legal = takeOffForm(Work, Stored);
   if (Legal)
     Legal = checkReplay(Work, Stored);
-  D.Tuned = {Legal ? &It->second : nullptr, Legal.message()};
   if (Legal)
     D.Chosen = {Judge::Clock, std::move(Stored)};
+  else
+    D.Tuned.refuse(Here, Legal.message());
   return D;
 }
 

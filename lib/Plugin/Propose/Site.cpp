@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine/Operands.h"
 #include "Propose/Propose.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Hash.h"
@@ -20,38 +21,72 @@ using namespace llvm;
 
 namespace optsched {
 
-/// What fingerprintOf() leaves out.
-static void writeReferences(const MachineInstr &MI, raw_ostream &Out) {
-  for (const MachineOperand &Operand : MI.operands()) {
-    if (Operand.isMBB())
-      Out << " b" << Operand.getMBB()->getNumber();
-    else if (Operand.isFPImm())
-      Out << " " << Operand.getFPImm()->getValueAPF().bitcastToAPInt();
-    else if (Operand.isSymbol())
-      Out << " " << Operand.getSymbolName();
-    // The names of local symbols count those of other functions.
-    else if (Operand.isGlobal() && !Operand.getGlobal()->hasLocalLinkage())
-      Out << " " << stableSymbol(Operand.getGlobal()->getName());
+/// As the text of IR, the same constant differs between versions of LLVM.
+static void writeBits(const Constant &Value, raw_ostream &Out) {
+  if (const auto *Number = dyn_cast<ConstantFP>(&Value))
+    Out << Number->getValueAPF().bitcastToAPInt() << " ";
+  else if (const auto *Integer = dyn_cast<ConstantInt>(&Value))
+    Out << Integer->getValue() << " ";
+  else
+    for (unsigned I = 0; const Constant *Part = Value.getAggregateElement(I);
+         ++I)
+      writeBits(*Part, Out);
+}
+
+/// Those that the function's variables may get.
+static size_t countUsableRegisters(const MachineRegisterInfo &MRI) {
+  SmallPtrSet<const TargetRegisterClass *, 16> Classes;
+  for (unsigned I = 0; I < MRI.getNumVirtRegs(); ++I)
+    if (const Register Reg = Register::index2VirtReg(I);
+        !MRI.reg_nodbg_empty(Reg))
+      Classes.insert(MRI.getRegClass(Reg));
+  BitVector Usable(MRI.getReservedRegs().size());
+  for (const TargetRegisterClass *Class : Classes)
+    for (const MCPhysReg Reg : *Class)
+      Usable.set(Reg);
+  return Usable.reset(MRI.getReservedRegs()).count();
+}
+
+/// What fingerprintOf() leaves out. The digest of version 1 also holds names,
+/// and what changes with LLVM's version.
+static std::string describeRest(MachineFunction &MF, bool IsVersion1) {
+  std::string Rest;
+  raw_string_ostream Out(Rest);
+  size_t Count = 0;
+  for (MachineBasicBlock &Block : MF) {
+    for (const MachineInstr &MI : codeOf(Block)) {
+      ++Count;
+      for (const MachineOperand &Operand : MI.operands())
+        if (Operand.isMBB())
+          Out << " b" << Operand.getMBB()->getNumber();
+        else if (Operand.isFPImm())
+          Out << " " << Operand.getFPImm()->getValueAPF().bitcastToAPInt();
+        else if (Operand.isSymbol())
+          Out << " " << Operand.getSymbolName();
+        else if (IsVersion1 && Operand.isGlobal() &&
+                 !Operand.getGlobal()->hasLocalLinkage())
+          Out << " " << stableSymbol(Operand.getGlobal()->getName());
+    }
+    Out << "\n" << Count;
   }
+  for (const MachineConstantPoolEntry &Entry :
+       MF.getConstantPool()->getConstants()) {
+    if (Entry.isMachineConstantPoolEntry() ||
+        Entry.Val.ConstVal->needsRelocation())
+      continue;
+    if (IsVersion1)
+      Entry.Val.ConstVal->printAsOperand(Out);
+    else
+      writeBits(*Entry.Val.ConstVal, Out);
+  }
+  const MachineRegisterInfo &MRI = MF.getRegInfo();
+  Out << (IsVersion1 ? MRI.getReservedRegs().count()
+                     : countUsableRegisters(MRI));
+  return Rest;
 }
 
 Site siteOf(MachineFunction &MF) {
-  std::vector<MachineInstr *> Code;
-  std::string Rest;
-  raw_string_ostream Out(Rest);
-  for (MachineBasicBlock &Block : MF) {
-    for (MachineInstr &MI : Block)
-      if (!MI.isDebugOrPseudoInstr())
-        writeReferences(*Code.emplace_back(&MI), Out);
-    Out << "\n" << Code.size();
-  }
-  for (const MachineConstantPoolEntry &Entry :
-       MF.getConstantPool()->getConstants())
-    if (!Entry.isMachineConstantPoolEntry() &&
-        !Entry.Val.ConstVal->needsRelocation())
-      Entry.Val.ConstVal->printAsOperand(Out);
-  Out << MF.getRegInfo().getReservedRegs().count();
-
+  const uint64_t Code = fingerprintOf(MF);
   const Function &F = MF.getFunction();
   const TargetSubtargetInfo &Subtarget = MF.getSubtarget();
   std::string Features = Subtarget.getTuneCPU().str();
@@ -66,7 +101,8 @@ Site siteOf(MachineFunction &MF) {
           Subtarget.getCPU().str(),
           hash64(Features),
           LLVM_VERSION_MAJOR,
-          hash64(serialize(fingerprintOf(Code), Rest))};
+          hash64(serialize(Code, describeRest(MF, /*IsVersion1=*/false))),
+          hash64(serialize(Code, describeRest(MF, /*IsVersion1=*/true)))};
 }
 
 void shiftFunction(MachineFunction &MF, uint32_t Layout) {

@@ -219,7 +219,13 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
                   json::Array{Time / Measured::Unit, Low / Measured::Unit,
                               High / Measured::Unit});
     Out.attribute("processor", text(Processor));
+    Out.attribute("entry", Entry->identity());
   }
+  if (!Function.Decided.Tuned.Unused.empty())
+    Out.attributeObject("unused_entries", [&] {
+      for (const auto &[Entry, Why] : Function.Decided.Tuned.Unused)
+        Out.attribute(Entry->identity(), text(Why));
+    });
   if (!Function.Decided.Tuned.Staleness.empty())
     Out.attribute("stale", text(Function.Decided.Tuned.Staleness));
   for (const auto [Kind, Name] : enumerate(RewriteNames))

@@ -7,14 +7,16 @@
 #ifndef OPTSCHED_TOOL_TIMING_BENCHMARKRUNNER_H
 #define OPTSCHED_TOOL_TIMING_BENCHMARKRUNNER_H
 
+#include "Timing/ProgressLine.h"
 #include "optsched/Support/Command.h"
 
 namespace optsched {
 
 class BenchmarkRunner {
 public:
-  explicit BenchmarkRunner(double Budget)
-      : FirstRuns(std::llround(30000 + 10000 * Budget)) {}
+  BenchmarkRunner(double Budget, ProgressLine &Line)
+      : Line(Line),
+        FirstRuns(std::llround(30000 + 10000 * (Budget > 0 ? Budget : 60))) {}
 
   /// Fails unless \p Command, which messages call \p Name, exits with 0. It
   /// counts as hung long after \p UsualSeconds, or after the budget while those
@@ -25,6 +27,7 @@ public:
                          bool FixesAddresses = false) const;
 
 private:
+  ProgressLine &Line;
   /// Shared by all attempts.
   Deadline FirstRuns;
 };

@@ -6,7 +6,7 @@
 
 #include "Timing/CompilerJobs.h"
 #include "Timing/Race.h"
-#include "Timing/Workbench.h"
+#include "Timing/SliceRuns.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Cores.h"
 #include "optsched/Support/Hash.h"
@@ -27,7 +27,7 @@ struct Library : ScratchFile {
 /// A source whose object the linker takes.
 struct Unit {
   CompilerJob Job;
-  std::vector<Site> Sites;
+  std::vector<SiteReply> Functions;
 };
 
 class EntryBench : public Workbench {
@@ -35,9 +35,14 @@ public:
   explicit EntryBench(const TimingOptions &Options) : Workbench(Options) {}
 
   Result<Shares> sample() override;
-  Result<std::vector<Site>> survey(const NameTest &IsWanted) override;
+  Result<std::vector<SiteReply>>
+  survey(const NameTest &IsWanted, const std::vector<std::string> &) override;
+  Status warmUp() override;
+  Result<std::unique_ptr<Track>>
+  openSlices(std::vector<HotSite> &Sites) override;
   bool buildsCheaply() const override { return true; }
-  Result<std::vector<SiteReply>> ask(const Request &Wanted) override;
+  Result<std::vector<SiteReply>> ask(const Request &Wanted,
+                                     double Until) override;
   std::vector<Result<ProgramRef>>
   build(std::span<const Request> Wanted) override;
   bool coversStackPlaces() const override { return CallSeconds < 0.002; }
@@ -47,8 +52,12 @@ private:
   Result<std::vector<Lap>> raceOnce(std::span<const ProgramRef> Field,
                                     uint32_t StackPlace) override;
   std::vector<Lap> lapsOf(const RaceResult &Found) const;
-  Result<std::vector<Site>> sitesOf(const CompilerJob &Job);
   Status calibrate();
+  /// With three rounds at a place, its median ignores a wild one.
+  uint32_t roundsPerRace() const {
+    return (CallSeconds < 0.007 ? 3 : 1) *
+           (coversStackPlaces() ? StackPlaceCount : 1);
+  }
   Result<ProgramRef> link(const Request &Wanted);
   Result<RaceResult> hold(const RaceCard &Wanted,
                           std::vector<std::string> Prefix = {});
@@ -56,23 +65,14 @@ private:
   std::vector<Unit> Units;
   CompilerJob Linking;
   RaceCard Card;
-  BenchmarkRunner Benchmark{Options.Budget};
+  BenchmarkRunner Benchmark{Options.Budget, Line};
   /// Zero until it is known.
   double CallSeconds = 0;
   std::mutex Mutex;
   std::map<std::string, std::weak_ptr<ScratchFile>> Objects;
+  std::optional<GeneratorPool> Generators;
 };
 } // namespace
-
-Result<std::vector<Site>> EntryBench::sitesOf(const CompilerJob &Job) {
-  const auto Replies = runRequest({}, "the compiler", Job.Words);
-  if (!Replies)
-    return Replies.failure();
-  std::vector<Site> Sites;
-  for (const SiteReply &Answer : *Replies)
-    Sites.push_back(Answer.Where);
-  return Sites;
-}
 
 static Status linkLibrary(const CompilerJob &Job) {
   const Result<std::string> Linked = runProgram(Job.Words);
@@ -107,15 +107,16 @@ Status EntryBench::prepare() {
       return Ran.failure();
   std::vector<Status> Outcomes(Units.size());
   parallelFor(Units.size(), usableCores(), [&](size_t I) {
-    if (Result<std::vector<Site>> Sites = sitesOf(Units[I].Job))
-      Units[I].Sites = std::move(*Sites);
+    if (auto Replies = runRequest({}, "the compiler", Units[I].Job.Words))
+      Units[I].Functions = std::move(*Replies);
     else
-      Outcomes[I] = Sites.failure();
+      Outcomes[I] = Replies.failure();
   });
   for (const Status &Compiled : Outcomes)
     if (!Compiled)
       return Compiled;
-  if (std::ranges::all_of(Units, [](const Unit &U) { return U.Sites.empty(); }))
+  if (std::ranges::all_of(Units,
+                          [](const Unit &U) { return U.Functions.empty(); }))
     return fail("the compiler scheduled no function; does the command hold "
                 "-O2 or -O3?");
   if (Status Linked = linkLibrary(Linking); !Linked)
@@ -164,6 +165,15 @@ Status EntryBench::calibrate() {
     Sample = CallSeconds * static_cast<double>(Card.Repeats);
     Card.Repeats = std::llround(std::ceil(SampleSeconds / CallSeconds));
   }
+  Card.Kind = Options.Kind;
+  return {};
+}
+
+Status EntryBench::warmUp() {
+  constexpr double StartSeconds = 0.003;
+  Cost.Run =
+      StartSeconds +
+      CallSeconds * static_cast<double>(1 + Card.Repeats * roundsPerRace());
   return {};
 }
 
@@ -183,46 +193,102 @@ Result<Shares> EntryBench::sample() {
 
 /// Also cuts the front end off each unit that will be compiled again, where its
 /// bitcode gives the very code that its source does.
-Result<std::vector<Site>> EntryBench::survey(const NameTest &IsWanted) {
-  std::vector<Site> Found;
+Result<std::vector<SiteReply>>
+EntryBench::survey(const NameTest &IsWanted, const std::vector<std::string> &) {
+  std::vector<SiteReply> Found;
   std::erase_if(Units, [&](const Unit &U) {
     const size_t Before = Found.size();
-    std::ranges::copy_if(U.Sites, std::back_inserter(Found),
-                         [&](const Site &S) { return IsWanted(S.Function); });
+    std::ranges::copy_if(
+        U.Functions, std::back_inserter(Found),
+        [&](const SiteReply &Own) { return IsWanted(Own.Where.Function); });
     return Found.size() == Before;
   });
+  Line.setActivity("building");
+  std::vector<double> Seconds(Units.size() + 1);
   parallelFor(Units.size(), usableCores(), [&](size_t I) {
     Unit &Own = Units[I];
     const std::string Bitcode = newPath();
     const CompilerJob Rest = Own.Job.backEnd(Bitcode);
-    if (!runProgram(Own.Job.frontEnd(Bitcode).Words))
-      return;
-    if (const auto Sites = sitesOf(Rest.with(Rest.output(), newPath()));
-        Sites && *Sites == Own.Sites)
+    const Stopwatch Whole;
+    const bool IsSplit(runProgram(Own.Job.frontEnd(Bitcode).Words));
+    const Stopwatch Half;
+    const auto Replies = runRequest({}, "the compiler",
+                                    Rest.with(Rest.output(), newPath()).Words);
+    const bool IsSame =
+        IsSplit && Replies &&
+        std::ranges::equal(*Replies, Own.Functions, {}, &SiteReply::Where,
+                           &SiteReply::Where);
+    Seconds[I] = (IsSame ? Half : Whole).seconds();
+    if (IsSame)
       Own.Job = Rest;
   });
+  Cost.Build = std::ranges::max(Seconds);
   return Found;
+}
+
+Result<std::unique_ptr<Track>>
+EntryBench::openSlices(std::vector<HotSite> &Sites) {
+  // With faster builds, libraries race as cheaply, and need no dispatcher.
+  constexpr double SlowBuildSeconds = 0.5;
+  if (Cost.Build < SlowBuildSeconds)
+    return std::unique_ptr<Track>();
+  Result<GeneratorPool> Pool = GeneratorPool::create(*this);
+  if (!Pool)
+    return Pool.failure();
+  Request Wanted{.GeneratorFolder = Pool->folder()};
+  for (const HotSite &Hot : Sites)
+    Wanted.Offered.push_back(Hot.Where.Function);
+  GeneratorPool &Own = Generators.emplace(std::move(*Pool));
+  const Result<ProgramRef> Offering = link(Wanted);
+  if (!Offering)
+    return Offering.failure();
+  const Result<std::string> Preload = preloadAssignment("OptSchedWatcher.so");
+  if (!Preload)
+    return Preload.failure();
+  constexpr double RunSeconds = 0.3;
+  const RaceCard Long{
+      Options.Entry,
+      {static_cast<const Library &>(**Offering).Path},
+      static_cast<uint64_t>(std::ceil(RunSeconds / CallSeconds))};
+  const Result<RaceResult> Stock = withRetries([&] { return hold(Long); });
+  if (!Stock)
+    return Stock.failure();
+  const auto Start = [=, this, KeptAlive = *Offering](
+                         const std::string &Assignment) -> Status {
+    const Result<RaceResult> Found = hold(Long, {"env", *Preload, Assignment});
+    if (!Found)
+      return Found.failure();
+    if (Found->Checksums != Stock->Checksums ||
+        Found->Digests != Stock->Digests)
+      return fail("its checksum differs from stock's");
+    return {};
+  };
+  return openSliceRuns(
+      *this, Own, Sites, Options,
+      {Start, CallSeconds * static_cast<double>(Long.Repeats + 1)});
 }
 
 static Request partFor(const Unit &U, Request Wanted) {
   std::erase_if(Wanted.Tasks, [&](const Task &T) {
-    return !std::ranges::count(U.Sites, T.Where);
+    return !std::ranges::count(U.Functions, T.Where, &SiteReply::Where);
   });
   return Wanted;
 }
 
-Result<std::vector<SiteReply>> EntryBench::ask(const Request &Wanted) {
+Result<std::vector<SiteReply>> EntryBench::ask(const Request &Wanted,
+                                               double Until) {
+  Line.setActivity("searching");
   std::vector<SiteReply> All;
   for (const Unit &U : Units) {
     const Request Part = partFor(U, Wanted);
-    if (std::ranges::none_of(Part.Tasks,
-                             [](const Task &T) { return T.Wanted.Count; }))
+    if (std::ranges::none_of(Part.Tasks, &Task::isQuestion))
       continue;
     const ScratchFile Unused(newPath());
-    const auto Replies = runRequest(
-        Part, "the compiler", U.Job.with(U.Job.output(), Unused.Path).Words);
+    const auto Replies =
+        runRequest(Part, "the compiler",
+                   U.Job.with(U.Job.output(), Unused.Path).Words, Until);
     if (!Replies)
-      return Replies;
+      return seconds() < Until ? Replies : All;
     All.insert(All.end(), Replies->begin(), Replies->end());
   }
   return All;
@@ -249,6 +315,8 @@ Result<ProgramRef> EntryBench::link(const Request &Wanted) {
         return fail("the sources changed while they were being tuned");
       Lock.lock();
       Objects[Key] = Object;
+      if (Generators)
+        Generators->learn(*Replies);
     }
     Job = Job.with(U.Job.output(), Object->Path);
     Made->Objects.push_back(std::move(Object));
@@ -260,6 +328,7 @@ Result<ProgramRef> EntryBench::link(const Request &Wanted) {
 
 std::vector<Result<ProgramRef>>
 EntryBench::build(std::span<const Request> Wanted) {
+  Line.setActivity("building");
   std::vector<Result<ProgramRef>> Built(Wanted.size(), ProgramRef());
   parallelFor(Wanted.size(), usableCores(),
               [&](size_t I) { Built[I] = link(Wanted[I]); });
@@ -291,11 +360,9 @@ std::vector<Lap> EntryBench::lapsOf(const RaceResult &Found) const {
 
 Result<std::vector<Lap>> EntryBench::raceOnce(std::span<const ProgramRef> Field,
                                               uint32_t StackPlace) {
-  // With three rounds at a place, its median ignores a wild one.
-  const uint32_t Rounds = CallSeconds < 0.007 ? 3 : 1;
   const uint32_t Places = coversStackPlaces() ? StackPlaceCount : 1;
   Card.StackPlaces.clear();
-  for (uint32_t Round = 0; Round < Rounds * Places; ++Round)
+  for (uint32_t Round = 0; Round < roundsPerRace(); ++Round)
     Card.StackPlaces.push_back((StackPlace + Round % Places) % StackPlaceCount);
   Card.Libraries.clear();
   for (const ProgramRef &Runner : Field)

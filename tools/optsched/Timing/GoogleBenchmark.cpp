@@ -31,18 +31,19 @@ static std::string takeObject(std::string_view &Text) {
 }
 
 /// Of a repeated benchmark, the median counts.
-static void takeTimes(nlohmann::json &Rows, std::vector<double> &Times) {
+static void takeTimes(nlohmann::json &Rows, const char *Clock,
+                      std::vector<double> &Times) {
   std::map<std::string, std::vector<double>> ByBenchmark;
   for (nlohmann::json &Row : Rows) {
     const std::string Aggregate = Row.value("aggregate_name", "");
     const bool IsSkipped =
         Row.value("error_occurred", false) || Row.value("skipped", false);
     if (!IsSkipped && (Aggregate.empty() || Aggregate == "median") &&
-        Row.value("real_time", 0.0) > 0) {
+        Row.value(Clock, 0.0) > 0) {
       std::vector<double> &Own = ByBenchmark[Row.value("run_name", "")];
       if (!Aggregate.empty())
         Own.clear();
-      Own.push_back(Row["real_time"]);
+      Own.push_back(Row[Clock]);
     }
     for (const char *Field :
          {"real_time", "cpu_time", "iterations", "real_coefficient",
@@ -53,7 +54,8 @@ static void takeTimes(nlohmann::json &Rows, std::vector<double> &Times) {
     Times.insert(Times.end(), Own.begin(), Own.end());
 }
 
-Result<std::vector<double>> takeBenchmarkTimes(std::string &Output) {
+Result<std::vector<double>> takeBenchmarkTimes(std::string &Output,
+                                               bool InCpuTime) {
   constexpr std::string_view Key = "\"context\"";
   std::vector<double> Times;
   bool HasReport = false;
@@ -70,7 +72,7 @@ Result<std::vector<double>> takeBenchmarkTimes(std::string &Output) {
       continue;
     try {
       nlohmann::json Rows = nlohmann::json::parse(Object).at("benchmarks");
-      takeTimes(Rows, Times);
+      takeTimes(Rows, InCpuTime ? "cpu_time" : "real_time", Times);
       const std::string Results = Rows.dump(0);
       Output.replace(Start, End - Start, Results);
       At = Start + Results.size();

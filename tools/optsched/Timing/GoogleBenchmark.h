@@ -16,7 +16,8 @@ namespace optsched {
 /// The time of each benchmark that ran, in its own unit, from all reports in
 /// \p Output. What the reports say of times and of the machine is taken out of
 /// it.
-Result<std::vector<double>> takeBenchmarkTimes(std::string &Output);
+Result<std::vector<double>> takeBenchmarkTimes(std::string &Output,
+                                               bool InCpuTime);
 
 } // namespace optsched
 

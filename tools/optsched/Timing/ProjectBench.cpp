@@ -9,6 +9,7 @@
 
 #include "Timing/Preload/Watcher.h"
 #include "Timing/ProjectRuns.h"
+#include "Timing/SliceRuns.h"
 #include "optsched/Support/Archive.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
@@ -23,10 +24,16 @@ public:
   explicit ProjectBench(const TimingOptions &Options) : Workbench(Options) {}
 
   Result<Shares> sample() override;
-  Result<std::vector<Site>> survey(const NameTest &IsWanted) override;
+  Result<std::vector<SiteReply>>
+  survey(const NameTest &IsWanted,
+         const std::vector<std::string> &Offered) override;
+  Status warmUp() override;
+  Result<std::unique_ptr<Track>>
+  openSlices(std::vector<HotSite> &Sites) override;
   bool buildsCheaply() const override { return false; }
   Status restore() override;
-  Result<std::vector<SiteReply>> ask(const Request &Wanted) override;
+  Result<std::vector<SiteReply>> ask(const Request &Wanted,
+                                     double Until) override;
   std::vector<Result<ProgramRef>>
   build(std::span<const Request> Wanted) override;
   bool coversStackPlaces() const override { return false; }
@@ -38,10 +45,13 @@ private:
   Paths dueTargets(const NameTest &Changes) const;
   Status buildAsUsual(const std::vector<std::string> &Assignments);
   Result<std::vector<SiteReply>> runBuild(const Request &Wanted,
-                                          const Paths &Due);
+                                          const Paths &Due, double Until);
   Result<std::vector<SiteReply>> rebuild(const Request &Wanted,
-                                         const NameTest &Changes);
+                                         const NameTest &Changes,
+                                         double Until = INFINITY);
   Status supplyPlugin();
+  Result<std::vector<SiteReply>> buildFirst(const Request &Wanted,
+                                            const NameTest &IsWanted);
   Status addTargets(const Paths &Files, const NameTest &IsWanted);
   Result<ProgramRef> make(const Request &Wanted);
 
@@ -58,7 +68,9 @@ private:
   std::map<std::string, NameSet> Targets;
   /// What the builds so far have done to each function.
   std::map<Site, std::string> Applied;
-  bool IsSurveyed = false;
+  /// The programs of the survey, which have stock's code and make offers.
+  ProgramRef Surveyed;
+  std::optional<GeneratorPool> Generators;
 };
 } // namespace
 
@@ -82,9 +94,11 @@ Status ProjectBench::prepare() {
   Store.emplace([this] { return newPath(); });
   Runs.emplace(Options, *Reader, *Store,
                std::vector<std::string>{"env", Preload, NoRustCache,
-                                        Watch->shiftAssignment()});
-  if (Status Built = buildAsUsual({NoRustCache});
-      !Built || Watch->made().empty())
+                                        Watch->shiftAssignment()},
+               Line);
+  Status Built = buildAsUsual({NoRustCache});
+  FirstBuildSeconds = seconds();
+  if (!Built || Watch->made().empty())
     return Built;
   // Only now can the build tool examine all of its outputs.
   return buildAsUsual({NoRustCache});
@@ -128,8 +142,9 @@ Result<Shares> ProjectBench::sample() {
   return readSamples(Samples);
 }
 
-Result<std::vector<SiteReply>> ProjectBench::runBuild(const Request &Wanted,
-                                                      const Paths &Due) {
+Result<std::vector<SiteReply>>
+ProjectBench::runBuild(const Request &Wanted, const Paths &Due, double Until) {
+  Line.setActivity("building");
   if (const Status Begun = Watch->begin(Due); !Begun)
     return Begun.failure();
   // An sccache that is linked statically loads no watcher. It hashes the last
@@ -148,7 +163,7 @@ Result<std::vector<SiteReply>> ProjectBench::runBuild(const Request &Wanted,
                  PluginAssignments.end());
   Command.insert(Command.end(), {"sh", "-c", Options.Build});
   Result<std::vector<SiteReply>> Replies =
-      runRequest(Wanted, "--build", Command);
+      runRequest(Wanted, "--build", Command, Until);
   for (const std::string &Path : Watch->made())
     Watch->backdate(Path);
   if (!Replies) {
@@ -159,16 +174,19 @@ Result<std::vector<SiteReply>> ProjectBench::runBuild(const Request &Wanted,
 }
 
 Result<std::vector<SiteReply>> ProjectBench::rebuild(const Request &Wanted,
-                                                     const NameTest &Changes) {
+                                                     const NameTest &Changes,
+                                                     double Until) {
   if (const Status Back = Store->install(Store->latest()); !Back)
     return Back.failure();
   std::map<std::string, std::filesystem::file_time_type> Before;
   for (const auto &[Path, Names] : Targets)
-    if (!IsSurveyed && !Names.contains(""))
+    if (!Surveyed && !Names.contains(""))
       Before[Path] = timeOf(Path);
   Paths Made;
   Result<std::vector<SiteReply>> Replies = withRetries([&] {
-    auto Attempt = runBuild(Wanted, dueTargets(Changes));
+    if (seconds() >= Until)
+      return Result(std::vector<SiteReply>());
+    auto Attempt = runBuild(Wanted, dueTargets(Changes), Until);
     Made.merge(Watch->made());
     return Attempt;
   });
@@ -183,9 +201,10 @@ Result<std::vector<SiteReply>> ProjectBench::rebuild(const Request &Wanted,
     if (const auto Reply =
             std::ranges::find(*Replies, Own.Where, &SiteReply::Where);
         Reply != Replies->end())
-      Applied[Own.Where] =
-          Reply->Refusal.empty() ? serialize(Own.Edits, Wanted.Layout) : "";
-  if (const Status Kept = Store->keep(Made, !IsSurveyed); !Kept)
+      Applied[Own.Where] = Reply->Refusal.empty() && !Own.Wanted.Count
+                               ? serialize(Own.Edits, Wanted.Layout)
+                               : "";
+  if (const Status Kept = Store->keep(Made, !Surveyed); !Kept)
     return Kept.failure();
   return Replies;
 }
@@ -201,14 +220,15 @@ Status ProjectBench::supplyPlugin() {
     const Result<std::string> Path = Plugin ? plainPathTo(*Plugin) : Plugin;
     if (!Path)
       return Path.failure();
+    const std::string Marked =
+        std::string(*Path).replace(Path->rfind('/'), 1, SUPPLIED_MARK);
     PluginAssignments.push_back(
-        IsRust ? RUST_PLUGIN_VARIABLE "=" + *Path
-               : concat("CCC_OVERRIDE_OPTIONS=# +--start-no-unused-arguments "
-                        "+-fplugin=",
-                        *Path, " +--end-no-unused-arguments"));
+        IsRust ? RUST_PLUGIN_VARIABLE "=" + Marked
+               : concat(CLANG_PLUGIN_VARIABLE "=# +--start-no-unused-arguments "
+                                              "+-fplugin=",
+                        Marked, " +--end-no-unused-arguments"));
   }
-  std::cerr << "optsched: the build does not load the plugin, so the compiler "
-               "is told to; see `optsched flags` for later builds\n";
+  PluginAssignments.emplace_back(SUPPLIED_VARIABLE "=1");
   return {};
 }
 
@@ -226,7 +246,9 @@ Status ProjectBench::addTargets(const Paths &Files, const NameTest &IsWanted) {
   return {};
 }
 
-Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
+/// Makes all that holds a wanted function, and learns which files those are.
+Result<std::vector<SiteReply>>
+ProjectBench::buildFirst(const Request &Wanted, const NameTest &IsWanted) {
   Paths Files = Watch->examined();
   Files.merge(Watch->made());
   // An image follows from its program, and data must not be made again. Only a
@@ -239,44 +261,98 @@ Result<std::vector<Site>> ProjectBench::survey(const NameTest &IsWanted) {
     if (Replies && Store->empty()) {
       if (const Status Added = addTargets(*Due, IsWanted); !Added)
         return Added.failure();
-      Replies = rebuild({}, anyName);
+      const Stopwatch Building;
+      Replies = rebuild(Wanted, anyName);
+      Cost.Build = Cost.Restore = Building.seconds();
     }
-  if (Replies && Replies->empty() && !Store->empty()) {
-    if (const Status Supplied = supplyPlugin(); !Supplied)
-      return Supplied.failure();
-    Replies = rebuild({}, anyName);
-    // A rustc that may load plugins mangles names differently.
-    Files = Watch->made();
-    std::erase_if(Files, isImage);
-    if (const Status Added = addTargets(Files, IsWanted); !Added)
-      return Added.failure();
+  // A rustc that may load plugins mangles names differently.
+  Files = Watch->made();
+  std::erase_if(Files, isImage);
+  if (const Status Added = addTargets(Files, IsWanted); !Added)
+    return Added.failure();
+  return Replies;
+}
+
+Result<std::vector<SiteReply>>
+ProjectBench::survey(const NameTest &IsWanted,
+                     const std::vector<std::string> &Offered) {
+  Result<GeneratorPool> Pool = GeneratorPool::create(*this);
+  if (!Pool)
+    return Pool.failure();
+  Generators.emplace(std::move(*Pool));
+  const Request Wanted{.Offered = Offered,
+                       .GeneratorFolder = Generators->folder()};
+  const Status CanSupply = supplyPlugin();
+  Result<std::vector<SiteReply>> Replies = buildFirst(Wanted, IsWanted);
+  const auto Count = [&](bool IsSupplied) {
+    return Replies ? std::ranges::count(*Replies, IsSupplied,
+                                        &SiteReply::IsSupplied)
+                   : 0;
+  };
+  // A build that loads the plugin for some files means to leave out the rest.
+  if (Count(false)) {
+    PluginAssignments.clear();
+    if (Count(true))
+      Replies = rebuild(Wanted, anyName);
+  } else if (Count(true)) {
+    std::cerr
+        << "optsched: the build does not load the plugin, so the compiler "
+           "is told to; see `optsched flags` for later builds\n";
   }
   if (!Replies)
-    return Replies.failure();
+    return Replies;
   if (Store->empty())
     return fail("--build remade no program that holds a wanted function; it "
                 "must run Make, Ninja, cargo or a script on this machine");
+  if (Replies->empty() && !CanSupply)
+    return CanSupply.failure();
   if (Replies->empty())
     return fail("the plugin never ran in --build; it needs an optimising build "
                 "by a clang or rustc of the plugin's LLVM version, which "
                 "--llvm names");
-  IsSurveyed = true;
+  Surveyed = Store->latest();
   // The others are only read by the build.
   std::erase_if(Targets,
                 [](const auto &Own) { return !isBackdated(Own.first); });
-  std::set<Site> Sites;
-  for (const SiteReply &Answer : *Replies)
-    if (IsWanted(Answer.Where.Function))
-      Sites.insert(Answer.Where);
-  return std::vector(Sites.begin(), Sites.end());
+  std::erase_if(*Replies, [&](const SiteReply &Answer) {
+    return !IsWanted(Answer.Where.Function) ||
+           Answer.Where.Function.starts_with("optsched.");
+  });
+  Generators->learn(*Replies);
+  return Replies;
 }
 
-Result<std::vector<SiteReply>> ProjectBench::ask(const Request &Wanted) {
-  return rebuild(Wanted, [&](const std::string &Name) {
-    return std::ranges::any_of(Wanted.Tasks, [&](const Task &T) {
-      return T.Wanted.Count && T.Where.Function == Name;
-    });
-  });
+Status ProjectBench::warmUp() {
+  const Result<double> Seconds = Runs->warmUp(Surveyed, StockMishaps);
+  if (!Seconds)
+    return Seconds.failure();
+  Cost.Run = *Seconds;
+  return {};
+}
+
+Result<std::unique_ptr<Track>>
+ProjectBench::openSlices(std::vector<HotSite> &Sites) {
+  Result<std::unique_ptr<Track>> Slices =
+      openSliceRuns(*this, *Generators, Sites, Options,
+                    {[this](const std::string &Assignment) {
+                       return Runs->runWith(Assignment, Surveyed, StockMishaps);
+                     },
+                     Cost.Run});
+  if (Slices)
+    ReadyStock = Surveyed;
+  return Slices;
+}
+
+Result<std::vector<SiteReply>> ProjectBench::ask(const Request &Wanted,
+                                                 double Until) {
+  return rebuild(
+      Wanted,
+      [&](const std::string &Name) {
+        return std::ranges::any_of(Wanted.Tasks, [&](const Task &T) {
+          return T.isQuestion() && T.Where.Function == Name;
+        });
+      },
+      Until);
 }
 
 Result<ProgramRef> ProjectBench::make(const Request &Wanted) {
@@ -298,7 +374,7 @@ Result<ProgramRef> ProjectBench::make(const Request &Wanted) {
   if (const auto Missed = std::ranges::find_if(Wanted.Tasks, IsDue);
       Missed != Wanted.Tasks.end())
     return fail("--build did not compile the same ",
-                demangle(Missed->Where.Function),
+                quoteFunction(Missed->Where.Function),
                 " again; was its source changed, or does a cache hold it?");
   return Store->latest();
 }
@@ -318,6 +394,8 @@ ProjectBench::raceOnce(std::span<const ProgramRef> Field, uint32_t StackPlace) {
 
 Status ProjectBench::restore() {
   // This build's own watcher would take their claims for another tuning's.
+  Line.setActivity("building as usual");
+  Generators.reset();
   Runs.reset();
   Store.reset();
   catchInterruptions();

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timing/ProjectRuns.h"
+#include "Timing/Meter.h"
 #include "optsched/Support/Text.h"
 
 #include <iostream>
@@ -25,21 +26,29 @@ Status ProjectRuns::runUnder(std::vector<std::string> Command) {
 }
 
 Result<Reading> ProjectRuns::run(const ProgramRef &Runner,
-                                 std::optional<size_t> Padding) {
+                                 std::optional<size_t> Padding,
+                                 const std::vector<std::string> &Assignments) {
   if (const Status Ready = Store.install(Runner); !Ready)
     return Ready.failure();
   std::vector<std::string> Command = Prefix;
+  Command.insert(Command.end(), Assignments.begin(), Assignments.end());
   Command.insert(Command.end(), {"OPTSCHED_STACK_PADDING=" +
                                      std::string(Padding.value_or(0), '.'),
                                  "sh", "-c", Options.Run});
+  const Result<Meter> Gauge = Meter::open(Options.Kind);
+  if (!Gauge)
+    return Gauge.failure();
+  const double Before = Gauge->read();
   const Result<CommandRun> Run =
       Benchmark.run("--run", Command, StockSeconds, Padding.has_value());
+  const double Spent = Gauge->read() - Before;
   if (!Run)
     return Run.failure();
   if (const Status Same = Store.checkInstalled(); !Same)
     return Same.failure();
   LastSeconds = Run->Seconds;
-  return Reader.read(*Run);
+  return Reader.read(*Run,
+                     Options.Kind == Measure::Time ? Run->Seconds : Spent);
 }
 
 Result<Reading> ProjectRuns::runStock(const ProgramRef &Stock,
@@ -83,16 +92,31 @@ std::string ProjectRuns::faultIn(const std::string &Results,
                     : "");
 }
 
+Result<double> ProjectRuns::warmUp(const ProgramRef &Stock,
+                                   unsigned &StockMishaps) {
+  while (StockRuns < FirstRuns)
+    if (const auto Read = withRetries([&] {
+          Result<Reading> Attempt = runStock(Stock, std::nullopt, StockMishaps);
+          StockMishaps += !Attempt;
+          return Attempt;
+        });
+        !Read)
+      return fail("with stock's code, ", Read.message());
+  return LastSeconds;
+}
+
+Status ProjectRuns::runWith(const std::string &Assignment,
+                            const ProgramRef &Stock, unsigned &StockMishaps) {
+  const Result<Reading> Read = run(Stock, std::nullopt, {Assignment});
+  const std::string Fault =
+      Read ? faultIn(Read->Results, Stock, StockMishaps) : Read.message();
+  return Fault.empty() ? Status() : fail(Fault);
+}
+
 Result<std::vector<Lap>> ProjectRuns::race(std::span<const ProgramRef> Field,
                                            uint32_t StackPlace,
                                            unsigned &StockMishaps) {
   std::vector<Lap> Laps(Field.size());
-  while (StockRuns < FirstRuns)
-    if (const auto Read = runStock(Field[0], std::nullopt, StockMishaps);
-        !Read) {
-      Laps[0].Fault = Read.message();
-      return Laps;
-    }
   // The cache line differs from race to race, anywhere in a page.
   const size_t Padding =
       (Random() % 64 * StackPlaceCount + StackPlace) * StackPlaceStep;

@@ -5,9 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timing/Race.h"
-#include "Commands.h"
+#include "Timing/Meter.h"
 #include "optsched/Support/Archive.h"
-#include "optsched/Support/Clock.h"
 #include "optsched/Support/Files.h"
 #include "optsched/Tune/Subject.h"
 
@@ -57,6 +56,9 @@ Status runRace(const RaceOptions &Options) {
   const auto Card = deserialize<RaceCard>(Bytes ? *Bytes : "");
   if (!Card)
     return fail("only `optsched tune` and `compare` start races");
+  const Result<Meter> Gauge = Meter::open(Card->Kind);
+  if (!Gauge)
+    return Gauge.failure();
   const size_t Count = Card->Libraries.size();
   std::vector<size_t> Turns(Count);
   std::iota(Turns.begin(), Turns.end(), 0);
@@ -81,10 +83,10 @@ Status runRace(const RaceOptions &Options) {
     std::vector<double> &Times = Found.Rounds.emplace_back(Count);
     for (const size_t I : Turns) {
       srand(Found.Rounds.size());
-      const Stopwatch Watch;
+      const double Before = Gauge->read();
       Found.Digests[I] =
           callAt(StackPlace, Entries[I], Card->Repeats, Found.Digests[I]);
-      Times[I] = std::log(std::max(Watch.seconds(), 1e-9) /
+      Times[I] = std::log(std::max(Gauge->read() - Before, 1e-9) /
                           static_cast<double>(Card->Repeats));
     }
   }

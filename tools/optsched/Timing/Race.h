@@ -10,9 +10,7 @@
 #ifndef OPTSCHED_TOOL_TIMING_RACE_H
 #define OPTSCHED_TOOL_TIMING_RACE_H
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "Commands.h"
 
 namespace optsched {
 
@@ -23,13 +21,16 @@ struct RaceCard {
   uint64_t Repeats = 1;
   /// For each round, the stack's place in a cache line.
   std::vector<uint32_t> StackPlaces{0};
+  Measure Kind = Measure::Time;
 
-  void fields(auto &Visit) { Visit(Entry, Libraries, Repeats, StackPlaces); }
+  void fields(auto &Visit) {
+    Visit(Entry, Libraries, Repeats, StackPlaces, Kind);
+  }
 };
 
 /// Replaces the card in its file.
 struct RaceResult {
-  /// For each round and library, the logarithm of a call's seconds.
+  /// For each round and library, the logarithm of a call's measure.
   std::vector<std::vector<double>> Rounds;
   /// For each library, what the first call returned, and a digest of all.
   std::vector<uint64_t> Checksums;

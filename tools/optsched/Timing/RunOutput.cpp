@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timing/RunOutput.h"
+#include "Timing/CargoBench.h"
 #include "Timing/GoogleBenchmark.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Text.h"
@@ -53,6 +54,7 @@ OutputReader::Search::findIn(std::string_view Output, size_t MostGroups) {
 Result<OutputReader> OutputReader::create(const TimingOptions &Options) {
   OutputReader Reader;
   Reader.HigherIsBetter = Options.HigherIsBetter;
+  Reader.Kind = Options.Kind;
   for (const auto &[Text, Into] : {std::pair(&Options.Metric, &Reader.Metric),
                                    {&Options.Checksum, &Reader.Checksum}})
     try {
@@ -64,18 +66,16 @@ Result<OutputReader> OutputReader::create(const TimingOptions &Options) {
   return Reader;
 }
 
-Result<Reading> OutputReader::read(const CommandRun &Run) {
+Result<Reading> OutputReader::read(const CommandRun &Run, double OwnMeasure) {
   Reading Read;
   std::vector<double> Measures;
   const char *Rest = Run.Output.data();
   for (const std::string_view Match : Metric
                                           ? Metric->findIn(Run.Output, 1)
                                           : std::vector<std::string_view>()) {
-    std::string Text(Match);
-    std::erase(Text, ',');
-    Measures.push_back(std::strtod(Text.c_str(), nullptr));
+    Measures.push_back(readMeasure(std::string(Match)));
     if (!std::isfinite(std::log(Measures.back())))
-      return fail("the measure is ", quote(Text), ", not a positive number");
+      return fail("the measure is ", quote(Match), ", not a positive number");
     Read.Results.append(Rest, std::max(Rest, Match.data())) +=
         ExpectedOutput::MeasureMark;
     Rest = std::max(Rest, Match.data() + Match.size());
@@ -84,13 +84,21 @@ Result<Reading> OutputReader::read(const CommandRun &Run) {
   if (Metric && Measures.empty())
     return fail("--metric matches nothing in the output: ", quote(Run.Output));
 
-  const Result<std::vector<double>> Times = takeBenchmarkTimes(Read.Results);
+  const Result<std::vector<double>> Times =
+      takeBenchmarkTimes(Read.Results, Kind == Measure::CpuTime);
+  std::vector<double> Reported = takeCargoBenchTimes(Read.Results);
   if (!Metric && !Times)
     return Times.failure();
-  if (!Metric)
-    Measures = Times->empty() ? std::vector{Run.Seconds} : *Times;
-  for (const double Measure : Measures)
-    Read.LogTime += (HigherIsBetter ? -1 : 1) * std::log(Measure) /
+  if (!Metric) {
+    // A harness fills its time, however fast the code is.
+    if (Kind != Measure::Time &&
+        (!Reported.empty() || (Kind == Measure::Cycles && !Times->empty())))
+      return fail("this harness reports no such measure; leave out --measure");
+    Reported.insert(Reported.end(), Times->begin(), Times->end());
+    Measures = Reported.empty() ? std::vector{OwnMeasure} : Reported;
+  }
+  for (const double Each : Measures)
+    Read.LogTime += (HigherIsBetter ? -1 : 1) * std::log(Each) /
                     static_cast<double>(Measures.size());
 
   if (Checksum) {

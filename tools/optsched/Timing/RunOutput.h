@@ -16,8 +16,8 @@
 namespace optsched {
 
 struct Reading {
-  /// Of the metric's geometric mean, else that of Google Benchmark's times,
-  /// else the run's own time. Less is better.
+  /// Of the metric's geometric mean, else that of a harness's times,
+  /// else the run's own measure. Less is better.
   double LogTime = 0;
   /// The checksum's matches, one on each line. Without that pattern, all of the
   /// output but the measure.
@@ -28,7 +28,7 @@ class OutputReader {
 public:
   static Result<OutputReader> create(const TimingOptions &Options);
 
-  Result<Reading> read(const CommandRun &Run);
+  Result<Reading> read(const CommandRun &Run, double OwnMeasure);
 
 private:
   struct Search {
@@ -45,6 +45,7 @@ private:
   std::optional<Search> Metric;
   std::optional<Search> Checksum;
   bool HigherIsBetter = false;
+  Measure Kind = Measure::Time;
 };
 
 } // namespace optsched

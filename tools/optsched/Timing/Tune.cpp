@@ -1,82 +1,21 @@
-//===- Tune.cpp - Tuning by the clock -------------------------------------===//
+//===- Tune.cpp - optsched tune -------------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Timing/Workbench.h"
-#include "optsched/Config/Lexer.h"
+#include "Timing/HotSites.h"
 #include "optsched/Support/Symbols.h"
 #include "optsched/Support/Text.h"
+#include "optsched/Tune/EntryUpdate.h"
 #include "optsched/Tune/Tuner.h"
-
 #include <filesystem>
-#include <iomanip>
 #include <iostream>
-#include <random>
 
 namespace optsched {
 
-static Result<TunedFile> readTuned(const std::string &Path) {
-  if (!pathExists(Path))
-    return TunedFile();
-  const Result<std::string> Bytes = readFile(Path, MaxConfigBytes);
-  if (!Bytes)
-    return Bytes.failure();
-  return parseTunedFile(*Bytes, Path);
-}
-
-static bool isNamed(const std::string &Mangled, const std::string &Given) {
-  // Fortran adds an underscore.
-  return FunctionName(Mangled).matches(Given) || Given + "_" == Mangled;
-}
-
-static Result<std::vector<HotSite>> findHotSites(Workbench &Bench,
-                                                 const TimingOptions &Options) {
-  constexpr double LeastShare = 0.03;
-  constexpr size_t MostSites = 8;
-  const bool IsGiven = !Options.Functions.empty();
-  const Result<Shares> Hot = IsGiven ? Shares()
-                             : Options.Profile.empty()
-                                 ? Bench.sample()
-                                 : readProfile(Options.Profile);
-  if (!Hot)
-    return Hot.failure();
-  Shares Unmangled;
-  for (const auto &[Name, Share] : *Hot)
-    if (Name.starts_with("_ZN"))
-      Unmangled[FunctionName(Name).Bare] += Share;
-  const auto ShareOf = [&](const std::string &Name) -> double {
-    for (const std::string &Given : Options.Functions)
-      if (isNamed(Name, Given))
-        return 1;
-    if (Hot->contains(Name))
-      return Hot->at(Name);
-    // rustc mangles in this way once it is given the plugin.
-    const auto Legacy = Name.starts_with("_R")
-                            ? Unmangled.find(FunctionName(Name).Bare)
-                            : Unmangled.end();
-    return Legacy == Unmangled.end() ? 0 : Legacy->second;
-  };
-  const auto Sites = Bench.survey(
-      [&](const std::string &Name) { return ShareOf(Name) >= LeastShare; });
-  if (!Sites)
-    return Sites.failure();
-  for (const std::string &Given : Options.Functions)
-    if (std::ranges::none_of(
-            *Sites, [&](const Site &S) { return isNamed(S.Function, Given); }))
-      return fail("no function named ", quote(Given),
-                  " was compiled; it may have been inlined");
-  std::vector<HotSite> Found;
-  for (const Site &Where : std::set(Sites->begin(), Sites->end()))
-    Found.push_back({Where, ShareOf(Where.Function)});
-  if (Found.empty())
-    return fail("no function of this build takes ", LeastShare * 100,
-                "% of the time; name some with --function");
-  std::ranges::sort(Found, std::greater(), &HotSite::Share);
-  if (!IsGiven)
-    Found.resize(std::min(Found.size(), MostSites));
-  return Found;
+static Result<TunedFile> readIfPresent(const std::string &Path) {
+  return pathExists(Path) ? readTunedFile(Path) : TunedFile();
 }
 
 namespace {
@@ -89,9 +28,11 @@ public:
   Status run(const TunedFile &Earlier);
 
 private:
-  Status findStartingPoints(const TunedFile &Earlier);
-  TunedEntry entryOf(const Schedule &Edits, const Estimate &Time) const;
-  Result<bool> save(const Tuned &Found);
+  Result<double> budgetFor(double Needed);
+  void chooseTrack();
+  void showSites() const;
+  Measured measuredAs(const Estimate &Time) const;
+  Result<bool> save(const Tuned &Found, const KnownEntries &Known);
   void showRound(const Progress &Now);
   void showFault(const Variant &Edits, const std::string &Fault);
   Status report(const Tuned &Found, bool WasSaved);
@@ -99,127 +40,103 @@ private:
   Workbench &Bench;
   const TimingOptions &Options;
   std::vector<HotSite> Sites;
-  /// What the user is told of changes to the file's earlier entries.
-  std::string Changes;
+  std::unique_ptr<Track> Slices;
   std::vector<Progress> Rounds;
-  double LastShown = 0;
   size_t Faults = 0;
 };
 } // namespace
 
-/// Asks for each function's untuned code, and whether its entry still applies.
-Status Tuning::findStartingPoints(const TunedFile &Earlier) {
-  Request Wanted;
-  for (const HotSite &Hot : Sites) {
-    const auto Old = Earlier.find(Hot.Where);
-    Wanted.Tasks.push_back(
-        {Hot.Where,
-         Old == Earlier.end() ? Schedule() : Old->second.Edits,
-         {.Count = 1, .HasOrdinary = true, .FollowsSelection = true}});
+/// \p Needed is the least that the rest takes.
+Result<double> Tuning::budgetFor(double Needed) {
+  // The first build counts only if it leaves enough time.
+  if (Bench.seconds() + Needed > Options.Budget)
+    Bench.Line.restartAt(Bench.seconds() -
+                         std::exchange(Bench.FirstBuildSeconds, 0));
+  const double Least = Bench.seconds() + Needed;
+  if (Options.Budget == 0 || Least <= Options.Budget)
+    return Options.Budget;
+  if (!Options.HasOwnBudget)
+    return 2 * Least;
+  // With a margin, since the next try measures everything anew.
+  return fail("--budget ", Options.Budget,
+              " is too small; the least that will do is ",
+              std::ceil(1.15 * Least), ", since a build takes ",
+              std::round(10 * Bench.Cost.Build) / 10, " s and a run ",
+              std::round(1000 * Bench.Cost.Run) / 1000, " s");
+}
+
+void Tuning::chooseTrack() {
+  Result<std::unique_ptr<Track>> Opened = Options.TakesWholeRuns
+                                              ? std::unique_ptr<Track>()
+                                              : Bench.openSlices(Sites);
+  if (Opened)
+    Slices = std::move(*Opened);
+  else
+    std::cerr << "optsched: each candidate takes a build and whole runs, since "
+              << Opened.message() << "\n";
+  // Each function's proof then needs builds and runs of its own.
+  const double ProofSeconds =
+      2 * LayoutCount * Bench.Cost.Build + 4 * LeastRuns * Bench.Cost.Run;
+  while (!Slices && Options.Functions.empty() && Options.Budget > 0 &&
+         Sites.size() > 1 &&
+         ProofSeconds * static_cast<double>(Sites.size()) >
+             Options.Budget / 3) {
+    std::cerr << "optsched: the budget leaves no time for "
+              << quoteFunction(Sites.back().Where.Function) << "\n";
+    Sites.pop_back();
   }
-  Result<std::vector<SiteReply>> Replies = Bench.ask(Wanted);
-  if (!Replies)
-    return Replies.failure();
-  // A compile makes one form of a function, so an entry for another form than
-  // the untuned one takes a second.
-  bool AsksAgain = false;
-  for (size_t I = 0; I < Sites.size(); ++I) {
-    Task &Own = Wanted.Tasks[I];
-    if (const auto Reply =
-            std::ranges::find(*Replies, Own.Where, &SiteReply::Where);
-        Reply != Replies->end() && !Reply->Offspring.empty())
-      Sites[I].Untuned = Reply->Offspring.front().Edits;
-    Own.Wanted.Parents = {{Own.Edits}};
-    AsksAgain |=
-        Earlier.contains(Own.Where) && Own.Edits.Form != Sites[I].Untuned.Form;
-  }
-  if (AsksAgain)
-    Replies = Bench.ask(Wanted);
-  if (!Replies)
-    return Replies.failure();
-  for (HotSite &Hot : Sites) {
-    const std::string Name = quote(demangle(Hot.Where.Function));
-    const auto Reply =
-        std::ranges::find(*Replies, Hot.Where, &SiteReply::Where);
-    if (Reply == Replies->end())
-      return fail("the code of ", Name, " changed while it was being tuned");
-    if (Earlier.contains(Hot.Where) && Reply->Refusal.empty())
-      Hot.Known = Reply->Recorded;
-    std::cerr << "Tuning " << Name
+}
+
+void Tuning::showSites() const {
+  for (const HotSite &Hot : Sites)
+    std::cerr << "Tuning " << quoteFunction(Hot.Where.Function)
               << (Options.Functions.empty()
                       ? concat(", ", std::lround(Hot.Share * 100),
                                "% of the time")
                       : "")
-              << (Hot.Known ? ", from its entry" : "")
-              << (Earlier.contains(Hot.Where) && !Hot.Known
-                      ? ", whose entry is stale: " + Reply->Refusal
-                      : "")
+              << (!Hot.Known.empty() ? ", from its entry"
+                  : Hot.Precursor    ? ", from the entry for its earlier code"
+                                     : "")
               << "\n";
-  }
-  return {};
 }
 
-TunedEntry Tuning::entryOf(const Schedule &Edits, const Estimate &Time) const {
+Measured Tuning::measuredAs(const Estimate &Time) const {
   const auto Scaled = [](double Ratio) -> uint32_t {
     return std::lround(std::min(Ratio, 1000.0) * Measured::Unit);
   };
-  return {Edits,
-          {processorName(Options), Scaled(Time.ratio()),
-           Scaled(Time.lowRatio()), Scaled(Time.highRatio())}};
+  return {processorName(Options), Scaled(Time.ratio()), Scaled(Time.lowRatio()),
+          Scaled(Time.highRatio())};
 }
 
 /// Returns whether the file has changed. Reads it again, since another target
 /// may have been tuned meanwhile.
-Result<bool> Tuning::save(const Tuned &Found) {
-  const Result<TunedFile> Before = readTuned(Options.Output);
-  if (!Before)
-    return Before.failure();
-  TunedFile File = *Before;
+Result<bool> Tuning::save(const Tuned &Found, const KnownEntries &Known) {
+  Result<TunedFile> File = readIfPresent(Options.Output);
+  if (!File)
+    return File.failure();
+  const std::string Before = formatTunedFile(*File);
+  EntryUpdate Update{
+      *File, measuredAs(Found.Measured.value_or(Gain()).OverStock.Time)};
   for (size_t I = 0; I < Sites.size(); ++I) {
-    const HotSite &Hot = Sites[I];
-    const std::optional<Schedule> &Edits = Found.Entries[I];
-    const std::string Name = quote(demangle(Hot.Where.Function));
-    if (Edits != Hot.Known && File.erase(Hot.Where))
-      Changes += concat(Edits ? "Replaced" : "Removed", " the entry of ", Name,
-                        Edits ? ".\n"
-                              : ", which was wrong, or slower than what now "
-                                "takes its place.\n");
-    if (Edits && Edits != Hot.Known)
-      File[Hot.Where] =
-          entryOf(*Edits, Found.Measured.value_or(Gain()).OverStock.Time);
-
-    const auto IsUnused = [&](const TunedFile::value_type &Old) {
-      return (Old.first == Hot.Where && !Hot.Known && !Edits) ||
-             (Old.first.differsOnlyInCode(Hot.Where) &&
-              !std::ranges::count(Sites, Old.first, &HotSite::Where));
-    };
-    if (const size_t Unused = Options.Prunes
-                                  ? std::erase_if(File, IsUnused)
-                                  : std::ranges::count_if(File, IsUnused))
-      Changes += concat(Options.Prunes ? "Removed" : "Kept", " the entries of ",
-                        Name, " that this build cannot use: ", Unused,
-                        Options.Prunes ? ".\n" : ". --prune removes them.\n");
+    Update.apply(Sites[I].Where, Known[I], Found.Rulings[I]);
+    Update.sweep(Sites[I].Where, Sites, Options.Prunes);
   }
-  if (File == *Before)
-    return false;
+  const std::string After = formatTunedFile(*File);
   if (const Status Written =
-          writeUsersFile(Options.Output, formatTunedFile(File));
+          After == Before ? Status() : writeUsersFile(Options.Output, After);
       !Written)
     return Written.failure();
-  return true;
+  std::cerr << Update.Changes;
+  return After != Before;
 }
 
 void Tuning::showRound(const Progress &Now) {
-  const bool IsNews =
-      Rounds.empty() || Rounds.back().Confirmed != Now.Confirmed;
+  Bench.Line.setStanding(concat(Now.Candidates, " candidates, leading ",
+                                percentChange(Now.Leading), ", confirmed ",
+                                percentChange(Now.Confirmed)),
+                         /*IsNews=*/Rounds.empty() ||
+                             Rounds.back().Confirmed != Now.Confirmed);
   Rounds.push_back(Now);
-  if (!IsNews && Now.Seconds - LastShown < Options.Budget / 12)
-    return;
-  LastShown = Now.Seconds;
-  std::cerr << concat(std::setw(5), std::lround(Now.Seconds), " s ",
-                      std::setw(5), Now.Candidates, " candidates   leading ",
-                      percentChange(Now.Leading), "   confirmed ",
-                      percentChange(Now.Confirmed), "\n");
 }
 
 void Tuning::showFault(const Variant &Edits, const std::string &Fault) {
@@ -229,8 +146,11 @@ void Tuning::showFault(const Variant &Edits, const std::string &Fault) {
     return;
   TunedFile Entries;
   for (size_t I = 0; I < Sites.size(); ++I)
-    Entries[Sites[I].Where] = entryOf(Edits[I], {});
-  if (std::ranges::equal(Edits, Sites, {}, {}, &HotSite::Untuned))
+    Entries.push_back({Sites[I].Where, Edits[I], measuredAs({})});
+  if (std::ranges::equal(Edits, Sites,
+                         [](const Schedule &Own, const HotSite &Hot) {
+                           return Own.empty() || Own == Hot.Untuned;
+                         }))
     std::cerr << "  It is the code that the plugin gives without tuning.\n";
   std::cerr << (std::ranges::any_of(Edits, &Schedule::relinks)
                     ? "  It reassociates, which fast maths allows. No later "
@@ -253,6 +173,7 @@ Status Tuning::report(const Tuned &Found, bool WasSaved) {
   Record["time_over_untuned"] =
       ratiosOf(Found.Measured.value_or(Gain()).OverUntuned.Time);
   Record["candidates"] = Rounds.empty() ? 0 : Rounds.back().Candidates;
+  Record["in_slices"] = Slices != nullptr;
   Record["wrong_candidates"] = Faults;
   Record["interrupted"] = !Found.Ending;
   Record["seconds"] = Bench.seconds();
@@ -269,12 +190,16 @@ Status Tuning::report(const Tuned &Found, bool WasSaved) {
   else
     Text += "No candidate was clearly faster than the code without tuning.\n";
   for (size_t I = 0; I < Sites.size(); ++I) {
-    const bool HasEntry = Found.Entries[I].has_value();
+    const bool HasEntry =
+        Found.Rulings[I].New || !Found.Rulings[I].Standing.empty();
     Record["functions"].push_back({{"function", Sites[I].Where.Function},
                                    {"share", Sites[I].Share},
                                    {"changed", HasEntry}});
     Text += concat(HasEntry ? "  tuned  " : "  untuned  ",
-                   quote(demangle(Sites[I].Where.Function)), "\n");
+                   quoteFunction(Sites[I].Where.Function), "\n");
+    if (Slices && Found.Rulings[I].New)
+      Text += concat("    against no tuning, in slices: ",
+                     describe(Found.Rulings[I].Proof), "\n");
   }
   if (Faults)
     Text += concat(Faults, " candidates were WRONG; see above.\n");
@@ -293,19 +218,42 @@ Status Tuning::run(const TunedFile &Earlier) {
   if (!Hot)
     return Hot.failure();
   Sites = std::move(*Hot);
-  if (Status Begun = findStartingPoints(Earlier); !Begun)
-    return Begun;
-  const Tuned Found = tune(
-      Bench, {Sites, Options.Budget, std::random_device{}(), Options.IsPlacebo,
-              [this](const Progress &Now) { showRound(Now); },
-              [this](const Variant &Edits, const std::string &Fault) {
-                showFault(Edits, Fault);
-              }});
+  if (Status Ran = Bench.warmUp(); !Ran)
+    return Ran;
+  // A hopeless budget is refused before any more runs.
+  const Costs &Cost = Bench.Cost;
+  if (Options.Budget < 3 * LeastRuns * Cost.Run)
+    if (const auto Enough =
+            budgetFor(5 * LeastRuns * Cost.Run + 4 * Cost.Build);
+        !Enough)
+      return Enough.failure();
+
+  chooseTrack();
+  std::vector<Site> Places(Sites.size());
+  std::ranges::transform(Sites, Places.begin(), &HotSite::Where);
+  WholeRuns Whole(Bench, std::move(Places), Options.IsPlacebo);
+  Track &Trials = Slices ? *Slices : Whole;
+  const double Began = Bench.seconds();
+  const Result<KnownEntries> Known = findStartingPoints(Trials, Sites, Earlier);
+  if (!Known)
+    return Known.failure();
+  TuningPlan Plan{Sites, 0, std::random_device{}(),
+                  std::bind_front(&Tuning::showRound, this),
+                  std::bind_front(&Tuning::showFault, this)};
+  const double SearchSeconds = Bench.seconds() - Began;
+  const Result<double> Budget =
+      budgetFor(SearchSeconds + leastSeconds(Bench, Trials, Whole, Plan));
+  if (!Budget)
+    return Budget.failure();
+  Plan.Budget = *Budget;
+  Bench.Line.expectEndAt(Plan.Budget);
+  showSites();
+
+  const Tuned Found = tune(Bench, Trials, Whole, Plan);
   const bool HasFailed = !Found.Ending && !Bench.isInterrupted();
-  const Result<bool> Saved = Options.IsPlacebo ? false : save(Found);
+  const Result<bool> Saved = Options.IsPlacebo ? false : save(Found, *Known);
   if (!Saved)
     return Saved.failure();
-  std::cerr << Changes;
   if (HasFailed && !*Saved)
     return Found.Ending;
   Status Told = report(Found, *Saved);
@@ -313,7 +261,7 @@ Status Tuning::run(const TunedFile &Earlier) {
 }
 
 Status runTune(const TimingOptions &Options) {
-  const Result<TunedFile> Earlier = readTuned(Options.Output);
+  const Result<TunedFile> Earlier = readIfPresent(Options.Output);
   if (!Earlier)
     return Earlier.failure();
   const std::string Target = std::filesystem::weakly_canonical(Options.Output);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Timing/Workbench.h"
+#include "Timing/Meter.h"
 #include "optsched/Support/Installation.h"
 #include "optsched/Support/LineFile.h"
 #include "optsched/Support/Symbols.h"
@@ -26,6 +27,8 @@ Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
   if (Options.Entry.empty() == Options.Build.empty())
     return fail("give either --entry and a compiler's command after --, or "
                 "--build and --run");
+  if (const Result<Meter> Gauge = Meter::open(Options.Kind); !Gauge)
+    return Gauge.failure();
   const Result<Config> Loaded = loadAndWarn(Sources);
   if (!Loaded)
     return Loaded.failure();
@@ -51,6 +54,8 @@ Result<std::unique_ptr<Workbench>> Workbench::open(const TimingOptions &Options,
   for (const Finding &Printed : Loaded->Warnings)
     Bench->Warnings.insert("optsched: warning: " + Printed.Text);
   catchInterruptions();
+  Bench->Line.expectEndAt(Options.HasOwnBudget ? Options.Budget : 0);
+  Bench->Line.setActivity("building");
   if (const Status Prepared = Bench->prepare(); !Prepared)
     return Prepared.failure();
   return Bench;
@@ -91,14 +96,14 @@ Workbench::samplingPrefix(const std::string &Path) {
 
 void Workbench::passOnWarnings(const std::string &Output) {
   const std::lock_guard Lock(WarningMutex);
-  for (const std::string &Line : split(Output, '\n'))
-    if (Line.starts_with("optsched: warning") && Warnings.insert(Line).second)
-      std::cerr << Line << "\n";
+  for (const std::string &Text : split(Output, '\n'))
+    if (Text.starts_with("optsched: warning") && Warnings.insert(Text).second)
+      std::cerr << Text << "\n";
 }
 
 Result<std::vector<SiteReply>>
-Workbench::runRequest(Request Wanted, const std::string &Name,
-                      const std::vector<std::string> &Command) {
+Workbench::exchange(Request Wanted, const std::string &Path,
+                    const std::function<Result<std::string>()> &Compile) {
   Wanted.ConfigFolder = Settings.Folder;
   Wanted.Assignments.insert(Wanted.Assignments.begin(),
                             Settings.Assignments.begin(),
@@ -111,28 +116,46 @@ Workbench::runRequest(Request Wanted, const std::string &Name,
       !AnyTaskHas(&OffspringRequest::FollowsSelection))
     Wanted.Assignments.push_back(concat(
         "EFFORT=", Effort ? rowOf(*Effort).Name
-                   : AnyTaskHas(&OffspringRequest::HasOrdinary) ? "DEEP"
-                                                                : "AUTO"));
-  const ScratchFile File(newPath());
-  const ScratchFile Answers(repliesPath(File.Path));
-  if (const Status Written = writeRequest(File.Path, Wanted); !Written)
+                   : AnyTaskHas(&OffspringRequest::IsThorough) ? "DEEP"
+                                                               : "AUTO"));
+  const ScratchFile File(Path);
+  const ScratchFile Answers(repliesPath(Path));
+  if (const Status Written = writeRequest(Path, Wanted); !Written)
     return Written.failure();
-  std::vector<std::string> Line{"env", concat(RequestVariable, "=", File.Path)};
-  Line.insert(Line.end(), Command.begin(), Command.end());
-  const Result<CommandRun> Run = runCommand(Line);
-  if (!Run)
-    return Run.failure();
-  if (Run->Ending.ExitStatus != 0)
-    return describeFailure(Name, *Run);
-  passOnWarnings(Run->Output);
-  return readReplies(File.Path);
+  const Result<std::string> Output = Compile();
+  if (!Output)
+    return Output.failure();
+  passOnWarnings(*Output);
+  return readReplies(Path);
+}
+
+Deadline Workbench::deadlineAt(double Seconds) const {
+  return std::isinf(Seconds)
+             ? Deadline::never()
+             : Deadline(std::llround(1000 * (Seconds - seconds())));
+}
+
+Result<std::vector<SiteReply>>
+Workbench::runRequest(Request Wanted, const std::string &Name,
+                      const std::vector<std::string> &Command, double Until) {
+  const std::string Path = newPath();
+  return exchange(std::move(Wanted), Path, [&]() -> Result<std::string> {
+    std::vector<std::string> Words{"env", concat(RequestVariable, "=", Path)};
+    Words.insert(Words.end(), Command.begin(), Command.end());
+    Result<CommandRun> Run = runCommand(Words, deadlineAt(Until));
+    if (!Run)
+      return Run.failure();
+    if (Run->Ending.ExitStatus != 0)
+      return describeFailure(Name, *Run);
+    return std::move(Run->Output);
+  });
 }
 
 Status checkAccepted(const std::vector<SiteReply> &Replies) {
   for (const SiteReply &Answer : Replies)
     if (!Answer.Refusal.empty())
       return fail("the checker refused the edits of ",
-                  demangle(Answer.Where.Function), ": ", Answer.Refusal);
+                  quoteFunction(Answer.Where.Function), ": ", Answer.Refusal);
   return {};
 }
 
@@ -144,6 +167,9 @@ std::string programArguments(const TimingOptions &Options,
       Words.insert(Words.end(), {"--set", Assignment});
   if (Options.HigherIsBetter)
     Words.emplace_back("--higher-is-better");
+  if (Options.Kind != Measure::Time)
+    Words.emplace_back(Options.Kind == Measure::Cycles ? "--measure=cycles"
+                                                       : "--measure=cpu");
   if (Options.LlvmVersion)
     Words.push_back(concat("--llvm=", Options.LlvmVersion));
   for (const auto &[Name, Value] : {std::pair("--entry", &Options.Entry),

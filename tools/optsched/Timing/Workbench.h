@@ -10,7 +10,7 @@
 #include "Commands.h"
 #include "Timing/BenchmarkRunner.h"
 #include "Timing/HotFunctions.h"
-#include "optsched/Tune/Subject.h"
+#include "optsched/Tune/Population.h"
 
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -27,21 +27,39 @@ public:
 
   virtual Result<Shares> sample() = 0;
   /// The functions that later requests can change. Comes before any of them.
-  virtual Result<std::vector<Site>> survey(const NameTest &IsWanted) = 0;
+  /// Those that match one of \p Offered may get a generator.
+  virtual Result<std::vector<SiteReply>>
+  survey(const NameTest &IsWanted, const std::vector<std::string> &Offered) = 0;
+  /// Runs stock's code, after which the costs are known.
+  virtual Status warmUp() = 0;
+  /// A track of slices, or why there can be none. Null if whole runs are as
+  /// good. It may leave out minor sites.
+  virtual Result<std::unique_ptr<Track>> openSlices(std::vector<HotSite> &) = 0;
   /// Whether a build costs only code generation.
   virtual bool buildsCheaply() const = 0;
   /// Leaves the user's files as an ordinary build would.
   virtual Status restore() { return {}; }
 
-  double seconds() const override { return Watch.seconds(); }
+  double seconds() const override { return Line.seconds(); }
   bool isInterrupted() const override { return wasInterrupted(); }
+
+  /// A path that nothing has used.
+  std::string newPath();
+  /// Writes the request to \p Path, calls \p Compile, which returns what was
+  /// printed, and reads the replies.
+  Result<std::vector<SiteReply>>
+  exchange(Request Wanted, const std::string &Path,
+           const std::function<Result<std::string>()> &Compile);
+  Deadline deadlineAt(double Seconds) const;
+
+  ProgressLine Line;
+  /// What it took to bring the project up to date.
+  double FirstBuildSeconds = 0;
 
 protected:
   explicit Workbench(TimingOptions Options) : Options(std::move(Options)) {}
   virtual Status prepare() = 0;
 
-  /// A path that nothing has used.
-  std::string newPath();
   /// The loader and clang split their variables at spaces, so a path with one
   /// gets a link.
   Result<std::string> plainPathTo(const std::string &File);
@@ -49,10 +67,10 @@ protected:
   Result<std::string> preloadAssignment(const char *Library);
   /// Goes before a command, whose samples are then appended to \p Path.
   Result<std::vector<std::string>> samplingPrefix(const std::string &Path);
-  /// Runs \p Command under the request, and returns the replies.
+  /// Runs \p Command under the request, until \p Until seconds at most.
   Result<std::vector<SiteReply>>
   runRequest(Request Wanted, const std::string &Name,
-             const std::vector<std::string> &Command);
+             const std::vector<std::string> &Command, double Until = INFINITY);
 
   const TimingOptions Options;
 
@@ -62,7 +80,6 @@ private:
 
   std::mutex WarningMutex;
   std::set<std::string> Warnings;
-  Stopwatch Watch;
   std::optional<TemporaryFolder> Scratch;
   std::atomic<unsigned> PathCount = 0;
   ConfigSources Settings;

@@ -9,8 +9,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Watcher.h"
+#include "optsched/Tune/Versions.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,11 +40,23 @@ static bool isLld(void) {
                                strcmp(strrchr(Program, '/'), "/lld") == 0);
 }
 
+/// A command that loads the plugin is not given it again.
+static void keepOwnPlugin(int Count, char **Words) {
+  for (int I = 1; I < Count && getenv(SUPPLIED_VARIABLE); ++I)
+    if (fnmatch("*OptSched?(-+([0-9])).so*", Words[I], FNM_EXTMATCH) == 0 &&
+        !strstr(Words[I], SUPPLIED_MARK)) {
+      unsetenv(SUPPLIED_VARIABLE);
+      unsetenv(CLANG_PLUGIN_VARIABLE);
+      unsetenv(RUST_PLUGIN_VARIABLE);
+    }
+}
+
 /// glibc passes the program's arguments.
 __attribute__((constructor)) static void changeCommand(int Count,
                                                        char **Words) {
   if (!getenv(WATCH_VARIABLE) || !getenv(TIME_SHIFT_VARIABLE) || Count < 2)
     return;
+  keepOwnPlugin(Count, Words);
   if (isNamed("sccache") && Words[1][0] != '-')
     execvp(Words[1], Words + 1);
 

@@ -3,7 +3,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The watcher is preloaded into the user's build and runs. It is made of
-// FileTimes.c and Tools.c.
+// FileTimes.c, Tools.c and Versions.c.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +26,14 @@
 
 /// The seconds by which code is backdated. An ordinary build has none.
 #define TIME_SHIFT_VARIABLE "OPTSCHED_TIME_SHIFT"
+/// With this, clang changes its own command.
+#define CLANG_PLUGIN_VARIABLE "CCC_OVERRIDE_OPTIONS"
 /// A plugin for each crate that cargo compiles.
 #define RUST_PLUGIN_VARIABLE "OPTSCHED_RUST_PLUGIN"
+
+/// Comes before the name of a plugin that `optsched` supplies, so that it can
+/// be told from the build's own.
+#define SUPPLIED_MARK "/./"
 
 /// For fnmatch(): the files of code that no magic number tells. libtool's
 /// targets are text files that stand for its objects.
