@@ -101,7 +101,7 @@ void Population::record(const Heat &Own, std::span<const Lap> Laps) {
   const double OldBest = std::ranges::min(std::span(Leaders).first(OldCount),
                                           {}, &Contender::Change)
                              .Change;
-  Retested = std::min(OldBest, 0.0);
+  Retested = std::isinf(Leaders.front().Change) ? 0 : Leaders.front().Change;
   keep({});
   std::erase_if(Leaders,
                 [](const Contender &C) { return std::isinf(C.Change); });

@@ -48,7 +48,7 @@ public:
   void drop(const Schedule &Edits);
 
   const Individual &leader() const { return Leaders.front().Own; }
-  /// The part of the run time that the best earlier leader saved in the last
+  /// The part of the run time that the earlier leader saved in the last
   /// heat. A newcomer that wins one has mostly been lucky too.
   double gain() const { return -Scale * std::expm1(Retested); }
 

@@ -44,6 +44,12 @@ bool isRunnable(const std::string &Path) {
   return isImage(Path);
 }
 
+bool isLinkable(const std::string &Path) {
+  const std::string Start = firstBytes(Path);
+  return Start.starts_with("!<arch>\n") ||
+         (Start.starts_with(ELFMAG) && !isRunnable(Path));
+}
+
 BuildWatch::BuildWatch(std::string Folder)
     : Folder(std::move(Folder)), Shift(std::time(nullptr) - BackdatedStart) {}
 

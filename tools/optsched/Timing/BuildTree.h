@@ -54,6 +54,8 @@ bool isBackdated(const std::string &Path);
 bool isImage(const std::string &Path);
 /// Whether it is a program, a shared library or an image.
 bool isRunnable(const std::string &Path);
+/// An object or an archive, whose symbols a linker needs.
+bool isLinkable(const std::string &Path);
 
 /// The file that holds the symbols of a build's \p Target.
 std::string binaryBehind(const std::string &Target);

@@ -63,8 +63,8 @@ private:
   std::string Preload;
   /// Gives the plugin to a build that lacks it.
   std::vector<std::string> PluginAssignments;
-  /// The build's files that define wanted functions, with their names. A file
-  /// without symbols may define any, and has the empty name.
+  /// The build's files that define wanted functions, with their names. One
+  /// that shows no symbols, as a stripped program, has the empty name.
   std::map<std::string, NameSet> Targets;
   /// What the builds so far have done to each function.
   std::map<Site, std::string> Applied;
@@ -237,7 +237,7 @@ Status ProjectBench::addTargets(const Paths &Files, const NameTest &IsWanted) {
     const Result<std::vector<Symbol>> Defined = listSymbols(binaryBehind(Path));
     if (!Defined)
       return Defined.failure();
-    if (Defined->empty())
+    if (Defined->empty() && !isLinkable(Path))
       Targets[Path] = {""};
     for (const Symbol &Own : *Defined)
       if (IsWanted(Own.Name))

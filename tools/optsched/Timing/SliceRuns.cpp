@@ -12,6 +12,7 @@
 #include "optsched/Support/Text.h"
 #include "optsched/Tune/Slices.h"
 #include <iostream>
+#include <numeric>
 
 namespace optsched {
 
@@ -68,6 +69,8 @@ private:
                                      std::span<const Entrant> Field);
   Status race(std::span<const Heat> Heats, std::vector<Entrant> &Field,
               Laps &Outcome, const std::function<bool(size_t Runs)> &IsDone);
+  Status rankOnce(std::span<const Heat> Heats, std::vector<Entrant> &Field,
+                  Laps &Outcome, double Until);
 
   Workbench &Bench;
   GeneratorPool &Generators;
@@ -246,6 +249,29 @@ Status SliceRuns::race(std::span<const Heat> Heats, std::vector<Entrant> &Field,
 /// A function that the workload has ceased to call must not hold up the rest.
 constexpr size_t MostRunsInRace = 100;
 
+/// Those that are not in \p Field drop out.
+Status SliceRuns::rankOnce(std::span<const Heat> Heats,
+                           std::vector<Entrant> &Field, Laps &Outcome,
+                           double Until) {
+  const auto IsDone = [&](size_t Runs) {
+    return Runs == MostRunsInRace ||
+           (Bench.seconds() + Run.Seconds > Until &&
+            std::ranges::all_of(Heats, [&](const Heat &Own) {
+              return Sites[Own.Site].Timer.hasRanked();
+            }));
+  };
+  if (Status Raced = race(Heats, Field, Outcome, IsDone); !Raced)
+    return Raced;
+  auto Next = Field.begin();
+  for (size_t H = 0; H < Heats.size(); ++H) {
+    for (Lap &Own : Outcome[H])
+      Own.LogTime = INFINITY;
+    for (const double Change : Sites[Heats[H].Site].Timer.changes())
+      Outcome[H][Next++->Version].LogTime = Change;
+  }
+  return {};
+}
+
 Result<SliceRuns::Laps> SliceRuns::rank(std::span<const Heat> Heats) {
   for (const Heat &Own : Heats)
     std::erase_if(Sites[Own.Site].Objects, [&](const auto &Old) {
@@ -256,19 +282,24 @@ Result<SliceRuns::Laps> SliceRuns::rank(std::span<const Heat> Heats) {
   std::vector<Entrant> Field = generate(Heats, Outcome);
   // Versions that were dear to make are worth timing well.
   const double Until = Bench.seconds() + (Bench.seconds() - Began) / 2;
-  const auto IsDone = [&](size_t Runs) {
-    return Runs == MostRunsInRace ||
-           (Bench.seconds() + Run.Seconds > Until &&
-            std::ranges::all_of(Heats, [&](const Heat &Own) {
-              return Sites[Own.Site].Timer.hasRanked();
-            }));
+  Status Raced =
+      rankOnce(Heats, Field, Outcome, std::midpoint(Bench.seconds(), Until));
+  // The best of many is mostly lucky, so the best few meet the leaders again.
+  constexpr ptrdiff_t Few = 5;
+  const Laps First = Outcome;
+  const auto IsOut = [&](const Entrant &Own) {
+    const size_t Seeded = Heats[Own.Heat].Seeded;
+    return Own.Version >= Seeded &&
+           std::ranges::count_if(std::span(First[Own.Heat]).subspan(Seeded),
+                                 [&](const Lap &Other) {
+                                   return Other.LogTime <
+                                          First[Own.Heat][Own.Version].LogTime;
+                                 }) >= Few;
   };
-  if (const Status Raced = race(Heats, Field, Outcome, IsDone); !Raced)
+  if (Raced && std::erase_if(Field, IsOut))
+    Raced = rankOnce(Heats, Field, Outcome, Until);
+  if (!Raced)
     return Raced.failure();
-  auto Next = Field.begin();
-  for (size_t H = 0; H < Heats.size(); ++H)
-    for (const double Change : Sites[Heats[H].Site].Timer.changes())
-      Outcome[H][Next++->Version].LogTime = Change;
   return Outcome;
 }
 
