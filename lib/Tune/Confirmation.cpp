@@ -9,9 +9,9 @@
 namespace optsched {
 
 Confirmation::Confirmation(std::span<const HotSite> Sites, Track &Trials,
-                           WholeRuns &Whole, uint32_t Layouts,
+                           WholeRuns &Whole, Finale Afforded,
                            FaultHandler OnFault)
-    : Sites(Sites), Trials(Trials), Whole(Whole), Layouts(Layouts),
+    : Sites(Sites), Trials(Trials), Whole(Whole), Afforded(Afforded),
       OnFault(std::move(OnFault)), Faulty(Sites.size()) {
   for (const HotSite &Hot : Sites) {
     Untuned.push_back(Hot.Untuned);
@@ -95,13 +95,19 @@ Ruling Confirmation::rule(Heat Own, const Meeting &Held,
     return Compare(Known[I], Plain).Time.Change;
   });
   Next.IsTimed = true;
+  const auto Beats = [&](const Schedule &Other) {
+    // Few whole runs follow slices, and they may be too noisy to refuse luck.
+    const Comparison Found = Compare(Leader.Edits, Other);
+    return &Trials == &Whole ? Found.isFaster() : Found.isFasterOfMany();
+  };
   if (std::ranges::count(Own.Versions, Leader.Edits) &&
-      Compare(Leader.Edits, Plain).isFasterAnywhere() &&
-      Compare(Leader.Edits, holderOf(Own.Site, Next)).isFaster() &&
-      (!Next.New || Compare(Leader.Edits, Next.New->Edits).Time.Change < 0)) {
+      Compare(Leader.Edits, Plain).isFasterAnywhere() && Beats(Plain) &&
+      Beats(holderOf(Own.Site, Next)) &&
+      (!Next.New || Compare(Leader.Edits, Next.New->Edits).Time.Change < 0))
     Next.New = Leader;
-    Next.Proof = Compare(Leader.Edits, Plain).Time;
-  }
+  const Schedule &Used = Next.New ? Next.New->Edits : holderOf(Own.Site, Next);
+  Next.OverUntuned = Compare(Used, Plain).Time;
+  Next.OverStock = Compare(Used, {}).Time;
   return Next;
 }
 
@@ -139,7 +145,10 @@ Confirmation::variantsOf(std::span<const Ruling> Proposed) const {
     Start.push_back(holderOf(Site, Own));
     Finalist.push_back(Own.New ? Own.New->Edits : Start.back());
   }
-  return {Variant(Sites.size()), Untuned, Start, Finalist};
+  const Variant Stock(Sites.size());
+  if (!Afforded.HasUntuned)
+    return {Stock, Stock, Stock, Finalist};
+  return {Stock, Untuned, Start, Finalist};
 }
 
 static std::vector<Variant> distinct(std::span<const Variant> Variants) {
@@ -150,6 +159,16 @@ static std::vector<Variant> distinct(std::span<const Variant> Variants) {
   return Field;
 }
 
+Estimate Confirmation::sumOf(std::span<const Ruling> Proposed,
+                             Estimate Ruling::*Part) const {
+  Estimate Sum;
+  for (size_t Site = 0; Site < Sites.size(); ++Site)
+    for (double Estimate::*End :
+         {&Estimate::Change, &Estimate::Low, &Estimate::High})
+      Sum.*End += Trials.scaleOf(Site) * (Proposed[Site].*Part).*End;
+  return Sum;
+}
+
 /// Slices resolve gains that a few whole runs cannot. After them, those refuse
 /// only a program that shows no gain, and clearly not the one that was proved.
 bool Confirmation::wins(std::span<const Ruling> Proposed,
@@ -157,10 +176,10 @@ bool Confirmation::wins(std::span<const Ruling> Proposed,
                         const Comparison &OverHolder) const {
   if (&Trials == &Whole)
     return OverUntuned.isFasterAnywhere() && OverHolder.isFaster();
-  double Proved = 0;
-  for (size_t Site = 0; Site < Sites.size(); ++Site)
-    if (Proposed[Site].New)
-      Proved += Trials.scaleOf(Site) * Proposed[Site].Proof.Change;
+  const double Proved =
+      sumOf(Proposed,
+            Afforded.HasUntuned ? &Ruling::OverUntuned : &Ruling::OverStock)
+          .Change;
   return (OverUntuned.Time.Change < 0 || OverUntuned.Time.Low < Proved) &&
          !OverHolder.isSlower();
 }
@@ -170,13 +189,13 @@ bool Confirmation::wins(std::span<const Ruling> Proposed,
 Status Confirmation::conclude(std::vector<Ruling> Proposed, double Until) {
   const auto Variants = variantsOf(Proposed);
   const auto &[Stock, Plain, Start, Finalist] = Variants;
-  if (Start == Plain && Finalist == Plain) {
+  if (Start == Plain && (Finalist == Plain || Finalist == Untuned)) {
     Rulings = std::move(Proposed);
     Measured.reset();
     return {};
   }
   const std::vector<Variant> Field = distinct(Variants);
-  const Result<Meeting> Held = Whole.hold(Field, Layouts, Until);
+  const Result<Meeting> Held = Whole.hold(Field, Afforded.Layouts, Until);
   if (!Held)
     return Held.failure();
   if (const std::optional<size_t> Wrong = Held->Faulty) {
@@ -203,7 +222,10 @@ Status Confirmation::conclude(std::vector<Ruling> Proposed, double Until) {
   }
   Measured.reset();
   if (const Variant &Winner = Wins ? Finalist : Holder; Winner != Plain)
-    Measured = {Compare(Winner, Stock), Compare(Winner, Plain)};
+    Measured = {Compare(Winner, Stock),
+                Afforded.HasUntuned ? Compare(Winner, Plain).Time
+                                    : sumOf(Rulings, &Ruling::OverUntuned),
+                !Afforded.HasUntuned};
   return {};
 }
 
@@ -227,7 +249,8 @@ double Confirmation::secondsToConclude(std::span<const Individual> Leaders,
   std::vector<Ruling> Proposed = Rulings;
   for (size_t Site = 0; Site < Sites.size(); ++Site)
     Proposed[Site].New = Leaders[Site];
-  return Whole.secondsToHold(distinct(variantsOf(Proposed)), Layouts, Runs);
+  return Whole.secondsToHold(distinct(variantsOf(Proposed)), Afforded.Layouts,
+                             Runs);
 }
 
 } // namespace optsched

@@ -24,6 +24,11 @@ bool Comparison::isFasterAnywhere() const {
          WorstChange <= std::max(LeastChange, Margin * std::sqrt(Layouts));
 }
 
+bool Comparison::isFasterOfMany() const {
+  // From 2.6 standard errors to 3.9.
+  return isFaster() && std::lerp(Time.Change, Time.High, 1.5) < 0;
+}
+
 static double mean(auto First, auto Last) {
   return std::accumulate(First, Last, 0.0) / static_cast<double>(Last - First);
 }

@@ -46,22 +46,23 @@ private:
 };
 } // namespace
 
-/// A track of slices has tried every layout, so whole programs get only those
-/// that are cheap to build.
-static uint32_t affordableLayouts(const Subject &On, bool MustHaveAll,
-                                  double Budget) {
-  uint32_t Layouts = LayoutCount;
-  while (!MustHaveAll && Layouts > 1 &&
-         3 * Layouts * On.Cost.Build > ConclusionShare * Budget)
-    Layouts /= 2;
-  return Layouts;
+/// A track of slices has tried every layout, and the untuned code. So whole
+/// programs get only those that are cheap.
+static Finale afford(const Costs &Cost, double Budget) {
+  Finale Afforded;
+  while (Afforded.Layouts > 1 &&
+         3 * Afforded.Layouts * Cost.Build > ConclusionShare * Budget)
+    Afforded.Layouts /= 2;
+  Afforded.HasUntuned =
+      Budget == 0 || Cost.Build + LeastRuns * Cost.Run < Budget / 10;
+  return Afforded;
 }
 
 Tuner::Tuner(Subject &On, Track &Trials, WholeRuns &Whole,
              const TuningPlan &Plan)
     : On(On), Trials(Trials), Whole(Whole), Plan(Plan),
       Judge(Plan.Sites, Trials, Whole,
-            affordableLayouts(On, &Trials == &Whole, Plan.Budget),
+            &Trials == &Whole ? Finale() : afford(On.Cost, Plan.Budget),
             std::bind_front(&Tuner::onFault, this)),
       Random(Plan.Seed) {
   Populations.reserve(Plan.Sites.size());
@@ -149,7 +150,7 @@ Status Tuner::runRound(std::span<const size_t> Sites, size_t Count,
   for (const Population &Own : Populations)
     if (Own.hasNewcomers() || Own.SecondsSpent == 0)
       Heats.push_back(Own.heat());
-  const auto Ranked = Trials.rank(Heats);
+  const auto Ranked = Trials.rank(Heats, Until);
   if (!Ranked)
     return Ranked.failure();
   for (size_t I = 0; I < Heats.size(); ++I) {
@@ -213,9 +214,9 @@ Status Tuner::run() {
   size_t Count = Sites.size();
   while (!Sites.empty()) {
     const double Began = On.seconds();
-    // Building and racing follow the breeding.
+    // The races come last.
     const double Until =
-        Plan.Budget > 0 ? std::lerp(Began, SearchEnd(), 0.9) : INFINITY;
+        Plan.Budget > 0 ? std::lerp(Began, SearchEnd(), 0.8) : INFINITY;
     if (Status Ran = runRound(Sites, Count, Until); !Ran)
       return Ran;
     const double Took = std::max(On.seconds() - Began, 1e-6);
@@ -232,7 +233,7 @@ Status Tuner::run() {
     const double Each = Took / (static_cast<double>(Count) + Overhead);
     const double Left = SearchEnd() - On.seconds();
     const double Seconds =
-        std::min(Left, std::max({Plan.Budget / 20, 4 * On.Cost.Run, 8 * Each}));
+        std::min(Left, std::max({Plan.Budget / 20, 6 * On.Cost.Run, 8 * Each}));
     if (Seconds / Each < 1 + Overhead || Seconds < On.Cost.Run)
       break;
     Count = std::min(static_cast<size_t>(Seconds / Each - Overhead),
@@ -256,7 +257,7 @@ Tuned tune(Subject &On, Track &Trials, WholeRuns &Whole,
 double leastSeconds(Subject &On, Track &Trials, WholeRuns &Whole,
                     const TuningPlan &Plan) {
   TuningPlan Least = Plan;
-  Least.Budget = 0;
+  Least.Budget = std::numeric_limits<double>::min();
   const Tuner Search(On, Trials, Whole, Least);
   return Search.secondsForFirstRound() + Search.secondsToEnd(0);
 }

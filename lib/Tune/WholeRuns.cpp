@@ -157,7 +157,7 @@ Result<std::vector<Lap>> WholeRuns::narrow(const Heat &Own) {
 }
 
 Result<std::vector<std::vector<Lap>>>
-WholeRuns::rank(std::span<const Heat> Heats) {
+WholeRuns::rank(std::span<const Heat> Heats, double) {
   std::vector<std::vector<Lap>> All;
   for (const Heat &Own : Heats) {
     std::set<uint64_t> Keys;

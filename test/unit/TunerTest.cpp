@@ -68,13 +68,13 @@ public:
 
   Result<std::vector<Lap>> raceOnce(std::span<const ProgramRef> Field,
                                     uint32_t) override {
-    std::normal_distribution<double> Noise(0, 0.02);
+    std::normal_distribution<double> Noise(0, IsQuiet ? 0.001 : 0.02);
     const double Drift = 10 * Noise(Random);
     std::vector<Lap> Laps;
     for (const ProgramRef &Runner : Field) {
       Now += 0.005;
       const auto &Own = static_cast<const FakeProgram &>(*Runner);
-      const double Preempted = Random() % 20 ? 0 : 0.7;
+      const double Preempted = Random() % 20 || IsQuiet ? 0 : 0.7;
       const bool Fails =
           (Own.Number && Own.Number <= WrongUpTo) || FailsByChance(Own.Number);
       Laps.push_back({std::log(TimeOf(Own.Number, Own.Layout)) +
@@ -117,6 +117,7 @@ public:
   };
   std::function<double(uint32_t Number, uint32_t Layout)> TimeOf =
       [](uint32_t, uint32_t) { return 1; };
+  bool IsQuiet = false;
   uint32_t WrongUpTo = 0;
   double InterruptedAt = 1e9;
   std::vector<uint32_t> Reported;
@@ -284,4 +285,31 @@ TEST(Tuner, BreedsInEveryForm) {
   Fake.Sites[0].Forms = {"rows", "columns"};
   Fake.run();
   EXPECT_EQ(Fake.Forms, (std::set<std::string>{"", "rows", "columns"}));
+}
+
+/// The first candidate is 10% faster on a track of its own, and takes \p Time
+/// in whole runs.
+static Tuned tuneOnTwoTracks(double Time, double Budget) {
+  FakeSubject Sliced(1);
+  FakeSubject Built(2);
+  Sliced.TimeOf = planted({{1, 0.9}});
+  Built.TimeOf = planted({{1, Time}});
+  Sliced.IsQuiet = Built.IsQuiet = true;
+  Built.Cost.Build = 1;
+  WholeRuns Trials(Sliced, {{"f"}}, /*IsPlacebo=*/false);
+  WholeRuns Whole(Built, {{"f"}}, /*IsPlacebo=*/false);
+  Built.Sites[0].Untuned = numbered(9999);
+  return tune(Built, Trials, Whole,
+              {Built.Sites, Budget, /*Seed=*/1, [](const Progress &) {}});
+}
+
+TEST(Tuner, WholeRunsRefuseAGainThatOnlySlicesShow) {
+  for (const double Budget : {0.0, 0.1}) {
+    EXPECT_FALSE(tuneOnTwoTracks(1.02, Budget).Rulings[0].New);
+    const Gain Found = tuneOnTwoTracks(0.95, Budget).Measured.value_or(Gain());
+    EXPECT_NEAR(Found.OverStock.Time.ratio(), 0.95, 0.005);
+    // The small budget cannot pay for the untuned program.
+    EXPECT_EQ(Found.IsSummed, Budget > 0);
+    EXPECT_NEAR(Found.OverUntuned.ratio(), Budget > 0 ? 0.9 : 0.95, 0.005);
+  }
 }

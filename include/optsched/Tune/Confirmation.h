@@ -25,13 +25,23 @@ struct Ruling {
   std::vector<size_t> Standing;
   /// Whether those have been timed.
   bool IsTimed = false;
-  /// The new one over the untuned code, in the track's times.
-  Estimate Proof;
+  /// The one that is to be used, in the track's times.
+  Estimate OverUntuned;
+  Estimate OverStock;
 };
 
 struct Gain {
   Comparison OverStock;
-  Comparison OverUntuned;
+  Estimate OverUntuned;
+  /// The second is the sum of the functions' own gains.
+  bool IsSummed = false;
+};
+
+/// The whole programs that the budget can pay for.
+struct Finale {
+  uint32_t Layouts = LayoutCount;
+  /// Otherwise the finalist meets only stock.
+  bool HasUntuned = true;
 };
 
 /// A candidate could not be built, or gave another result than stock.
@@ -40,9 +50,8 @@ using FaultHandler =
 
 class Confirmation {
 public:
-  /// Whole programs are timed in so many \p Layouts.
   Confirmation(std::span<const HotSite> Sites, Track &Trials, WholeRuns &Whole,
-               uint32_t Layouts, FaultHandler OnFault);
+               Finale Afforded, FaultHandler OnFault);
 
   /// Lets each site's leader challenge what it has. The first step may take
   /// until \p ProofUntil seconds, and the second until \p Until. Unless it
@@ -67,8 +76,11 @@ private:
   Ruling rule(Heat Own, const Meeting &Held, const Individual &Leader) const;
   Result<std::vector<Ruling>> prove(std::span<const Individual> Leaders,
                                     double Until);
-  /// Stock, the untuned code, that with the known entries, and with all.
+  /// Stock, the untuned code, that with the known entries, and with all. Stock
+  /// stands in for the two in between if they cannot be afforded.
   std::array<Variant, 4> variantsOf(std::span<const Ruling> Proposed) const;
+  Estimate sumOf(std::span<const Ruling> Proposed,
+                 Estimate Ruling::*Part) const;
   bool wins(std::span<const Ruling> Proposed, const Comparison &OverUntuned,
             const Comparison &OverHolder) const;
   Status conclude(std::vector<Ruling> Proposed, double Until);
@@ -77,7 +89,7 @@ private:
   const std::span<const HotSite> Sites;
   Track &Trials;
   WholeRuns &Whole;
-  const uint32_t Layouts;
+  const Finale Afforded;
   const FaultHandler OnFault;
   /// What a winner must beat. Stock stands in where it is faulty.
   Variant Untuned;

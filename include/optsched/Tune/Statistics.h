@@ -40,6 +40,9 @@ struct Comparison {
   bool isFaster() const { return Time.Change < 0 && isClear(); }
   /// And clearly slower in no layout, since the linker may choose that one.
   bool isFasterAnywhere() const;
+  /// So clearly that none of a tuning's few dozen comparisons is likely to be
+  /// by luck.
+  bool isFasterOfMany() const;
   bool isSlower() const { return Time.Change > 0 && isClear(); }
 
 private:

@@ -39,9 +39,9 @@ public:
   ask(std::span<const Task> Tasks, double Until) = 0;
 
   /// For each version, its change from stock. That is infinite for one that
-  /// has dropped out.
+  /// has dropped out, as a newcomer may that is not ready by \p Until seconds.
   virtual Result<std::vector<std::vector<Lap>>>
-  rank(std::span<const Heat> Heats) = 0;
+  rank(std::span<const Heat> Heats, double Until) = 0;
 
   /// Times each heat afresh and in every layout, until about \p Until seconds.
   virtual Result<std::vector<Meeting>> meet(std::span<const Heat> Heats,

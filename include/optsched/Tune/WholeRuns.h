@@ -22,8 +22,8 @@ public:
 
   Result<std::vector<std::optional<SiteReply>>> ask(std::span<const Task> Tasks,
                                                     double Until) override;
-  Result<std::vector<std::vector<Lap>>>
-  rank(std::span<const Heat> Heats) override;
+  Result<std::vector<std::vector<Lap>>> rank(std::span<const Heat> Heats,
+                                             double) override;
   Result<std::vector<Meeting>> meet(std::span<const Heat> Heats,
                                     double Until) override;
   double secondsToMeet(std::span<const Heat> Heats) const override;

@@ -8,6 +8,7 @@
 #include "optsched/Support/Files.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -16,6 +17,19 @@
 using namespace llvm;
 
 namespace optsched {
+
+/// The checker trusts only calls to other modules, so a callee must stay
+/// defined. Nothing is emitted for it.
+static void leaveStub(Function &Callee, const Function &Caller) {
+  if (none_of(Callee.users(), [&](const User *Own) {
+        const auto *I = dyn_cast<Instruction>(Own);
+        return I && I->getFunction() == &Caller;
+      }))
+    return;
+  IRBuilder<>(BasicBlock::Create(Callee.getContext(), "", &Callee))
+      .CreateUnreachable();
+  Callee.setLinkage(GlobalValue::AvailableExternallyLinkage);
+}
 
 void keepAlone(Function &F) {
   Module &M = *F.getParent();
@@ -43,11 +57,14 @@ void keepAlone(Function &F) {
     Declared->setDSOLocal(Old->isDSOLocal());
     Old->replaceAllUsesWith(Declared);
     Old->eraseFromParent();
+    if (Signature)
+      leaveStub(*cast<Function>(Declared), F);
   }
   for (Function &Other : M)
     if (&Other != &F && !Other.isDeclaration()) {
       Other.deleteBody();
       Other.setComdat(nullptr);
+      leaveStub(Other, F);
     }
   for (GlobalVariable &Variable : make_early_inc_range(M.globals()))
     if (Variable.hasAppendingLinkage()) {

@@ -47,6 +47,9 @@ bool GeneratorPool::takeNext(const Site &Where) {
 Result<std::string> GeneratorPool::call(const std::string &Name,
                                         const std::string &Path,
                                         double Until) const {
+  constexpr const char *TooLate = "its code was not generated in time";
+  if (Bench->seconds() >= Until)
+    return fail(TooLate);
   const Result<Endpoint> Place = Endpoint::open(Folder, Name);
   const Result<Descriptor> Socket = Place ? Place->connect() : Place.failure();
   if (!Socket)
@@ -66,7 +69,7 @@ Result<std::string> GeneratorPool::call(const std::string &Name,
     else
       return fail("its code could not be generated: ", Output);
   }
-  return fail("its code was not generated in time");
+  return fail(TooLate);
 }
 
 Result<Generated> GeneratorPool::runOne(const Task &Given, unsigned Threads,

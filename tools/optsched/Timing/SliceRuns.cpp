@@ -41,8 +41,8 @@ public:
 
   Result<std::vector<std::optional<SiteReply>>> ask(std::span<const Task> Tasks,
                                                     double Until) override;
-  Result<std::vector<std::vector<Lap>>>
-  rank(std::span<const Heat> Heats) override;
+  Result<std::vector<std::vector<Lap>>> rank(std::span<const Heat> Heats,
+                                             double Latest) override;
   Result<std::vector<Meeting>> meet(std::span<const Heat> Heats,
                                     double Until) override;
   double secondsToMeet(std::span<const Heat> Heats) const override;
@@ -62,7 +62,8 @@ public:
 private:
   using Laps = std::vector<std::vector<Lap>>;
 
-  std::vector<Entrant> generate(std::span<const Heat> Heats, Laps &Outcome);
+  std::vector<Entrant> generate(std::span<const Heat> Heats, Laps &Outcome,
+                                double Until = INFINITY);
   Status runOnce(std::span<const Heat> Heats, std::span<const Entrant> Field,
                  bool IsTimed);
   std::optional<Entrant> findCulprit(std::span<const Heat> Heats,
@@ -97,9 +98,9 @@ static uint64_t digestOf(const Schedule &Edits) {
   return hash64(serialize(Edits));
 }
 
-/// Returns those that could be built. The others get their fault.
+/// Returns those that were built in time. One that cannot be gets its fault.
 std::vector<Entrant> SliceRuns::generate(std::span<const Heat> Heats,
-                                         Laps &Outcome) {
+                                         Laps &Outcome, double Until) {
   Bench.Line.setActivity("generating code");
   std::vector<Task> Tasks;
   std::vector<std::pair<size_t, size_t>> Missing;
@@ -115,14 +116,15 @@ std::vector<Entrant> SliceRuns::generate(std::span<const Heat> Heats,
         Missing.emplace_back(H, V);
       }
   }
-  const std::vector<Result<Generated>> Made = Generators.run(Tasks);
+  const std::vector<Result<Generated>> Made = Generators.run(Tasks, Until);
   for (size_t I = 0; I < Made.size(); ++I) {
     const auto [H, V] = Missing[I];
     const Status Built =
         Made[I] ? checkAccepted({Made[I]->Reply}) : Made[I].failure();
     if (Built)
       ObjectOf(H, V) = Made[I]->Object;
-    Outcome[H][V].Fault = Built.message();
+    else if (Made[I] || Bench.seconds() < Until)
+      Outcome[H][V].Fault = Built.message();
   }
   std::vector<Entrant> Field;
   for (size_t H = 0; H < Heats.size(); ++H)
@@ -272,16 +274,18 @@ Status SliceRuns::rankOnce(std::span<const Heat> Heats,
   return {};
 }
 
-Result<SliceRuns::Laps> SliceRuns::rank(std::span<const Heat> Heats) {
+Result<SliceRuns::Laps> SliceRuns::rank(std::span<const Heat> Heats,
+                                        double Latest) {
   for (const Heat &Own : Heats)
     std::erase_if(Sites[Own.Site].Objects, [&](const auto &Old) {
       return std::ranges::count(Own.Versions, Old.first, digestOf) == 0;
     });
   Laps Outcome;
   const double Began = Bench.seconds();
-  std::vector<Entrant> Field = generate(Heats, Outcome);
+  std::vector<Entrant> Field = generate(Heats, Outcome, Latest);
   // Versions that were dear to make are worth timing well.
-  const double Until = Bench.seconds() + (Bench.seconds() - Began) / 2;
+  const double Until =
+      std::min(Bench.seconds() + (Bench.seconds() - Began) / 2, Latest);
   Status Raced =
       rankOnce(Heats, Field, Outcome, std::midpoint(Bench.seconds(), Until));
   // The best of many is mostly lucky, so the best few meet the leaders again.

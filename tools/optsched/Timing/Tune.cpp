@@ -171,7 +171,7 @@ Status Tuning::report(const Tuned &Found, bool WasSaved) {
       Options, "tune",
       Found.Measured ? std::optional(Found.Measured->OverStock) : std::nullopt);
   Record["time_over_untuned"] =
-      ratiosOf(Found.Measured.value_or(Gain()).OverUntuned.Time);
+      ratiosOf(Found.Measured.value_or(Gain()).OverUntuned);
   Record["candidates"] = Rounds.empty() ? 0 : Rounds.back().Candidates;
   Record["in_slices"] = Slices != nullptr;
   Record["wrong_candidates"] = Faults;
@@ -184,10 +184,13 @@ Status Tuning::report(const Tuned &Found, bool WasSaved) {
   std::string Text = Found.Ending ? "" : "Interrupted.\n";
   if (const std::optional<Gain> &Own = Found.Measured)
     Text += concat("Time against stock    ", describe(Own->OverStock.Time),
-                   "\nAgainst no tuning     ", describe(Own->OverUntuned.Time),
+                   "\nAgainst no tuning     ", describe(Own->OverUntuned),
+                   Own->IsSummed ? ", summed from slices" : "",
                    "\nStock against itself  ", describe(Own->OverStock.Noise),
                    "\n");
-  else
+  else if (std::ranges::none_of(Found.Rulings, [](const Ruling &Each) {
+             return Each.New.has_value();
+           }))
     Text += "No candidate was clearly faster than the code without tuning.\n";
   for (size_t I = 0; I < Sites.size(); ++I) {
     const bool HasEntry =
@@ -199,7 +202,7 @@ Status Tuning::report(const Tuned &Found, bool WasSaved) {
                    quoteFunction(Sites[I].Where.Function), "\n");
     if (Slices && Found.Rulings[I].New)
       Text += concat("    against no tuning, in slices: ",
-                     describe(Found.Rulings[I].Proof), "\n");
+                     describe(Found.Rulings[I].OverUntuned), "\n");
   }
   if (Faults)
     Text += concat(Faults, " candidates were WRONG; see above.\n");
