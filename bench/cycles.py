@@ -22,27 +22,35 @@ ITERATIONS = 10
 Blocks = dict[tuple[str, str], list[str]]
 
 
-def split_blocks(assembly: str) -> Blocks:
+def split_blocks(assembly: str, *, only_loops: bool = False) -> Blocks:
     blocks: Blocks = {}
-    function = ""
+    loops: Blocks = {}
+    function = label = ""
+    key = None
     current: list[str] = []
     for line in assembly.splitlines():
         if start := re.match(r"([\w$][\w.$]*):", line):
             function = start[1]
-        elif re.match(r"\.LBB\w+:|(//|#) %bb\.\d+:", line):
-            name = re.search(r":\s+(?://|#) (%\S+)", line)
-            current = blocks.setdefault((function, name[1]), []) if name else []
-        elif re.match(r"\t[a-z]", line) and line.split()[0] not in CALLS:
+        elif re.match(r"\.LBB\w+:|(//|#|@) %bb\.\d+:", line):
+            label = line.partition(":")[0]
+            name = re.search(r":\s+(?://|#|@) (%\S+)", line)
+            key = (function, name[1]) if name else None
+            current = blocks.setdefault(key, []) if key and not only_loops else []
+        elif re.match(r"\t[a-z]", line) and (only_loops or line.split()[0] not in CALLS):
             # Labels that relocations refer to lie outside the block.
             current.append(re.sub(r"%pcrel_lo\(\S+?\)", "0", line))
-    return blocks
+            if key and label in line.split() and not CALLS.intersection(opcodes(current)):
+                loops[key] = current.copy()
+    return loops if only_loops else blocks
 
 
-def simulate(tools: Toolchain, core: list[str], blocks: list[list[str]]) -> list[int]:
+def simulate(
+    tools: Toolchain, core: list[str], blocks: list[list[str]], iterations: int = ITERATIONS
+) -> list[int]:
     with scratch_folder() as scratch:
         regions = ("\n".join(["# LLVM-MCA-BEGIN", *block, "# LLVM-MCA-END\n"]) for block in blocks)
         (scratch / "blocks.s").write_text("".join(regions))
-        views = ["-all-views=false", "-summary-view", f"-iterations={ITERATIONS}"]
+        views = ["-all-views=false", "-summary-view", f"-iterations={iterations}"]
         text = run([tools.program("llvm-mca"), *core, *views, scratch / "blocks.s"])
     return [int(cycles) for cycles in re.findall(r"^Total Cycles: +(\d+)", text, re.M)]
 

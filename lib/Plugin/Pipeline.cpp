@@ -67,8 +67,8 @@ private:
 };
 } // namespace
 
-static bool giveForm(Session &Shared, Function &F) {
-  FormChoice Choice = chooseForm(Shared, F);
+static bool giveForm(Session &Shared, Function &F, const TargetMachine &TM) {
+  FormChoice Choice = chooseForm(Shared, F, TM);
   for (FormReport &Form : Choice.Tried) {
     if (Form.After || !Form.Refusal.empty())
       Shared.debug(PipelineStage::Forms, F.getName(), shownForm(Form.Name),
@@ -92,14 +92,14 @@ static bool giveForm(Session &Shared, Function &F) {
   return true;
 }
 
-bool addForms(Session &Shared, Function &F) {
+bool addForms(Session &Shared, Function &F, const TargetMachine &TM) {
   if (isCopy())
     return false;
   // A new copy leaves the call early, with a form of its own.
   bool Changed = true;
   allowCopies([&] {
     try {
-      Changed = giveForm(Shared, F);
+      Changed = giveForm(Shared, F, TM);
     } catch (const std::exception &Fault) {
       Shared.warn(
           Session::Checker,
@@ -110,13 +110,15 @@ bool addForms(Session &Shared, Function &F) {
   return Changed;
 }
 
-void completeForm(MachineFunction &MF) {
+bool completeForm(MachineFunction &MF) {
   if (completeIfFormCopy(MF))
-    return;
+    return true;
   // The copy's proof holds only for the very code that it had.
-  if (const FormChoice Choice = readChoice(MF.getFunction());
-      !Choice.Name.empty() && Choice.taken().Selected == fingerprintOf(MF))
-    finishForm(MF, Choice.Name);
+  const FormChoice Choice = readChoice(MF.getFunction());
+  if (Choice.Name.empty() || Choice.taken().Selected != fingerprintOf(MF))
+    return false;
+  finishForm(MF, Choice.Name);
+  return true;
 }
 
 void FunctionPipeline::choose() {

@@ -14,10 +14,12 @@ namespace optsched {
 
 /// Runs before instruction selection. A form is a version of a function that
 /// computes the same with other instructions. Returns whether the IR changed.
-bool addForms(Session &Shared, llvm::Function &F);
+bool addForms(Session &Shared, llvm::Function &F,
+              const llvm::TargetMachine &TM);
 
 /// Runs after instruction selection, for what a form cannot say in IR.
-void completeForm(llvm::MachineFunction &MF);
+/// Returns whether the code changed.
+bool completeForm(llvm::MachineFunction &MF);
 
 /// Runs after LLVM has scheduled the function: extract, propose and judge,
 /// check, report, apply.

@@ -135,9 +135,9 @@ static Session *session(LLVMContext &Context) {
                     currentSession() = startSession();
                   });
          },
-         [](Function &F) {
+         [](Function &F, const TargetMachine &TM) {
            Session *Shared = session(F.getContext());
-           return Shared && addForms(*Shared, F);
+           return Shared && addForms(*Shared, F, TM);
          },
          completeForm,
          [](const MachineFunction &MF) { return !CodeTarget::refusal(MF); },

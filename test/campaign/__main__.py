@@ -17,6 +17,7 @@ CHECKS = {
     "csmith": programs.CSMITH,
     "pressure": programs.PRESSURE,
     "hazards": programs.HAZARDS,
+    "loops": programs.LOOPS,
     "promise": promise,
 }
 ON_REQUEST = {"libraries": libraries, "gpu": gpu}

@@ -13,7 +13,7 @@ MODES = {
 
 
 REWRITES = ("hoisted", "sunk", "recomputed")
-EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory")
+EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory", "pipelined")
 COLUMNS = [f"{edit.capitalize()}: by search, at random" for edit in EDITS]
 
 
@@ -28,15 +28,16 @@ def count_edits(stats):
         reordered=sum(region["outcome"] == "applied" for region in regions),
         reassociated=sum(region.get("reassociated", 0) for region in regions),
         guided=sum(region.get("guided", 0) for region in regions),
+        pipelined=sum(function.get("form") == "pipelined" for function in functions),
         **{"exact memory": sum(region.get("exact_memory", 0) for region in regions)},
         **{name: sum(function[name] for function in functions) for name in REWRITES},
     )
 
 
-def cells(results, *, needs_all=False):
+def cells(results, *, needed=("reordered",)):
     """Adds up, for each kind of edit, the counts of each program in each mode."""
     totals = [sum(counts, Counter()) for counts in zip(*results, strict=True)]
-    for edit in EDITS if needs_all else ["reordered"]:
+    for edit in needed:
         require(any(total[edit] for total in totals), f"no edit of the kind '{edit}' was made")
     return [", ".join(str(total[edit]) for total in totals) for edit in EDITS]
 

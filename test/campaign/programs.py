@@ -13,8 +13,8 @@ from bench.corpus import TARGETS
 from bench.report import header, parallel_map, row
 from bench.toolchain import describe_failure, run, scratch_folder
 
-from . import hazards, pressure
-from .modes import COLUMNS, MODES, cells, compile_in_mode, require
+from . import hazards, loops, pressure
+from .modes import COLUMNS, EDITS, MODES, cells, compile_in_mode, require
 from .targets import EMULATORS, execute, link, variant_flags
 
 
@@ -47,8 +47,8 @@ class Generator:
     counts: tuple[int, int]
     # Some of Csmith's programs never end. Most of the others take milliseconds.
     may_hang: bool = False
-    # Whether a full run must make every kind of edit.
-    needs_all: bool = False
+    # The kinds of edit that a full run must make. CI's slice must make the first.
+    needed: tuple[str, ...] = ("reordered",)
 
     def compare(self, tools, target, seed):
         """Returns each mode's counts of edits, or None if stock's program does not end."""
@@ -99,12 +99,13 @@ class Generator:
                 tried += len(batch)
             row(target, len(results), *cells(results))
             everything += results
-        row("All", len(everything), *cells(everything, needs_all=self.needs_all and not quick))
+        row("All", len(everything), *cells(everything, needed=self.needed[: 1 if quick else None]))
 
 
 CSMITH = Generator("Csmith", write_csmith, (), (100, 2), may_hang=True)
 LIBRARIES = ("-lstdc++", "-lm")
 PRESSURE = Generator(
-    "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needs_all=True
+    "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-1]
 )
 HAZARDS = Generator("Hazards", partial(write_generated, hazards), LIBRARIES, (200, 3))
+LOOPS = Generator("Counted loops", partial(write_generated, loops), (), (200, 1), needed=("pipelined",))

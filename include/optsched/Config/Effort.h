@@ -69,6 +69,8 @@ struct EffortRow {
   /// host searches each before they are compared.
   uint32_t Forms;
   EffortLevel FormEffort;
+  /// How often a loop's body is moved on and searched again, for each lag.
+  uint32_t Rotations;
 };
 
 const EffortRow &rowOf(EffortLevel Level);

@@ -8,6 +8,7 @@
 #include "Forms/ChainBuilder.h"
 #include "Forms/MachineEdits.h"
 #include "Forms/NarrowFactors.h"
+#include "Loops/LoopForm.h"
 #include "Machine/X86Instructions.h"
 
 #include "llvm/Target/TargetMachine.h"
@@ -105,6 +106,8 @@ std::vector<std::string_view> formsOf(Function &F) {
 }
 
 void applyForm(Function &F, std::string_view Name) {
+  if (isLoopForm(Name))
+    return prepareLoops(F, Name);
   if (Name == NarrowForm)
     return keepFactorsNarrow(F);
   IrMemory Memory(F);
@@ -115,6 +118,8 @@ void applyForm(Function &F, std::string_view Name) {
 }
 
 void finishForm(MachineFunction &MF, std::string_view Name) {
+  if (isLoopForm(Name))
+    return pipelineLoops(MF, Name);
   if (MF.getTarget().getTargetTriple().getArch() != Triple::x86_64)
     return;
   IrMemory Memory(MF.getFunction());

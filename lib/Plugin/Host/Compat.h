@@ -16,6 +16,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 #include <cstring>
 
@@ -146,6 +147,14 @@ schedClassOf(const llvm::MachineInstr &MI,
 inline void adoptModelOf(llvm::StringRef Cpu, llvm::TargetSchedModel &Model) {
   *const_cast<llvm::MCSchedModel *>(Model.getMCSchedModel()) =
       Model.getSubtargetInfo()->getSchedModelForCPU(Cpu);
+}
+
+inline llvm::SCEVExpander expanderFor(llvm::ScalarEvolution &Evolution) {
+#if LLVM_VERSION_MAJOR >= 22
+  return llvm::SCEVExpander(Evolution, "guard");
+#else
+  return llvm::SCEVExpander(Evolution, Evolution.getDataLayout(), "guard");
+#endif
 }
 
 /// Register units are plain numbers before LLVM 22, and an enumeration since.

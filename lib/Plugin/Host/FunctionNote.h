@@ -14,8 +14,8 @@
 
 namespace optsched {
 
-void leaveNote(llvm::GlobalObject &F, llvm::StringRef Kind,
-               const auto &Record) {
+/// \p F may also be an instruction.
+void leaveNote(auto &F, llvm::StringRef Kind, const auto &Record) {
   llvm::LLVMContext &Context = F.getContext();
   F.setMetadata(
       Kind, llvm::MDNode::get(Context,
@@ -23,7 +23,7 @@ void leaveNote(llvm::GlobalObject &F, llvm::StringRef Kind,
 }
 
 template <typename T>
-std::optional<T> readNote(const llvm::GlobalObject &F, llvm::StringRef Kind) {
+std::optional<T> readNote(const auto &F, llvm::StringRef Kind) {
   const llvm::MDNode *Node = F.getMetadata(Kind);
   const auto *Bytes =
       Node ? llvm::dyn_cast<llvm::MDString>(Node->getOperand(0)) : nullptr;

@@ -31,9 +31,10 @@ struct Hooks {
   bool (*BeforeCodeGeneration)(llvm::Module &, llvm::TargetMachine &);
   /// Runs on the IR of each function, shortly before instruction selection.
   /// Returns whether it has changed that.
-  bool (*BeforeSelection)(llvm::Function &);
+  bool (*BeforeSelection)(llvm::Function &, const llvm::TargetMachine &);
   /// Runs on each function shortly after that, while it is in SSA form.
-  void (*AfterSelection)(llvm::MachineFunction &);
+  /// Returns whether it has changed that.
+  bool (*AfterSelection)(llvm::MachineFunction &);
   /// Whether the target's scheduler may be watched for clusters.
   bool (*IsSupported)(const llvm::MachineFunction &);
   /// Runs once LLVM's own scheduler has ordered the whole function.

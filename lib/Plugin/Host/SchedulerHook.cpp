@@ -133,14 +133,14 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 void installHooks(const Hooks &Given) {
   Installed = Given;
   Registered = new Registration;
-  hookSelection({[](Module &M, TargetMachine &TM) {
-                   return Registered->IsChosen &&
-                          Installed.BeforeCodeGeneration(M, TM);
-                 },
-                 [](Function &F) {
-                   return Registered->IsChosen && Installed.BeforeSelection(F);
-                 },
-                 Installed.AfterSelection});
+  hookSelection(
+      {[](Module &M, TargetMachine &TM) {
+         return Registered->IsChosen && Installed.BeforeCodeGeneration(M, TM);
+       },
+       [](Function &F, const TargetMachine &TM) {
+         return Registered->IsChosen && Installed.BeforeSelection(F, TM);
+       },
+       Installed.AfterSelection});
 }
 
 } // namespace optsched

@@ -44,9 +44,6 @@ class BeforeSelection : public Companion<FunctionPass> {
 public:
   using Companion::Companion;
 
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesCFG();
-  }
   /// The pass manager initialises every pass before it runs any.
   bool doInitialization(Module &M) override {
     const TargetPassConfig *Config = optimisingConfig();
@@ -54,8 +51,9 @@ public:
                          M, Config->getTM<TargetMachine>());
   }
   bool runOnFunction(Function &F) override {
-    return optimisingConfig() && !F.hasOptNone() &&
-           AroundSelection.BeforeSelection(F);
+    const TargetPassConfig *Config = optimisingConfig();
+    return Config && !F.hasOptNone() &&
+           AroundSelection.BeforeSelection(F, Config->getTM<TargetMachine>());
   }
 
 private:
@@ -71,14 +69,8 @@ public:
   using Companion::Companion;
 
 protected:
-  /// Liveness has not been computed yet, and the rest is about blocks.
-  void getAnalysisUsage(AnalysisUsage &Usage) const override {
-    Usage.setPreservesAll();
-    MachineFunctionPass::getAnalysisUsage(Usage);
-  }
   bool runOnMachineFunction(MachineFunction &MF) override {
-    AroundSelection.AfterSelection(MF);
-    return true;
+    return AroundSelection.AfterSelection(MF);
   }
 };
 } // namespace

@@ -70,7 +70,7 @@ public:
             Writer.mayAlias(&Aliases, Load, /*UseTBAA=*/false));
   }
 
-private:
+protected:
   llvm::TargetLibraryInfoImpl Library;
   llvm::TargetLibraryInfo Known;
   llvm::AssumptionCache Assumptions;

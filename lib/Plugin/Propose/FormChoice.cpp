@@ -7,11 +7,13 @@
 #include "Propose/FormChoice.h"
 #include "Forms/Forms.h"
 #include "Host/FunctionNote.h"
+#include "Loops/LoopForm.h"
 #include "Propose/Propose.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Symbols.h"
 
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -22,8 +24,8 @@ constexpr StringLiteral ChoiceKind = "optsched.form";
 namespace {
 class FormChooser {
 public:
-  FormChooser(Session &Shared, Function &F)
-      : Shared(Shared), Opts(Shared.options()), F(F) {}
+  FormChooser(Session &Shared, Function &F, const TargetMachine &TM)
+      : Shared(Shared), Opts(Shared.options()), F(F), TM(TM) {}
 
   void run();
 
@@ -33,14 +35,19 @@ private:
   std::optional<std::string> storedForm();
   bool take(std::string_view Name);
   void takeFastest();
+  void keepFasterLoops(const EffortRow &Row);
+  void findForms();
   void record(ArrayRef<std::string_view> Wanted,
               std::optional<EffortLevel> Level);
 
   Session &Shared;
   const Options &Opts;
   Function &F;
+  const TargetMachine &TM;
   Importance Own;
+  /// The forms that trials may choose, and those that are for the clock too.
   std::vector<std::string_view> Names;
+  std::vector<std::string_view> AllNames;
 };
 } // namespace
 
@@ -51,18 +58,22 @@ void FormChooser::record(ArrayRef<std::string_view> Wanted,
   for (FormReport &Other : drop_begin(Choice.Tried))
     if (!Stock.Refusal.empty())
       Other.Refusal = Stock.Refusal;
-    else if (Other.Branches > Stock.Branches)
+    else if (Other.Branches > Stock.Branches && !isLoopForm(Other.Name))
       Other.Refusal = "LLVM makes a branch of a selection in it";
 }
 
 /// Nothing if trials are to decide.
 std::optional<std::string> FormChooser::storedForm() {
   const std::optional<Request> &Asked = Shared.request();
-  const auto IsNamed = [&](const Task &Given) {
-    return Given.Where.Function == stableSymbol(F.getName());
+  const auto MayWantForm = [&](const Task &Given) {
+    const OffspringRequest &Wanted = Given.Wanted;
+    return Given.Where.Function == stableSymbol(F.getName()) &&
+           (!Wanted.Count ? !Given.Edits.Form.empty()
+            : Wanted.Form ? !Wanted.Form->empty()
+                          : !Names.empty());
   };
   if (Asked && !Asked->FollowsSettings) {
-    if (none_of(Asked->Tasks, IsNamed))
+    if (none_of(Asked->Tasks, MayWantForm))
       return "";
     record({""}, std::nullopt);
     const Task *Given = Asked->taskFor(Choice.Tried[0].Where);
@@ -75,7 +86,7 @@ std::optional<std::string> FormChooser::storedForm() {
   }
   // An entry without a form matters only where trials could choose one.
   if (any_of(Shared.tuned(), [&](const TunedEntry &Entry) {
-        return !Own.Skipped || !Entry.Edits.Form.empty();
+        return (!Own.Skipped && !Names.empty()) || !Entry.Edits.Form.empty();
       })) {
     record({""}, std::nullopt);
     if (const TunedEntry *Entry =
@@ -87,35 +98,91 @@ std::optional<std::string> FormChooser::storedForm() {
 
 /// Returns whether the form can be used.
 bool FormChooser::take(std::string_view Name) {
-  if (!is_contained(Names, Name))
+  if (!is_contained(AllNames, Name.substr(0, Name.find('/'))))
     return Name.empty();
   if (Choice.Tried.empty())
     record({""}, std::nullopt);
   record({Name}, std::nullopt);
   if (Choice.Tried.back().Refusal.empty())
-    Choice.Name = Name;
+    Choice.Name = Choice.Tried.back().Name;
   return !Choice.Name.empty();
+}
+
+/// Makes one form of all that pipeline, with the best plan for each loop. Every
+/// loop must pay for its own guard and blocks.
+void FormChooser::keepFasterLoops(const EffortRow &Row) {
+  const auto Pipelines = [](const FormReport &Own) {
+    return isLoopForm(Own.Name) && Own.After && Own.Refusal.empty();
+  };
+  const auto BlockOf = [](const FormReport &Own, uint32_t Number) {
+    for (const auto [Loop, Block] : zip(Own.Loops, Own.LoopBlocks))
+      if (Loop == Number)
+        return Own.After->Blocks[Block];
+    return BlockMetrics();
+  };
+  const FormReport &Stock = Choice.Tried.front();
+  std::map<uint32_t, std::pair<double, LoopPlan>> Best;
+  for (const FormReport &Other : make_filter_range(Choice.Tried, Pipelines))
+    for (LoopPlan &Plan : plansIn(Other.Name)) {
+      const BlockMetrics Was = BlockOf(Stock, Plan.Number);
+      const double Saved = Was.Cycles - BlockOf(Other, Plan.Number).Cycles;
+      if (Plan.Turns.Sequence.empty() || Saved < LeastLoopGain * Was.Cycles ||
+          Saved * Was.Frequency < Row.PossibleGain / 3 * Stock.After->Cycles)
+        continue;
+      if (auto &Kept = Best[Plan.Number]; Saved > Kept.first)
+        Kept = {Saved, std::move(Plan)};
+    }
+  const std::string Name =
+      nameOf(to_vector(make_second_range(make_second_range(Best))));
+  std::erase_if(Choice.Tried, [&](const FormReport &Other) {
+    return Pipelines(Other) && Other.Name != Name;
+  });
+  if (!Best.empty() && none_of(Choice.Tried, Pipelines))
+    record({Name}, Row.FormEffort);
 }
 
 void FormChooser::takeFastest() {
   const EffortRow &Row =
       rowOf(Own.Level ? *Own.Level : Shared.search().effort());
-  Names.resize(std::min<size_t>(Names.size(), Row.Forms));
+  const auto FirstOfLoops = find_if(Names, isLoopForm);
+  if (FirstOfLoops - Names.begin() > Row.Forms)
+    Names.erase(Names.begin() + Row.Forms, FirstOfLoops);
   Names.insert(Names.begin(), "");
   Choice.Tried.clear();
   record(Names, Row.FormEffort);
-  const FormReport &Stock = Choice.Tried.front();
-  if (!Stock.Before || !Stock.After)
+  if (!Choice.Tried.front().Before || !Choice.Tried.front().After)
     return;
+  keepFasterLoops(Row);
+  const FormReport &Stock = Choice.Tried.front();
   // The estimate cannot tell close forms apart, so the likelier one stays.
   const FormReport *Best = &Stock;
   for (const FormReport &Other : drop_begin(Choice.Tried))
     if (Other.Refusal.empty() && Other.After &&
         beats(*Other.After, *Stock.Before, Stock.Trade) &&
         beats(*Other.After, *Best->After, Stock.Trade) &&
-        score(*Other.After, *Best->After, Stock.Trade) < 0)
+        // The score would count the blocks around a loop as much as its body.
+        (isLoopForm(Other.Name) ||
+         score(*Other.After, *Best->After, Stock.Trade) < 0))
       Best = &Other;
   Choice.Name = Best->Name;
+}
+
+/// Code for a generic core mostly runs out of order, whatever its model says.
+static bool runsInOrder(const TargetSubtargetInfo &Subtarget) {
+  const MCSchedModel &Model = Subtarget.getSchedModel();
+  return Model.hasInstrSchedModel() && !Model.isOutOfOrder() &&
+         !Subtarget.getTuneCPU().empty() &&
+         !Subtarget.getTuneCPU().starts_with("generic");
+}
+
+void FormChooser::findForms() {
+  AllNames = Names = formsOf(F);
+  const bool TrustsOverlap = runsInOrder(*TM.getSubtargetImpl(F));
+  if (TrustsOverlap || Shared.request() || !Shared.tuned().empty() ||
+      Opts.TestsRandomOrders || isLoopForm(Opts.TestForm))
+    append_range(AllNames, loopFormsOf(F));
+  if (TrustsOverlap)
+    Names = AllNames;
 }
 
 void FormChooser::run() {
@@ -124,11 +191,13 @@ void FormChooser::run() {
       (Opts.Functions == Scope::None && Shared.tuned().empty() &&
        !Shared.request()))
     return;
-  Names = formsOf(F);
-  if (Names.empty())
-    return;
-  Choice.Offered.assign(Names.begin(), Names.end());
   Own = importanceOf(F, Opts);
+  if (Own.Skipped && Shared.tuned().empty() && !Shared.request())
+    return;
+  findForms();
+  if (AllNames.empty())
+    return;
+  Choice.Offered.assign(AllNames.begin(), AllNames.end());
   if (const std::optional<std::string> Stored = storedForm();
       Stored && (take(*Stored) ||
                  (Shared.request() && !Shared.request()->FollowsSettings)))
@@ -139,14 +208,14 @@ void FormChooser::run() {
   if (!Opts.TestForm.empty())
     take(Opts.TestForm);
   else if (Opts.TestsRandomOrders)
-    take(Names[hash64(serialize(F.getName().str(), Opts.Search.Seed)) %
-               Names.size()]);
-  else if (!Opts.searchesAll(CoreKind::OutOfOrder))
+    take(AllNames[hash64(serialize(F.getName().str(), Opts.Search.Seed)) %
+                  AllNames.size()]);
+  else if (!Names.empty() && !Opts.searchesAll(CoreKind::OutOfOrder))
     takeFastest();
 }
 
-FormChoice chooseForm(Session &Shared, Function &F) {
-  FormChooser Chooser(Shared, F);
+FormChoice chooseForm(Session &Shared, Function &F, const TargetMachine &TM) {
+  FormChooser Chooser(Shared, F, TM);
   Chooser.run();
   return std::move(Chooser.Choice);
 }

@@ -11,8 +11,9 @@
 
 namespace optsched {
 
+/// Without the plans of its loops.
 inline std::string shownForm(const std::string &Name) {
-  return Name.empty() ? "llvm" : Name;
+  return Name.empty() ? "llvm" : Name.substr(0, Name.find('/'));
 }
 
 /// Made before instruction selection, and read by the scheduler.
@@ -34,7 +35,8 @@ struct FormChoice {
 };
 
 /// A task of `optsched tune` comes first, then a tuned entry, then trials.
-FormChoice chooseForm(Session &Shared, llvm::Function &F);
+FormChoice chooseForm(Session &Shared, llvm::Function &F,
+                      const llvm::TargetMachine &TM);
 
 void leaveChoice(llvm::Function &F, const FormChoice &Choice);
 FormChoice readChoice(const llvm::Function &F);

@@ -7,8 +7,11 @@
 #include "Propose/FormTrial.h"
 #include "Check/FlagCheck.h"
 #include "Check/FormCheck.h"
+#include "Check/LoopCheck.h"
 #include "Forms/Forms.h"
 #include "Host/FormRun.h"
+#include "Loops/LoopForm.h"
+#include "Machine/IrLoops.h"
 #include "Machine/Operands.h"
 #include "Propose/Propose.h"
 #include "optsched/Support/Archive.h"
@@ -66,10 +69,14 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
                             Level.has_value(),
                             {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
-    if (!Name.empty())
-      prove([&] {
+    if (Name.empty())
+      return markLoops(F);
+    prove([&] {
+      if (!isLoopForm(Name))
         return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
-      });
+      applyForm(F, Name);
+      return checkTwins(F);
+    });
   });
 }
 
@@ -110,12 +117,27 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
   return Reports;
 }
 
+static Status completeLoops(MachineFunction &MF) {
+  std::string &Name = Errand->Name;
+  if (isOpenForm(Name)) {
+    const Options &Opts = Errand->Private.options();
+    Result<std::string> Planned =
+        planLoops(MF, Name, Opts, Opts.Effort.value_or(EffortLevel::Deep));
+    if (!Planned)
+      return Planned.failure();
+    Name = std::move(*Planned);
+  }
+  return proveLoops(MF, Name);
+}
+
 bool completeIfFormCopy(MachineFunction &MF) {
   if (!Errand || Errand->Name.empty() || &MF.getFunction() != &Errand->Subject)
     return Errand;
   Errand->Selected = fingerprintOf(MF);
   prove([&] {
-    return checkMachineEdits(MF, [&] { finishForm(MF, Errand->Name); });
+    return isLoopForm(Errand->Name)
+               ? completeLoops(MF)
+               : checkMachineEdits(MF, [&] { finishForm(MF, Errand->Name); });
   });
   return true;
 }
@@ -138,6 +160,11 @@ void finishIfFormCopy(const MachineSchedContext &Context,
   Report.Selected = Errand->Selected;
   Report.Where = siteOf(MF);
   Report.Branches = countBranches(MF);
+  for (const MachineBasicBlock &Block : MF)
+    if (const std::optional<LoopMark> Mark = markOf(Block)) {
+      Report.Loops.push_back(Mark->Number);
+      Report.LoopBlocks.push_back(Block.getNumber());
+    }
   if (!Errand->Searches)
     endWith(Report);
 

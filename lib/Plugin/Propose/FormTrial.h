@@ -12,7 +12,8 @@
 
 namespace optsched {
 
-/// What became of a form. Its name is empty for LLVM's own.
+/// What became of a form. Its name is empty for LLVM's own. One that was
+/// open now holds its plans.
 struct FormReport {
   std::string Name;
   /// Why it cannot be used. Nothing below is then set.
@@ -28,10 +29,13 @@ struct FormReport {
   Tolerance Trade;
   /// The packed results of its searches and trials.
   std::string Results;
+  /// The loops that could be pipelined, and the block of each, by number.
+  std::vector<uint32_t> Loops;
+  std::vector<uint32_t> LoopBlocks;
 
   void fields(auto &Visit) {
     Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade,
-          Results);
+          Results, Loops, LoopBlocks);
   }
 };
 

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Loops/LoopForm.h"
 #include "Report/Reports.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Tune/Statistics.h"
@@ -93,16 +94,19 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
     }
   if (!Function.Form.Name.empty()) {
     MachineOptimizationRemark Remark(PassName, "form", Where, &MF.front());
-    Emitter.emit(Remark << "rebuilt the arithmetic of function " << Name
-                        << " in the form " << NV("Form", Function.Form.Name));
+    Emitter.emit(Remark << (isLoopForm(Function.Form.Name)
+                                ? "overlapped the turns of loops"
+                                : "rebuilt the arithmetic")
+                        << " of function " << Name << " in the form "
+                        << NV("Form", shownForm(Function.Form.Name)));
   }
   for (const FormReport &Form : Function.Form.Tried)
     if (!Form.Name.empty() && !Form.Refusal.empty()) {
       MachineOptimizationRemarkMissed Remark(PassName, "form", Where,
                                              &MF.front());
-      Emitter.emit(Remark << "dropped the form " << NV("Form", Form.Name)
-                          << " of function " << Name << ": "
-                          << NV("Reason", Form.Refusal));
+      Emitter.emit(Remark << "dropped the form "
+                          << NV("Form", shownForm(Form.Name)) << " of function "
+                          << Name << ": " << NV("Reason", Form.Refusal));
     }
   if (Function.Ending == Outcome::Applied && Function.stock() && Chosen.After) {
     MachineOptimizationRemark Remark(PassName, "allocated", Where, &MF.front());

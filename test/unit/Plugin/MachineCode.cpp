@@ -73,7 +73,9 @@ define void @f(ptr %shared, ptr noalias readonly dereferenceable(8) %restrict) {
   %escaped = alloca i64
   store ptr %escaped, ptr @pointer
   %either = select i1 undef, ptr %shared, ptr %restrict
-  ret void
+  br label %loop
+loop:
+  br label %loop
 })";
 
 static std::string indented(StringRef Lines) {

@@ -1,0 +1,226 @@
+//===- Overlap.cpp - Searching across the turns of a loop -----------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "optsched/Plan/Overlap.h"
+#include "optsched/Cost/Estimate.h"
+#include "optsched/Model/GraphTransforms.h"
+#include "optsched/Plan/Planner.h"
+#include "optsched/Search/ListScheduler.h"
+#include "optsched/Search/Solver.h"
+
+#include <numeric>
+#include <random>
+
+namespace optsched {
+
+namespace {
+/// The body as a region, wherever the window now lies.
+class Rotation {
+public:
+  explicit Rotation(const LoopModel &Loop)
+      : Now{Loop.Body.incumbent(), std::vector<uint32_t>(Loop.Body.size())},
+        Loop(&Loop) {}
+
+  FusedRegion region() const;
+  /// Takes an order of what region() gave, and then moves its last \p Count
+  /// nodes to the front.
+  void advance(const FusedRegion &Fused, const Order &Sequence, size_t Count);
+  /// The same sequence, with the branch last.
+  Rotation settled() const;
+
+  Overlap Now;
+  uint32_t MaxLag = 0;
+
+private:
+  NodeId branch() const { return Loop->Body.size() - 1; }
+  /// How many runs of the body lie between the two ends.
+  uint32_t span(NodeId From, NodeId To, uint32_t Distance) const {
+    return Distance + Now.Lags[To] - Now.Lags[From];
+  }
+  void rotate(size_t Count);
+  void addEdges(Region &R, const std::vector<uint32_t> &Places) const;
+  void addValues(Region &R, const std::vector<uint32_t> &Places) const;
+
+  const LoopModel *Loop;
+};
+} // namespace
+
+void Rotation::addEdges(Region &R, const std::vector<uint32_t> &Places) const {
+  std::vector<std::vector<Edge>> Preds(R.size());
+  const auto Add = [&](const LoopEdge &E) {
+    const uint32_t Span = span(E.From, E.To, E.Distance);
+    const NodeId From = Places[E.From];
+    const NodeId To = Places[E.To];
+    if (Span == 0 && From != To)
+      Preds[To].push_back({From, E.Latency, E.Waits});
+    else if (Span == 1 && E.Waits && To <= From)
+      R.Carried.push_back({From, To, E.Latency});
+  };
+  std::ranges::for_each(Loop->Edges, Add);
+  for (NodeId N = 0; N < branch(); ++N) {
+    Add({branch(), N, 1});
+    Add({N, branch(), MaxLag});
+  }
+  // Only a region with such an edge is timed as a loop.
+  R.Carried.push_back({Places[branch()], Places[branch()], 1});
+  for (std::vector<Edge> &Own : Preds)
+    appendEdges(R.Preds, Own);
+}
+
+/// A value that is read some runs later is several: each run copies it on.
+void Rotation::addValues(Region &R, const std::vector<uint32_t> &Places) const {
+  std::vector<std::pair<uint32_t, ValueId>> Defs;
+  std::vector<std::pair<uint32_t, ValueId>> Uses;
+  for (const LoopValue &V : Loop->Values) {
+    const bool IsInvariant = V.Def == NoNode;
+    std::map<uint32_t, ValueId> ByAge;
+    const auto OfAge = [&](uint32_t Age) {
+      const auto [It, IsNew] = ByAge.try_emplace(Age, R.Values.size());
+      if (IsNew)
+        R.Values.push_back(V.Info);
+      return It->second;
+    };
+    if (!IsInvariant)
+      Defs.emplace_back(Places[V.Def], OfAge(0));
+    for (const auto &[Reader, Distance] : V.Reads)
+      Uses.emplace_back(Places[Reader],
+                        OfAge(IsInvariant ? 0 : span(V.Def, Reader, Distance)));
+    const auto [Oldest, OldestId] = *ByAge.rbegin();
+    for (const auto &[Age, Id] : ByAge)
+      R.Values[Id].LiveOut = IsInvariant || Age < Oldest;
+    if (IsInvariant)
+      continue;
+    R.Banks[V.Info.Bank].LiveThrough +=
+        (Oldest + 1 - ByAge.size()) * V.Info.Weight;
+    if (const uint32_t Held = Oldest + span(V.Claimer, V.Def, 0)) {
+      Node &Claimer = R.Nodes[Places[V.Claimer]];
+      Claimer.Slots = saturateToByte(Claimer.Slots + Held - 1);
+      if (!V.Reads.empty())
+        Claimer.Replaces = OldestId;
+    }
+  }
+  std::ranges::sort(Uses);
+  Uses.erase(std::ranges::unique(Uses).begin(), Uses.end());
+  R.Defs = FlatLists<ValueId>::group(R.size(), Defs);
+  R.Uses = FlatLists<ValueId>::group(R.size(), Uses);
+}
+
+FusedRegion Rotation::region() const {
+  const Region &Body = Loop->Body;
+  Region R{.Core = Body.Core, .Banks = Body.Banks};
+  for (const NodeId N : Now.Sequence) {
+    R.Nodes.push_back(Body.Nodes[N]);
+    R.MicroOps.append(Body.MicroOps[N]);
+  }
+  const std::vector<uint32_t> Places = positionsIn(Now.Sequence);
+  addEdges(R, Places);
+  addValues(R, Places);
+  std::vector<NodePair> Adjacent = Loop->Adjacent;
+  for (auto &[First, Second] : Adjacent)
+    std::tie(First, Second) = std::pair(Places[First], Places[Second]);
+  FusedRegion Fused = fuse(R, Adjacent);
+  pruneImpliedEdges(Fused.Graph);
+  return Fused;
+}
+
+void Rotation::rotate(size_t Count) {
+  Order &Sequence = Now.Sequence;
+  for (const NodeId N : std::span(Sequence).last(Count))
+    ++Now.Lags[N];
+  std::ranges::rotate(Sequence, Sequence.end() - std::ptrdiff_t(Count));
+}
+
+void Rotation::advance(const FusedRegion &Fused, const Order &Sequence,
+                       size_t Count) {
+  Order Next = Fused.expand(Sequence);
+  for (NodeId &N : Next)
+    N = Now.Sequence[N];
+  Now.Sequence = std::move(Next);
+  for (size_t I = 0; I < Count; ++I)
+    rotate(Fused.Members[Sequence[Sequence.size() - 1 - I]].size());
+}
+
+Rotation Rotation::settled() const {
+  Rotation Own = *this;
+  Own.rotate(branch() - positionsIn(Now.Sequence)[branch()]);
+  for (const uint32_t Least = Own.Now.Lags[branch()];
+       uint32_t &Lag : Own.Now.Lags)
+    Lag -= Least;
+  return Own;
+}
+
+static Objective overlapObjective(const Region &R, bool SavesNoMore) {
+  constexpr uint32_t Cycle = 10 * CyclePrice;
+  // Beyond its slot, a copy takes a port and time of its own.
+  constexpr uint16_t Copy = Cycle * 3 / 5;
+  // The slight price on every register keeps lives short where time is equal.
+  Objective Goal{.ScarceBanks = static_cast<uint8_t>((1 << R.Banks.size()) - 1),
+                 .Lookahead = 32,
+                 .ExcessWeight = Cycle / 2,
+                 .PressureWeight = 1,
+                 .CycleWeight = Cycle,
+                 .MissPrices = {Copy, Copy, Copy},
+                 .TimesLoops = true};
+  const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
+  for (size_t B = 0; B < R.Banks.size(); ++B) {
+    const Bank &Own = R.Banks[B];
+    const uint32_t Free = SavesNoMore ? Own.FreeLimit : Own.Limit;
+    Goal.Limits[B] = std::clamp<uint32_t>(Peak[B], std::max(Free, 1U) - 1,
+                                          std::max<uint32_t>(Own.Limit, 1));
+  }
+  return Goal;
+}
+
+OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
+                            const SearchOptions &Search, EffortLevel Level,
+                            bool SavesNoMore) {
+  // Each turn of lag adds a copy of the body to the function.
+  constexpr double PriceOfLag = 0.04;
+  Rotation Best(Loop);
+  const Region First = Best.region().Graph;
+  const Objective Goal = overlapObjective(First, SavesNoMore);
+  const auto CyclesOf = [&](const Region &R) {
+    return estimateCycles(R, R.incumbent(), Goal).cycles();
+  };
+  std::mt19937 Random(Search.Seed);
+  double BestCost = HUGE_VAL;
+  for (uint32_t Lag = 0; Lag <= MaxLag; ++Lag) {
+    Rotation Window = Best;
+    Window.MaxLag = Lag;
+    const double CostBefore = BestCost;
+    for (uint32_t Left = Lag ? rowOf(Level).Rotations : 1; Left; --Left) {
+      const FusedRegion Fused = Window.region();
+      Job J{Fused.Graph, {{Goal}}, static_cast<uint32_t>(Random())};
+      planPass(J.Passes[0], PassRole::Only, Search, Level, J.Graph, {});
+      const uint32_t Size = J.Graph.size();
+      Window.advance(Fused, solveOnCpu(J).Sequence,
+                     Size / 4 + Random() % (Size / 2 + 1));
+      const Rotation Settled = Window.settled();
+      const Region R = Settled.region().Graph;
+      const double Cost = static_cast<double>(costOf(R, R.incumbent(), Goal)) *
+                          (1 + PriceOfLag * std::ranges::max(Settled.Now.Lags));
+      if (Cost < BestCost)
+        std::tie(Best, BestCost) = std::pair(Settled, Cost);
+    }
+    if (BestCost == CostBefore)
+      break;
+  }
+  return {Best.Now, CyclesOf(First), CyclesOf(Best.region().Graph)};
+}
+
+Overlap randomOverlap(const LoopModel &Loop, uint32_t MaxLag, uint32_t Seed) {
+  std::mt19937 Random(Seed);
+  Rotation Window(Loop);
+  Window.MaxLag = MaxLag;
+  for (uint32_t Left = 1 + Random() % 24; Left; --Left) {
+    const FusedRegion Fused = Window.region();
+    const Order Sequence = randomOrder(Fused.Graph, Random());
+    Window.advance(Fused, Sequence, Random() % Sequence.size());
+  }
+  return Window.settled().Now;
+}
+
+} // namespace optsched

@@ -1,0 +1,208 @@
+//===- LoopForm.cpp - Software pipelining, as a form ----------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Loops/LoopForm.h"
+#include "Check/LoopCheck.h"
+#include "Loops/MachineLoop.h"
+#include "Loops/Twin.h"
+#include "Machine/CoreModel.h"
+#include "optsched/Support/Text.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace optsched {
+
+/// A larger body has work enough of its own to fill its stalls.
+constexpr size_t MaxBodySize = 400;
+/// Fewer turns do not pay for the first and the last.
+constexpr unsigned LeastTurns = 8;
+/// Each needs the function to be analysed again.
+constexpr size_t MaxLoops = 32;
+
+std::string nameOf(ArrayRef<LoopPlan> Plans) {
+  std::string Name(PipelinedForm);
+  for (const LoopPlan &Plan : Plans) {
+    Name += concat("/", Plan.Number, Plan.SplitsPointers ? "s" : "");
+    for (const NodeId N : Plan.Turns.Sequence)
+      Name += concat(",", N, ":", Plan.Turns.Lags[N]);
+  }
+  return Name;
+}
+
+static std::optional<LoopPlan> readPlan(StringRef Text) {
+  LoopPlan Plan;
+  if (Text.consumeInteger(10, Plan.Number))
+    return std::nullopt;
+  Plan.SplitsPointers = Text.consume_front("s");
+  auto &[Sequence, Lags] = Plan.Turns;
+  Lags.assign(Text.count(','), UINT32_MAX);
+  while (!Text.empty()) {
+    NodeId N = 0;
+    if (!Text.consume_front(",") || Text.consumeInteger(10, N) ||
+        N >= Lags.size() || !Text.consume_front(":") ||
+        Text.consumeInteger(10, Lags[N]))
+      return std::nullopt;
+    Sequence.push_back(N);
+  }
+  if (any_of(Lags, [](uint32_t Lag) { return Lag > MaxLag; }))
+    return std::nullopt;
+  return Plan;
+}
+
+std::vector<LoopPlan> plansIn(std::string_view Name) {
+  std::vector<LoopPlan> Plans;
+  for (const StringRef Text : drop_begin(llvm::split(Name, '/'))) {
+    std::optional<LoopPlan> Plan = readPlan(Text);
+    if (!Plan)
+      return {};
+    Plans.push_back(std::move(*Plan));
+  }
+  return Plans;
+}
+
+/// The vectoriser leaves a scalar loop for the last few elements.
+static bool isScalarRemainder(const Loop &L) {
+  return getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
+         getBooleanLoopAttribute(&L, "llvm.loop.unroll.runtime.disable") &&
+         none_of(*L.getHeader(), [](const Instruction &I) {
+           return I.getType()->isVectorTy();
+         });
+}
+
+static bool canPipeline(IrLoops &Known, const Loop &L) {
+  ScalarEvolution &Evolution = Known.Evolution;
+  if (L.getNumBlocks() != 1 || !L.isLoopSimplifyForm() || !L.getExitBlock() ||
+      !isa<BranchInst>(L.getHeader()->getTerminator()) ||
+      !isa<BranchInst>(L.getLoopPreheader()->getTerminator()) ||
+      L.getHeader()->hasAddressTaken() ||
+      getBooleanLoopAttribute(&L, "llvm.loop.pipeline.disable") ||
+      isScalarRemainder(L) ||
+      isa<SCEVCouldNotCompute>(Evolution.getBackedgeTakenCount(&L)))
+    return false;
+  const unsigned MostTurns = Evolution.getSmallConstantMaxTripCount(&L);
+  return (!MostTurns || MostTurns >= LeastTurns) && Known.accessesOf(L);
+}
+
+namespace {
+struct Candidate {
+  BasicBlock *Body;
+  uint32_t Number;
+  bool SharesPointers;
+};
+} // namespace
+
+static std::vector<Candidate> findCandidates(Function &F) {
+  const Triple Target(F.getParent()->getTargetTriple());
+  if (F.hasOptSize() || F.hasFnAttribute(Attribute::StrictFP) ||
+      F.hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
+      Target.isAMDGPU())
+    return {};
+  std::vector<Candidate> Found;
+  std::optional<IrLoops> Known;
+  for (const auto [Number, Block] : enumerate(F)) {
+    if (!is_contained(successors(&Block), &Block) ||
+        static_cast<size_t>(Block.sizeWithoutDebug()) > MaxBodySize ||
+        Found.size() == MaxLoops)
+      continue;
+    if (!Known)
+      Known.emplace(F);
+    if (const Loop *L = Known->Loops.getLoopFor(&Block);
+        L && canPipeline(*Known, *L))
+      Found.push_back({&Block, static_cast<uint32_t>(Number),
+                       storesSharePointers(*Known, *L)});
+  }
+  return Found;
+}
+
+std::vector<std::string_view> loopFormsOf(Function &F) {
+  const std::vector<Candidate> Found = findCandidates(F);
+  if (Found.empty())
+    return {};
+  if (none_of(Found, std::mem_fn(&Candidate::SharesPointers)))
+    return {PipelinedForm};
+  return {PipelinedForm, SplitForm};
+}
+
+void markLoops(Function &F) {
+  for (const Candidate &Own : findCandidates(F))
+    markLoop(*Own.Body, {Own.Number});
+}
+
+void prepareLoops(Function &F, std::string_view Name) {
+  const std::vector<LoopPlan> Plans = plansIn(Name);
+  for (const Candidate &Own : findCandidates(F)) {
+    const auto Plan = std::ranges::find(Plans, Own.Number, &LoopPlan::Number);
+    if (Plan != Plans.end())
+      addTwin(*Own.Body, Own.Number, Plan->SplitsPointers);
+    else if (isOpenForm(Name))
+      addTwin(*Own.Body, Own.Number, Name == SplitForm);
+  }
+}
+
+Result<std::string> planLoops(MachineFunction &MF, std::string_view Name,
+                              const Options &Opts, EffortLevel Level) {
+  MachineSchedContext Context;
+  Context.MF = &MF;
+  Context.RegClassInfo->runOnMachineFunction(MF);
+  const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
+  if (!Target)
+    return fail("the function must stay as it is");
+  std::vector<LoopPlan> Plans;
+  bool Gains = false;
+  for (const BasicBlock &Block : MF.getFunction()) {
+    const std::optional<LoopMark> Mark = markOf(Block);
+    if (!Mark)
+      continue;
+    Plans.push_back({Mark->Number, Name == SplitForm});
+    const std::optional<MachineLoopBody> Loop = findLoop(MF, Mark->Number);
+    if (!Loop)
+      continue;
+    const LoopModel Model = modelOf(*Loop, Target->Banks);
+    Overlap &Turns = Plans.back().Turns;
+    if (Opts.TestsRandomOrders) {
+      Turns = randomOverlap(Model, MaxLag, Opts.Search.Seed + Mark->Number);
+    } else if (OverlapResult Found = searchOverlap(
+                   Model, MaxLag, Opts.Search, Level, Target->hasScarceStack());
+               Found.Cycles < Found.CyclesBefore * (1 - LeastLoopGain)) {
+      Turns = std::move(Found.Best);
+    }
+    Gains |= !Turns.Sequence.empty();
+  }
+  if (!Gains)
+    return fail("no loop gains");
+  return nameOf(Plans);
+}
+
+Status proveLoops(MachineFunction &MF, std::string_view Name) {
+  const std::vector<LoopPlan> Plans = plansIn(Name);
+  if (Plans.empty())
+    return fail("its plan cannot be read");
+  for (const LoopPlan &Plan : Plans) {
+    if (Plan.Turns.Sequence.empty())
+      continue;
+    const std::optional<MachineLoopBody> Loop = findLoop(MF, Plan.Number);
+    if (!Loop || !fits(*Loop, Plan.Turns))
+      return fail("its plan is for another loop");
+    if (Status Proved =
+            checkTurns(*Loop->Block, [&] { expandLoop(*Loop, Plan.Turns); });
+        !Proved)
+      return Proved;
+  }
+  return {};
+}
+
+void pipelineLoops(MachineFunction &MF, std::string_view Name) {
+  for (const LoopPlan &Plan : plansIn(Name))
+    if (const std::optional<MachineLoopBody> Loop = findLoop(MF, Plan.Number);
+        Loop && !Plan.Turns.Sequence.empty())
+      expandLoop(*Loop, Plan.Turns);
+}
+
+} // namespace optsched
