@@ -51,6 +51,8 @@ def simulate(
         regions = ("\n".join(["# LLVM-MCA-BEGIN", *block, "# LLVM-MCA-END\n"]) for block in blocks)
         (scratch / "blocks.s").write_text("".join(regions))
         views = ["-all-views=false", "-summary-view", f"-iterations={iterations}"]
+        # The Cortex-M models leave out `it`, which those cores fold.
+        views.append("-skip-unsupported-instructions=lack-sched")
         text = run([tools.program("llvm-mca"), *core, *views, scratch / "blocks.s"])
     return [int(cycles) for cycles in re.findall(r"^Total Cycles: +(\d+)", text, re.M)]
 

@@ -64,7 +64,7 @@ TimedRegion::TimedRegion(const Region &R, const Objective &Goal)
     const Node &Info = R.Nodes[N];
     const uint32_t Latency = Goal.latency(Info.Latency);
     Issues.push_back(Info.Slots * Core.SlotTicks | Latency << 16 |
-                     (Info.FinishesInOrder ? kernel::FinishesInOrder : 0));
+                     uint32_t{Info.IssueRules} << 24);
     Tails.push_back(Loops ? 0 : std::max(Latency, 1U) - 1);
     SlotTicks += leastSlots(N);
     Accumulators = std::max<uint32_t>(Accumulators, Info.Accumulator);

@@ -124,6 +124,7 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
           Edges.push_back(
               {GroupOf[E.Other],
                saturateToByte(Delay[E.Other] + E.Latency - Delay[N]), E.Waits});
+      Whole.IssueRules |= Member.IssueRules & (Slots ? FinishesInOrder : ~0);
       if (R.Core.ReorderWindow == 0)
         Slots = std::max(Slots, Delay[N] * R.Core.IssueWidth);
       Slots += Member.Slots;
@@ -132,7 +133,6 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
           std::max(Whole.Latency, saturateToByte(Delay[N] + Member.Latency));
       Whole.Accumulator = Member.Accumulator;
       Whole.IsCopy = Member.IsCopy && Whole.Instructions == 1;
-      Whole.FinishesInOrder |= Member.FinishesInOrder;
       for (MicroOp Op : R.MicroOps[N]) {
         Op.Delay = static_cast<int8_t>(
             std::min<int64_t>(Op.Delay + Delay[N], INT8_MAX));

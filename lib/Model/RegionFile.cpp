@@ -20,12 +20,16 @@ static Json nodeToJson(const Region &R, NodeId N) {
               {"slots", Info.Slots},
               {"latency", Info.Latency},
               {"copy", Info.IsCopy},
-              {"finishes_in_order", Info.FinishesInOrder},
+              {"finishes_in_order", (Info.IssueRules & FinishesInOrder) != 0},
               {"accumulator", Info.Accumulator},
               {"micro_ops", Json::array()},
               {"preds", Json::array()},
               {"defs", R.Defs[N]},
               {"uses", R.Uses[N]}};
+  if (Info.IssueRules & BeginsCycle)
+    Record["begins_cycle"] = true;
+  if (Info.IssueRules >= WritesEarly)
+    Record["writes_early"] = Info.IssueRules / WritesEarly;
   if (Info.Replaces != NoValue)
     Record["replaces"] = Info.Replaces;
   if (Info.Fixes != NoValue)
@@ -129,7 +133,11 @@ static void readNode(const nlohmann::json &Record, Region &R) {
   if (Record.contains("fixes"))
     read(Record, "fixes", Info.Fixes);
   read(Record, "copy", Info.IsCopy);
-  read(Record, "finishes_in_order", Info.FinishesInOrder);
+  const unsigned Early = narrow<uint8_t>(
+      Record.value("writes_early", nlohmann::json(0U)), "writes_early");
+  Info.IssueRules = Record.at("finishes_in_order").get<bool>() * FinishesInOrder +
+                    Record.value("begins_cycle", false) * BeginsCycle +
+                    std::min(Early, MaxEarlyCycles) * WritesEarly;
   for (const nlohmann::json &Op : listIn(Record, "micro_ops"))
     R.MicroOps.Items.push_back({narrow<PortSet>(Op.at(0), "a set of ports"),
                                 narrow<uint8_t>(Op.at(1), "a cycle count"),

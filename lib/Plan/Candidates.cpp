@@ -82,7 +82,7 @@ std::vector<RegionSearch> planSearches(Shortlist &Open, const FunctionModel &F,
     }
     const bool GuidanceMayGain =
         traitsOf(F.Core).TakesGuidance && crowdedBanks(R);
-    if (Searches.size() == Before && !GuidanceMayGain)
+    if (Searches.size() == Before && !GuidanceMayGain && !R.IsPipelined)
       Open.end(Id, Outcome::AtBound);
   }
   return Searches;
@@ -184,6 +184,21 @@ static void makeFinal(Schedule &Edits, const FunctionModel &F) {
     Own.IsFinal = Gaining > 0.5;
 }
 
+/// \p Edits, but pipelined loops get their planned orders back, for good.
+static Schedule asPlanned(Schedule Edits, const Shortlist &Open,
+                          const FunctionModel &F, const Options &Opts) {
+  for (const RegionId Id : Open.regions())
+    if (const RegionModel &R = F.Regions[Id]; R.IsPipelined) {
+      const FusedRegion Fused =
+          searchGraphOf(R, GraphKind::Unclustered, Opts.Search);
+      Edits.replace(R, {.Where = Id,
+                        .Fingerprint = R.Fingerprint,
+                        .Sequence = Fused.expand(sourceOrder(Fused.Graph)),
+                        .IsFinal = true});
+    }
+  return Edits;
+}
+
 std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
                                           std::vector<Answer> Answers,
                                           const Shortlist &Open,
@@ -218,6 +233,8 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
   // The second recipe cares most for cycles.
   if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder)
     makeFinal(Candidates.emplace_back(Schedule(Candidates[1])), F);
+  if (F.isPipelined())
+    Candidates.push_back(asPlanned(Candidates.back(), Open, F, Opts));
   // Each region's plan sees only itself, so several may get in each other's
   // way.
   if (rowOf(Level).TriesUnguided ||

@@ -186,12 +186,15 @@ OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
     return estimateCycles(R, R.incumbent(), Goal).cycles();
   };
   std::mt19937 Random(Search.Seed);
+  // A small body takes little time, and has much to gain from each cycle.
+  const uint32_t Rotations =
+      rowOf(Level).Rotations * std::clamp(64 / First.size(), 1U, 4U);
   double BestCost = HUGE_VAL;
   for (uint32_t Lag = 0; Lag <= MaxLag; ++Lag) {
     Rotation Window = Best;
     Window.MaxLag = Lag;
     const double CostBefore = BestCost;
-    for (uint32_t Left = Lag ? rowOf(Level).Rotations : 1; Left; --Left) {
+    for (uint32_t Left = Lag ? Rotations : 1; Left; --Left) {
       const FusedRegion Fused = Window.region();
       Job J{Fused.Graph, {{Goal}}, static_cast<uint32_t>(Random())};
       planPass(J.Passes[0], PassRole::Only, Search, Level, J.Graph, {});
@@ -208,6 +211,7 @@ OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
     if (BestCost == CostBefore)
       break;
   }
+  if (FILE *Log = getenv("OVLOG") ? fopen(getenv("OVLOG"), "a") : nullptr) { fprintf(Log, "size %u limits %u %u: %.1f -> %.1f lag %u peak %u %u ideal %.1f\n", First.size(), Goal.Limits[0], Goal.Limits[1], CyclesOf(First), CyclesOf(Best.region().Graph), std::ranges::max(Best.Now.Lags), measurePressure(Best.region().Graph, Best.region().Graph.incumbent(), Goal).Peak[0], measurePressure(Best.region().Graph, Best.region().Graph.incumbent(), Goal).Peak[1], idealCycles(First)); fclose(Log); } // TEMP
   return {Best.Now, CyclesOf(First), CyclesOf(Best.region().Graph)};
 }
 

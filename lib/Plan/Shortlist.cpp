@@ -83,8 +83,8 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
     const RegionModel &R = F.Regions[Id];
     const uint32_t Size = R.Code.size();
     const bool IsHot =
-        R.Share >= Least.HotShare &&
-        (Size >= Least.HotSize[F.Core] || (F.SeeksTime && R.HasLoopCopies));
+        R.IsPipelined || (R.Share >= Least.HotShare &&
+        (Size >= Least.HotSize[F.Core] || (F.SeeksTime && R.HasLoopCopies)));
     if (!Open.outcomeOf(Id) && !IsHot &&
         (Size < Least.TightSize[F.Core] ||
          (F.SeeksTime && R.Share < Least.HotShare / 10) ||
@@ -93,14 +93,14 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
     Total += Size;
     Covered += Open.outcomeOf(Id) ? 0 : Size;
   }
-  if (Covered < Total * Least.Coverage[F.Core])
+  if (Covered < Total * Least.Coverage[F.Core] && !F.isPipelined())
     Open.endAll(Outcome::GainTooSmall);
   return Open;
 }
 
 void keepImprovable(Shortlist &Open, const FunctionModel &F,
                     const Options &Opts, EffortLevel Level) {
-  if (!F.SeeksTime || Opts.searchesAll(F.Core))
+  if (!F.SeeksTime || Opts.searchesAll(F.Core) || F.isPipelined())
     return;
   const double Least = rowOf(Level).PossibleGain;
   double Sum = 0;

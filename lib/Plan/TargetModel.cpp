@@ -35,7 +35,7 @@ PerBank TargetModel::budget(const FunctionModel &F, const Baseline &,
 bool TargetModel::deservesTrial(const FunctionModel &F, const Baseline &Stock,
                                 const Schedule &Edits,
                                 const EffortRow &Level) const {
-  if (!Level.IsHurried)
+  if (!Level.IsHurried || (F.isPipelined() && !Edits.empty()))
     return true;
   const Forecast Expected = forecast(F, Edits);
   const double LeastGain = F.SeeksTime ? Level.PossibleGain / 3 : 0.03;

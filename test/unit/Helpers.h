@@ -83,6 +83,8 @@ inline Region withLoopAndAccumulators(Region R) {
   for (uint32_t I = 0; I <= R.size() / 8; ++I) {
     R.Carried.push_back({AnyNode(), AnyNode(), saturateToByte(AnyNode() % 9)});
     R.Nodes[AnyNode()].Accumulator = 1;
+    if (!R.Core.ReorderWindow)
+      R.Nodes[AnyNode()].IssueRules = I % 16;
     R.Nodes[AnyNode()].Accumulator = 2 * (I % 2);
     if (const NodeId N = AnyNode(); !R.Uses[N].empty())
       R.Nodes[N].Fixes = R.Uses[N].front();

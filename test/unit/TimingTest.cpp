@@ -134,10 +134,18 @@ TEST(Pipeline, InOrderAStallHoldsUpAllThatFollows) {
 
 TEST(Pipeline, InOrderAShortResultMayWaitForALongOne) {
   Region R = regionOn(TwoWideInOrder,
-                      {{.Info = {.Latency = 4, .FinishesInOrder = true}}, {}});
+                      {{.Info = {.Latency = 4, .IssueRules = FinishesInOrder}}, {}});
   EXPECT_EQ(startsOf(R), (Starts{0, 0}));
-  R.Nodes[1].FinishesInOrder = true;
+  R.Nodes[1].IssueRules = FinishesInOrder;
   EXPECT_EQ(startsOf(R), (Starts{0, 3}));
+  R.Nodes[1] = {.Latency = 4, .IssueRules = FinishesInOrder + 2 * WritesEarly};
+  EXPECT_EQ(startsOf(R), (Starts{0, 2}));
+}
+
+TEST(Pipeline, InOrderANodeMayHaveToBeginItsCycle) {
+  Region R = regionOn(TwoWideInOrder, {{}, {}, {}, {}});
+  R.Nodes[1].IssueRules = BeginsCycle;
+  EXPECT_EQ(startsOf(R), (Starts{0, 1, 1, 2}));
 }
 
 TEST(Pipeline, AMicroOpKeepsItsPortForAllItsCycles) {

@@ -94,6 +94,9 @@ struct RegionModel {
   bool IsPinned = false;
   /// It is a loop that copies values for its next turn.
   bool HasLoopCopies = false;
+  /// It is a pipelined loop, whose order was searched before LLVM's scheduler
+  /// had it.
+  bool IsPipelined = false;
   /// A node for each instruction.
   Region Code;
   PerBank Peak{};
@@ -141,6 +144,10 @@ struct FunctionModel {
     for (const RegionModel &R : Regions)
       Size += R.Code.size();
     return Size;
+  }
+
+  bool isPipelined() const {
+    return std::ranges::any_of(Regions, &RegionModel::IsPipelined);
   }
 
   std::string regionName(RegionId Id) const { return concat(Name, ":", Id); }

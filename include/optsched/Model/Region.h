@@ -75,6 +75,17 @@ struct LiveValue {
   bool operator==(const LiveValue &) const = default;
 };
 
+/// What else holds a node up on an in-order core.
+enum IssueRule : uint8_t {
+  /// It waits rather than finish ahead of an earlier node of which that holds.
+  FinishesInOrder = 1,
+  /// It is the first to issue in its cycle.
+  BeginsCycle = 2,
+  /// Times the cycles by which its first result comes before its last.
+  WritesEarly = 4
+};
+constexpr unsigned MaxEarlyCycles = UINT8_MAX / WritesEarly;
+
 /// One instruction, or several that must stay adjacent.
 struct Node {
   uint16_t Instructions = 1;
@@ -84,8 +95,7 @@ struct Node {
   uint8_t Latency = 1;
   /// It copies a register, so it vanishes if that is read no more.
   bool IsCopy = false;
-  /// It waits rather than finish ahead of an earlier node of which that holds.
-  bool FinishesInOrder = false;
+  uint8_t IssueRules = 0;
   /// It is a link of this accumulation, from 1 up, and so waits for whichever
   /// other link comes before it.
   uint16_t Accumulator = 0;
@@ -97,7 +107,7 @@ struct Node {
   ValueId Fixes = NoValue;
 
   void fields(auto &Visit) {
-    Visit(Instructions, Slots, Latency, IsCopy, FinishesInOrder, Accumulator,
+    Visit(Instructions, Slots, Latency, IsCopy, IssueRules, Accumulator,
           Replaces, Fixes);
   }
   bool operator==(const Node &) const = default;

@@ -115,7 +115,7 @@ struct Schedule {
         std::ranges::lower_bound(Reorders, Edit.Where, {}, &Reorder::Where);
     if (find(Edit.Where))
       It = Reorders.erase(It);
-    if (Edit.GuidedBanks || Edit.AlignsFrame ||
+    if (Edit.GuidedBanks || Edit.AlignsFrame || Edit.IsFinal ||
         Edit.Sequence != R.Code.incumbent())
       Reorders.insert(It, std::move(Edit));
   }

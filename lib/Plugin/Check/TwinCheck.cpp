@@ -150,7 +150,7 @@ static bool misses(IrLoops &Known, const Loop &L, const LoopAccess &Store,
 static bool loadsPassStores(IrLoops &Known, const Loop &L, Value *Guard) {
   const std::optional<std::vector<LoopAccess>> Accesses = Known.accessesOf(L);
   if (!Accesses ||
-      isa<SCEVCouldNotCompute>(Known.Evolution.getBackedgeTakenCount(&L)))
+      !Known.repeatsOf(L))
     return false;
   std::vector<Test> Tests;
   readGuard(Guard, Known.Evolution, Tests);

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Extract/Extract.h"
+#include "Machine/IrLoops.h"
 #include "Extract/Accumulations.h"
 #include "Host/FrameAlignment.h"
 #include "Machine/Effects.h"
@@ -98,6 +99,7 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
     R.Share = F.Blocks[R.Block].Frequency * R.Code.size() / Executed;
     if (F.SeeksTime && isWholeLoop(CR))
       markLoopCopies(R, CR);
+    R.IsPipelined = markOf(*CR.Block).value_or(LoopMark()).IsTwin;
     R.IsPinned = any_of(CR.Code, [&](const MachineInstr *MI) {
       // A register mask has no dependences, and a place in LiveIntervals.
       return MI->isBundled() || Target->pinsRegion(*MI) ||

@@ -12,7 +12,6 @@
 #include "optsched/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -77,16 +76,15 @@ static bool isScalarRemainder(const Loop &L) {
 }
 
 static bool canPipeline(IrLoops &Known, const Loop &L) {
-  ScalarEvolution &Evolution = Known.Evolution;
   if (L.getNumBlocks() != 1 || !L.isLoopSimplifyForm() || !L.getExitBlock() ||
       !isa<BranchInst>(L.getHeader()->getTerminator()) ||
       !isa<BranchInst>(L.getLoopPreheader()->getTerminator()) ||
       L.getHeader()->hasAddressTaken() ||
       getBooleanLoopAttribute(&L, "llvm.loop.pipeline.disable") ||
       isScalarRemainder(L) ||
-      isa<SCEVCouldNotCompute>(Evolution.getBackedgeTakenCount(&L)))
+      !Known.repeatsOf(L))
     return false;
-  const unsigned MostTurns = Evolution.getSmallConstantMaxTripCount(&L);
+  const unsigned MostTurns = Known.Evolution.getSmallConstantMaxTripCount(&L);
   return (!MostTurns || MostTurns >= LeastTurns) && Known.accessesOf(L);
 }
 

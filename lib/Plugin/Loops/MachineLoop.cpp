@@ -10,6 +10,8 @@
 #include "Machine/Effects.h"
 #include "Machine/Operands.h"
 
+#include "llvm/CodeGen/TargetInstrInfo.h"
+
 using namespace llvm;
 
 namespace optsched {
@@ -103,6 +105,7 @@ private:
   const MachineOperand *renamedBy(const MachineInstr &MI);
   LoopValue *valueOf(const Source &From);
   void addRead(NodeId N, const MachineOperand &Use);
+  const MachineInstr *timedAs(const MachineInstr &MI);
   void addClaims();
   void addFixedRegisters();
   void addMemoryEdges();
@@ -112,6 +115,10 @@ private:
   const MachineRegisterInfo &MRI;
   RegisterBanks &Banks;
   CoreModel Core;
+  /// Lies outside the function.
+  MachineBasicBlock &Scratch;
+  /// For each node, what the core will run.
+  std::vector<const MachineInstr *> Timed;
   DenseMap<const MachineInstr *, NodeId> Nodes;
   DenseMap<Register, ValueId> Values;
 };
@@ -127,6 +134,18 @@ const MachineOperand *ModelBuilder::renamedBy(const MachineInstr &MI) {
   const uint8_t Bank = Banks.footprint(From.getReg()).Bank;
   return Bank == Banks.footprint(MI.getOperand(0).getReg()).Bank ? &From
                                                                  : nullptr;
+}
+
+/// A copy to another bank becomes an instruction that takes far longer.
+const MachineInstr *ModelBuilder::timedAs(const MachineInstr &MI) {
+  if (!MI.isFullCopy() || renamedBy(MI) || !all_of(MI.operands(), isVariable))
+    return &MI;
+  const auto FirstOf = [&](unsigned Operand) {
+    return MRI.getRegClass(MI.getOperand(Operand).getReg())->getRegister(0);
+  };
+  MI.getMF()->getSubtarget().getInstrInfo()->copyPhysReg(
+      Scratch, Scratch.end(), {}, FirstOf(0), FirstOf(1), /*KillSrc=*/false);
+  return &Scratch.back();
 }
 
 LoopValue *ModelBuilder::valueOf(const Source &From) {
@@ -167,8 +186,8 @@ void ModelBuilder::addRead(NodeId N, const MachineOperand &Use) {
       Core.isCorrected() || !Own
           ? Own
           : Core.Model.computeOperandLatency(
-                From.Def, MRI.getOneDef(From.Reg)->getOperandNo(), Code[N],
-                Use.getOperandNo());
+                Timed[Nodes[From.Def]], MRI.getOneDef(From.Reg)->getOperandNo(),
+                Timed[N], Use.getOperandNo());
   Model.Edges.push_back(
       {Nodes[From.Def], N, From.Distance, saturateToByte(Latency), true});
 }
@@ -247,14 +266,16 @@ void ModelBuilder::addMemoryEdges() {
 
 ModelBuilder::ModelBuilder(const MachineLoopBody &Loop, RegisterBanks &Banks)
     : Loop(Loop), Code(Loop.Code), MRI(Loop.Block->getParent()->getRegInfo()),
-      Banks(Banks), Core(CoreModel::allFor(*Loop.Block->getParent()).front()) {
+      Banks(Banks), Core(CoreModel::allFor(*Loop.Block->getParent()).front()),
+      Scratch(*Loop.Block->getParent()->CreateMachineBasicBlock()) {
   Model.Body.Banks = Banks.banks();
   for (const MachineInstr *MI : Code) {
     Nodes.try_emplace(MI, Nodes.size());
+    Timed.push_back(timedAs(*MI));
     Model.Body.Nodes.push_back(
         {.Slots = !renamedBy(*MI) && (MI->isCopy() || !MI->isTransient())});
   }
-  Core.describe(Code, Model.Body);
+  Core.describe(Timed, Model.Body);
   for (NodeId N = 0; N < Code.size(); ++N) {
     for (const MachineOperand &Use : Code[N]->all_uses())
       if (isVariable(Use))
@@ -266,6 +287,7 @@ ModelBuilder::ModelBuilder(const MachineLoopBody &Loop, RegisterBanks &Banks)
   addClaims();
   addFixedRegisters();
   addMemoryEdges();
+  Scratch.clear();
 }
 
 LoopModel modelOf(const MachineLoopBody &Loop, RegisterBanks &Banks) {

@@ -185,7 +185,7 @@ void addTwin(BasicBlock &Body, uint32_t Number, bool SplitsPointers) {
   if (SplitsPointers)
     splitPointers(Accesses, Twins);
 
-  markLoop(*Twin, {Number, Guard != nullptr});
+  markLoop(*Twin, {Number, /*IsTwin=*/true, Guard != nullptr});
   // LLVM's own pipeliner, which some cores have, would change what a turn is.
   Metadata *Disable[] = {
       MDString::get(Context, "llvm.loop.pipeline.disable"),

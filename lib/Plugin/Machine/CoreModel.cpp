@@ -41,6 +41,10 @@ SmallVector<CoreModel, 2> CoreModel::allFor(const MachineFunction &MF) {
   else
     for (const X86Core &Own : x86CoresFor(Subtarget.getTuneCPU()))
       Cores.push_back({MF, Own});
+  // For llvm-mca, an in-order core writes its results in order too. No clock has
+  // confirmed that, so code must also gain on one that does not.
+  if (isInOrder(Cores.front().Model) && Cores.front().Model.getIssueWidth() > 1)
+    Cores.emplace_back(CoreModel(MF, std::nullopt)).WritesInOrder = false;
   return Cores;
 }
 
@@ -170,6 +174,27 @@ void CoreModel::correct(const MachineInstr &MI, Node &Timing, PortUses &Uses) {
   Timing.Latency = saturateToByte(Latency);
 }
 
+uint8_t CoreModel::issueRules(const MachineInstr &MI,
+                              const MCSchedClassDesc &Class,
+                              unsigned Latency) const {
+  const unsigned Width = Model.getIssueWidth();
+  const uint8_t Begins =
+      Width > 1 && (Class.BeginGroup || Class.NumMicroOps == Width)
+          ? BeginsCycle
+          : 0;
+  if (Class.RetireOOO || !WritesInOrder)
+    return Begins;
+  unsigned First = Latency;
+  for (const unsigned Def :
+       seq(0U, std::min<unsigned>(Class.NumWriteLatencyEntries,
+                                  MI.getNumExplicitDefs())))
+    First = std::min<unsigned>(
+        First,
+        Model.getSubtargetInfo()->getWriteLatencyEntry(&Class, Def)->Cycles);
+  return Begins + FinishesInOrder +
+         std::min(Latency - First, MaxEarlyCycles) * WritesEarly;
+}
+
 Machine CoreModel::limits() const {
   const MCSchedModel &Given = *Model.getMCSchedModel();
   const uint8_t Load = saturateToByte(Given.LoadLatency);
@@ -225,8 +250,9 @@ void CoreModel::describe(ArrayRef<const MachineInstr *> Code, Region &R) {
   for (const MachineInstr *MI : Code) {
     const std::optional<MCSchedClassDesc> Class = schedClassOf(*MI, Model);
     Node &Timing = R.Nodes[AllUses.size()];
-    // A copy that has no slot already is counted elsewhere.
-    const bool IsFree = Timing.Slots == 0;
+    // A copy that has no slot already is counted elsewhere, and Thumb's `it` is
+    // folded into what it governs.
+    const bool IsFree = Timing.Slots == 0 || opcodeName(*MI) == "t2IT";
     Timing.Slots = saturateToByte(std::max(Model.getNumMicroOps(MI), 1U));
     if (isInOrder(Model) && Class && Class->BeginGroup && Class->EndGroup)
       Timing.Slots = std::max(Timing.Slots, R.Core.IssueWidth);
@@ -234,17 +260,18 @@ void CoreModel::describe(ArrayRef<const MachineInstr *> Code, Region &R) {
     Timing.IsCopy = MI->isFullCopy() &&
                     MI->getOperand(0).getReg().isVirtual() &&
                     MI->getOperand(1).getReg().isVirtual();
-    Timing.FinishesInOrder = isInOrder(Model) && Class && !Class->RetireOOO &&
-                             !MI->isCall() && !MI->mayStore();
+    if (isInOrder(Model) && Class && !MI->isCall())
+      Timing.IssueRules = issueRules(*MI, *Class, Timing.Latency);
     PortUses &Uses = AllUses.emplace_back(modelledUses(*MI));
     if (X86)
       correct(*MI, Timing, Uses);
-    if (MI->mayStore() || MI->isCall())
+    if ((MI->mayStore() && !(Timing.IssueRules & FinishesInOrder)) ||
+        MI->isCall())
       Timing.Latency = 1;
     // Renaming does a move.
     if (IsFree || (!isInOrder(Model) && (MI->isCopy() || MI->isMoveReg()))) {
       Timing.Slots *= !IsFree;
-      Timing.FinishesInOrder = false;
+      Timing.IssueRules = 0;
       Timing.Latency = 0;
       Uses.clear();
     }

@@ -60,9 +60,12 @@ private:
   uint64_t portsNamed(llvm::StringRef Name);
   PortUses modelledUses(const llvm::MachineInstr &MI);
   void correct(const llvm::MachineInstr &MI, Node &Timing, PortUses &Uses);
+  uint8_t issueRules(const llvm::MachineInstr &MI,
+ const llvm::MCSchedClassDesc &Class, unsigned Latency) const;
   Machine limits() const;
 
   std::optional<X86Core> X86;
+  bool WritesInOrder = true;
   unsigned PortCount = 0;
   /// By LLVM's resource, once it has been asked for.
   std::vector<std::optional<uint64_t>> ResourcePorts;

@@ -149,10 +149,36 @@ bool IrLoops::areApart(const LoopAccess &Store, const LoopAccess &Load) {
                       (Written.Ptr && Aliases.isNoAlias(Written, Read)));
 }
 
+const SCEV *IrLoops::repeatsOf(const Loop &L) {
+  if (const SCEV *Count = Evolution.getBackedgeTakenCount(&L);
+      !isa<SCEVCouldNotCompute>(Count))
+    return Count;
+  // After unrolling, LLVM no longer knows that a counter meets its end exactly.
+  // If its step is a power of two, it does so at the first pass or never.
+  const auto *Branch = cast<BranchInst>(L.getHeader()->getTerminator());
+  const ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->isEquality() ||
+      L.contains(Branch->getSuccessor(0)) == Test->isTrueWhenEqual())
+    return nullptr;
+  const auto *Gap = dyn_cast<SCEVAddRecExpr>(
+      Evolution.getMinusSCEV(Evolution.getSCEV(Test->getOperand(0)),
+                             Evolution.getSCEV(Test->getOperand(1))));
+  const auto *Step =
+      Gap && Gap->getLoop() == &L
+          ? dyn_cast<SCEVConstant>(Gap->getStepRecurrence(Evolution))
+          : nullptr;
+  if (!Step || !Step->getAPInt().abs().isPowerOf2())
+    return nullptr;
+  return Evolution.getUDivExpr(Step->getAPInt().isNegative()
+                                   ? Gap->getStart()
+                                   : Evolution.getNegativeSCEV(Gap->getStart()),
+                               Evolution.getConstant(Step->getAPInt().abs()));
+}
+
 const SCEV *IrLoops::travel(const Loop &L, int64_t Stride, Type *Address) {
   return Evolution.getMulExpr(
       Evolution.getConstant(Address, Stride, /*isSigned=*/true),
-      Evolution.getTruncateOrZeroExtend(Evolution.getBackedgeTakenCount(&L),
+      Evolution.getTruncateOrZeroExtend(repeatsOf(L),
                                         Address));
 }
 

@@ -22,11 +22,12 @@ constexpr uint32_t MaxLag = 3;
 struct LoopMark {
   /// The place that its block had in LLVM's own form.
   uint32_t Number = 0;
+  bool IsTwin = false;
   /// No load reads what a store wrote in the same turn, or in the MaxLag
   /// before.
   bool LoadsPassStores = false;
 
-  void fields(auto &Visit) { Visit(Number, LoadsPassStores); }
+  void fields(auto &Visit) { Visit(Number, IsTwin, LoadsPassStores); }
 };
 
 void markLoop(llvm::BasicBlock &Body, const LoopMark &Mark);
@@ -60,6 +61,9 @@ public:
 
   /// Whether the two lie in different objects, whatever their turns.
   bool areApart(const LoopAccess &Store, const LoopAccess &Load);
+
+  /// The turns after the first, if the loop ends. Null if it is not counted.
+  const llvm::SCEV *repeatsOf(const llvm::Loop &L);
 
   /// The bytes from the first turn to the last, at \p Stride.
   const llvm::SCEV *travel(const llvm::Loop &L, int64_t Stride,

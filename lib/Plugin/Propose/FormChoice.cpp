@@ -126,7 +126,10 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
     for (LoopPlan &Plan : plansIn(Other.Name)) {
       const BlockMetrics Was = BlockOf(Stock, Plan.Number);
       const double Saved = Was.Cycles - BlockOf(Other, Plan.Number).Cycles;
-      if (Plan.Turns.Sequence.empty() || Saved < LeastLoopGain * Was.Cycles ||
+      Shared.debug(PipelineStage::Forms, F.getName(), "loop ", Plan.Number,
+                   " takes ", Was.Cycles, " cycles, and ", Was.Cycles - Saved,
+                   Plan.Turns.Sequence.empty() ? " guarded" : " pipelined");
+      if (Plan.Turns.Sequence.empty() || Saved <= std::max(LeastLoopGain * Was.Cycles, 1.0) ||
           Saved * Was.Frequency < Row.PossibleGain / 3 * Stock.After->Cycles)
         continue;
       if (auto &Kept = Best[Plan.Number]; Saved > Kept.first)

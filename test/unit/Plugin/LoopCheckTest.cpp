@@ -107,7 +107,7 @@ verdictOnTurns(const Overlap &Turns, bool LoadsPassStores,
   std::string Verdict;
   withCode("cortex-a55", SquaresInMir, [&](const MachineSchedContext &Context) {
     MachineFunction &MF = *Context.MF;
-    markLoop(MF.getFunction().back(), {1, LoadsPassStores});
+    markLoop(MF.getFunction().back(), {1, /*IsTwin=*/true, LoadsPassStores});
     const MachineLoopBody Loop = findLoop(MF, 1).value();
     ASSERT_TRUE(fits(Loop, Turns));
     Verdict = checkTurns(*Loop.Block, [&] {

@@ -34,8 +34,11 @@ enum {
   IsElided = 2,
   NeedsCopy = 4,
   OneReload = 8,
-  /// A node's issue word is its slots in ticks | its latency << 16 | this.
-  FinishesInOrder = 1 << 24
+  /// A node's issue word is its slots in ticks | its latency << 16 | its
+  /// IssueRules << 24.
+  InOrderBit = 1 << 24,
+  BeginsCycleBit = 1 << 25,
+  EarlyCyclesShift = 26
 };
 
 struct CoreLimits {
@@ -166,9 +169,10 @@ KERNEL_FN int32_t runNode(struct Pipeline *P, const struct CoreLimits *Core,
                           Core->LoadCycles);
   if (!(Marks & IsElided)) {
     awaitDispatch(P, Core);
-    Ready = larger(Ready, P->Cycle);
-    if (Issue & FinishesInOrder)
-      Ready = larger(Ready, P->WrittenBack - Latency);
+    Ready = larger(Ready, P->Cycle + ((Issue & BeginsCycleBit) && P->Ticks));
+    if (Issue & InOrderBit)
+      Ready = larger(Ready, P->WrittenBack - Latency +
+                                (int32_t)(Issue >> EarlyCyclesShift));
     KERNEL_NO_UNROLL
     for (; MicroOp != End; ++MicroOp) {
       const uint32_t Op = *MicroOp;
@@ -181,7 +185,7 @@ KERNEL_FN int32_t runNode(struct Pipeline *P, const struct CoreLimits *Core,
     stallUntil(P, Ready - Core->Window);
     P->Ticks +=
         (int32_t)(Issue & 0xffffU) + (Marks & NeedsCopy ? Core->SlotTicks : 0);
-    if (Issue & FinishesInOrder)
+    if (Issue & InOrderBit)
       P->WrittenBack = Ready + Latency;
   }
   // In order, the store would be put where it does not stall.
