@@ -33,6 +33,7 @@ HALVES = {
 ITERATIONS = 100
 # llvm-mca's first and last turns move a figure by less.
 RESOLUTION = 0.01
+NARROW = r"^(\t(?:ad[cd]|and|asr|bic|eor|ls[lr]|orr|ror|rsb|sbc|sub)s)"
 Pair = tuple[str, list[str], list[str]]
 
 
@@ -89,7 +90,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cores", nargs="+", choices=CORES, default=list(CORES))
     parser.add_argument("--only", default="", metavar="REGEX", help="names of source files")
     parser.add_argument("--each", action="store_true", help="list every loop")
+    parser.add_argument("--wide", action="store_true", help="time Thumb's 32-bit encodings")
     parser.add_argument("--jobs", type=int)
+
+
+def widened(block: list[str]) -> list[str]:
+    """llvm-mca gives a 16-bit instruction that sets flags one more result, with no latency."""
+    short = (re.sub(NARROW + r"\t(r\d), (\S+)$", r"\1\t\2, \2, \3", line) for line in block)
+    return [re.sub(NARROW + r"(?=\t)", r"\1.w", line) for line in short]
 
 
 def measure(tools: Toolchain, core: str, options: argparse.Namespace) -> None:
@@ -98,6 +106,8 @@ def measure(tools: Toolchain, core: str, options: argparse.Namespace) -> None:
     pairs = [pair for own in found for pair in own]
     # LLVM names a block after another where it merges the two.
     names, *sides = zip(*(pair for pair in pairs if pair[2]), strict=True)
+    if options.wide:
+        sides = [tuple(map(widened, side)) for side in sides]
     model = [f"-mtriple={triple(core)}", f"-mcpu={core}"]
     stock, ours = (simulate(tools, model, list(side), ITERATIONS) for side in sides)
     ratios = [after / before for before, after in zip(stock, ours, strict=True)]

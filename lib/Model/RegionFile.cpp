@@ -135,9 +135,10 @@ static void readNode(const nlohmann::json &Record, Region &R) {
   read(Record, "copy", Info.IsCopy);
   const unsigned Early = narrow<uint8_t>(
       Record.value("writes_early", nlohmann::json(0U)), "writes_early");
-  Info.IssueRules = Record.at("finishes_in_order").get<bool>() * FinishesInOrder +
-                    Record.value("begins_cycle", false) * BeginsCycle +
-                    std::min(Early, MaxEarlyCycles) * WritesEarly;
+  Info.IssueRules =
+      Record.at("finishes_in_order").get<bool>() * FinishesInOrder +
+      Record.value("begins_cycle", false) * BeginsCycle +
+      std::min(Early, MaxEarlyCycles) * WritesEarly;
   for (const nlohmann::json &Op : listIn(Record, "micro_ops"))
     R.MicroOps.Items.push_back({narrow<PortSet>(Op.at(0), "a set of ports"),
                                 narrow<uint8_t>(Op.at(1), "a cycle count"),

@@ -11,7 +11,7 @@
 #include "optsched/Search/ListScheduler.h"
 #include "optsched/Search/Solver.h"
 
-#include <numeric>
+#include <cmath>
 #include <random>
 
 namespace optsched {
@@ -28,6 +28,8 @@ public:
   /// Takes an order of what region() gave, and then moves its last \p Count
   /// nodes to the front.
   void advance(const FusedRegion &Fused, const Order &Sequence, size_t Count);
+  /// Advances by a random order and a random count.
+  void shake(std::mt19937 &Random);
   /// The same sequence, with the branch last.
   Rotation settled() const;
 
@@ -42,11 +44,24 @@ private:
   }
   void rotate(size_t Count);
   void addEdges(Region &R, const std::vector<uint32_t> &Places) const;
+  uint32_t copiesOf(const LoopValue &V,
+                    const std::vector<uint32_t> &Places) const;
   void addValues(Region &R, const std::vector<uint32_t> &Places) const;
 
   const LoopModel *Loop;
 };
 } // namespace
+
+/// One for each turn by which a value outlives the claim on its register.
+uint32_t Rotation::copiesOf(const LoopValue &V,
+                            const std::vector<uint32_t> &Places) const {
+  uint32_t Copies = 0;
+  for (const auto &[Reader, Distance] : V.Reads)
+    if (const uint32_t Runs =
+            V.Def == NoNode ? 0 : span(V.Claimer, Reader, Distance))
+      Copies = std::max(Copies, Runs - (Places[Reader] <= Places[V.Claimer]));
+  return Copies;
+}
 
 void Rotation::addEdges(Region &R, const std::vector<uint32_t> &Places) const {
   std::vector<std::vector<Edge>> Preds(R.size());
@@ -63,6 +78,23 @@ void Rotation::addEdges(Region &R, const std::vector<uint32_t> &Places) const {
   for (NodeId N = 0; N < branch(); ++N) {
     Add({branch(), N, 1});
     Add({N, branch(), MaxLag});
+  }
+  // LLVM puts the copies for the next turn before the branch. That of a vector
+  // or a float takes a cycle of its own.
+  Node &Branch = R.Nodes[Places[branch()]];
+  for (const LoopValue &V : Loop->Values) {
+    const uint32_t Copies = copiesOf(V, Places);
+    if (!Copies)
+      continue;
+    const bool BeginsNow = V.Info.Bank && !(Branch.IssueRules & BeginsCycle);
+    Branch.Slots = saturateToByte(
+        Branch.Slots + Copies * (V.Info.Bank ? R.Core.IssueWidth : 1) -
+        BeginsNow);
+    Branch.IssueRules |= BeginsNow * BeginsCycle;
+    for (const NodeId N : {V.Claimer, V.Def})
+      Add({N, branch(),
+           Now.Lags[N] - Now.Lags[branch()] + (Places[N] > Places[branch()]),
+           Loop->Body.Nodes[N].Latency, true});
   }
   // Only a region with such an edge is timed as a loop.
   R.Carried.push_back({Places[branch()], Places[branch()], 1});
@@ -95,12 +127,8 @@ void Rotation::addValues(Region &R, const std::vector<uint32_t> &Places) const {
       continue;
     R.Banks[V.Info.Bank].LiveThrough +=
         (Oldest + 1 - ByAge.size()) * V.Info.Weight;
-    if (const uint32_t Held = Oldest + span(V.Claimer, V.Def, 0)) {
-      Node &Claimer = R.Nodes[Places[V.Claimer]];
-      Claimer.Slots = saturateToByte(Claimer.Slots + Held - 1);
-      if (!V.Reads.empty())
-        Claimer.Replaces = OldestId;
-    }
+    if (Oldest + span(V.Claimer, V.Def, 0) && !V.Reads.empty())
+      R.Nodes[Places[V.Claimer]].Replaces = OldestId;
   }
   std::ranges::sort(Uses);
   Uses.erase(std::ranges::unique(Uses).begin(), Uses.end());
@@ -143,6 +171,12 @@ void Rotation::advance(const FusedRegion &Fused, const Order &Sequence,
     rotate(Fused.Members[Sequence[Sequence.size() - 1 - I]].size());
 }
 
+void Rotation::shake(std::mt19937 &Random) {
+  const FusedRegion Fused = region();
+  const Order Sequence = randomOrder(Fused.Graph, Random());
+  advance(Fused, Sequence, Random() % Sequence.size());
+}
+
 Rotation Rotation::settled() const {
   Rotation Own = *this;
   Own.rotate(branch() - positionsIn(Now.Sequence)[branch()]);
@@ -154,8 +188,7 @@ Rotation Rotation::settled() const {
 
 static Objective overlapObjective(const Region &R, bool SavesNoMore) {
   constexpr uint32_t Cycle = 10 * CyclePrice;
-  // Beyond its slot, a copy takes a port and time of its own.
-  constexpr uint16_t Copy = Cycle * 3 / 5;
+  const uint16_t Copy = Cycle / 2;
   // The slight price on every register keeps lives short where time is equal.
   Objective Goal{.ScarceBanks = static_cast<uint8_t>((1 << R.Banks.size()) - 1),
                  .Lookahead = 32,
@@ -174,27 +207,47 @@ static Objective overlapObjective(const Region &R, bool SavesNoMore) {
   return Goal;
 }
 
-OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
-                            const SearchOptions &Search, EffortLevel Level,
-                            bool SavesNoMore) {
+/// On an in-order core, the mean of the two that trials judge on.
+static double costOnBothCores(Region R, const Objective &Goal) {
+  // The branch stands for this order's copies already.
+  for (Node &Own : R.Nodes)
+    Own.Replaces = NoValue;
+  const uint64_t Strict = costOf(R, R.incumbent(), Goal);
+  for (Node &Own : R.Nodes)
+    Own.IssueRules &= BeginsCycle;
+  return std::lerp(Strict, costOf(R, R.incumbent(), Goal), RelaxedCoreShare);
+}
+
+std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
+                                   const SearchOptions &Search,
+                                   EffortLevel Level, bool SavesNoMore) {
+  constexpr uint32_t SteadyRounds = 6;
   // Each turn of lag adds a copy of the body to the function.
   constexpr double PriceOfLag = 0.04;
-  Rotation Best(Loop);
-  const Region First = Best.region().Graph;
+  // The model's error, as the allocator's copies cause it.
+  constexpr double NearlyAsGood = 1.08;
+  const Region First = Rotation(Loop).region().Graph;
   const Objective Goal = overlapObjective(First, SavesNoMore);
-  const auto CyclesOf = [&](const Region &R) {
-    return estimateCycles(R, R.incumbent(), Goal).cycles();
-  };
-  std::mt19937 Random(Search.Seed);
+  const double CostBefore = costOnBothCores(First, Goal);
+  const double Enough = CostBefore * (1 - LeastLoopGain);
+  if (idealCycles(First) * Goal.CycleWeight >= Enough)
+    return {};
   // A small body takes little time, and has much to gain from each cycle.
   const uint32_t Rotations =
       rowOf(Level).Rotations * std::clamp(64 / First.size(), 1U, 4U);
-  double BestCost = HUGE_VAL;
+  std::mt19937 Random(Search.Seed);
+  std::map<double, Overlap> ByCost{{CostBefore, Rotation(Loop).Now}};
   for (uint32_t Lag = 0; Lag <= MaxLag; ++Lag) {
-    Rotation Window = Best;
+    Rotation Window(Loop);
     Window.MaxLag = Lag;
-    const double CostBefore = BestCost;
-    for (uint32_t Left = Lag ? Rotations : 1; Left; --Left) {
+    const double BestBefore = ByCost.begin()->first;
+    for (uint32_t Round = 0; Round < (Lag ? Rotations : 1); ++Round) {
+      // The colony soon finds the same order wherever the window lies.
+      const bool Shakes = Round >= SteadyRounds && Round % 4 == 0;
+      if (Shakes || !Round)
+        Window.Now = ByCost.begin()->second;
+      if (Shakes)
+        Window.shake(Random);
       const FusedRegion Fused = Window.region();
       Job J{Fused.Graph, {{Goal}}, static_cast<uint32_t>(Random())};
       planPass(J.Passes[0], PassRole::Only, Search, Level, J.Graph, {});
@@ -202,28 +255,27 @@ OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
       Window.advance(Fused, solveOnCpu(J).Sequence,
                      Size / 4 + Random() % (Size / 2 + 1));
       const Rotation Settled = Window.settled();
-      const Region R = Settled.region().Graph;
-      const double Cost = static_cast<double>(costOf(R, R.incumbent(), Goal)) *
-                          (1 + PriceOfLag * std::ranges::max(Settled.Now.Lags));
-      if (Cost < BestCost)
-        std::tie(Best, BestCost) = std::pair(Settled, Cost);
+      ByCost.emplace(costOnBothCores(Settled.region().Graph, Goal) *
+                         (1 + PriceOfLag * std::ranges::max(Settled.Now.Lags)),
+                     Settled.Now);
     }
-    if (BestCost == CostBefore)
+    if (Lag && ByCost.begin()->first == BestBefore)
       break;
   }
-  if (FILE *Log = getenv("OVLOG") ? fopen(getenv("OVLOG"), "a") : nullptr) { fprintf(Log, "size %u limits %u %u: %.1f -> %.1f lag %u peak %u %u ideal %.1f\n", First.size(), Goal.Limits[0], Goal.Limits[1], CyclesOf(First), CyclesOf(Best.region().Graph), std::ranges::max(Best.Now.Lags), measurePressure(Best.region().Graph, Best.region().Graph.incumbent(), Goal).Peak[0], measurePressure(Best.region().Graph, Best.region().Graph.incumbent(), Goal).Peak[1], idealCycles(First)); fclose(Log); } // TEMP
-  return {Best.Now, CyclesOf(First), CyclesOf(Best.region().Graph)};
+  std::vector<Overlap> Best;
+  for (const auto &[Cost, Turns] : ByCost)
+    if (Cost < std::min(Enough, ByCost.begin()->first * NearlyAsGood) &&
+        Best.size() < rowOf(Level).LoopPlans)
+      Best.push_back(Turns);
+  return Best;
 }
 
 Overlap randomOverlap(const LoopModel &Loop, uint32_t MaxLag, uint32_t Seed) {
   std::mt19937 Random(Seed);
   Rotation Window(Loop);
   Window.MaxLag = MaxLag;
-  for (uint32_t Left = 1 + Random() % 24; Left; --Left) {
-    const FusedRegion Fused = Window.region();
-    const Order Sequence = randomOrder(Fused.Graph, Random());
-    Window.advance(Fused, Sequence, Random() % Sequence.size());
-  }
+  for (uint32_t Left = 1 + Random() % 24; Left; --Left)
+    Window.shake(Random);
   return Window.settled().Now;
 }
 

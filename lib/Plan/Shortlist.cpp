@@ -83,8 +83,9 @@ Shortlist keepPromising(Shortlist Open, const FunctionModel &F,
     const RegionModel &R = F.Regions[Id];
     const uint32_t Size = R.Code.size();
     const bool IsHot =
-        R.IsPipelined || (R.Share >= Least.HotShare &&
-        (Size >= Least.HotSize[F.Core] || (F.SeeksTime && R.HasLoopCopies)));
+        R.IsPipelined ||
+        (R.Share >= Least.HotShare &&
+         (Size >= Least.HotSize[F.Core] || (F.SeeksTime && R.HasLoopCopies)));
     if (!Open.outcomeOf(Id) && !IsHot &&
         (Size < Least.TightSize[F.Core] ||
          (F.SeeksTime && R.Share < Least.HotShare / 10) ||

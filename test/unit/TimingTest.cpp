@@ -133,8 +133,9 @@ TEST(Pipeline, InOrderAStallHoldsUpAllThatFollows) {
 }
 
 TEST(Pipeline, InOrderAShortResultMayWaitForALongOne) {
-  Region R = regionOn(TwoWideInOrder,
-                      {{.Info = {.Latency = 4, .IssueRules = FinishesInOrder}}, {}});
+  Region R =
+      regionOn(TwoWideInOrder,
+               {{.Info = {.Latency = 4, .IssueRules = FinishesInOrder}}, {}});
   EXPECT_EQ(startsOf(R), (Starts{0, 0}));
   R.Nodes[1].IssueRules = FinishesInOrder;
   EXPECT_EQ(startsOf(R), (Starts{0, 3}));

@@ -71,6 +71,8 @@ struct EffortRow {
   EffortLevel FormEffort;
   /// How often a loop's body is moved on and searched again, for each lag.
   uint32_t Rotations;
+  /// How many of its best plans are then tried.
+  uint32_t LoopPlans;
 };
 
 const EffortRow &rowOf(EffortLevel Level);

@@ -47,8 +47,10 @@ struct BlockMetrics {
   double Cycles = 0;
   /// Runs of the block for each run of the function.
   double Frequency = 0;
+  /// It still loops on itself, so its cycles are those of a turn.
+  bool IsLoop = false;
 
-  void fields(auto &Visit) { Visit(Spills, Cycles, Frequency); }
+  void fields(auto &Visit) { Visit(Spills, Cycles, Frequency, IsLoop); }
 };
 
 /// The allocator's own account, before prologue and epilogue exist.

@@ -86,6 +86,10 @@ enum IssueRule : uint8_t {
 };
 constexpr unsigned MaxEarlyCycles = UINT8_MAX / WritesEarly;
 
+/// For llvm-mca, an in-order core finishes in order too. No clock has confirmed
+/// that, so code is also timed without the rule, and that counts for this much.
+constexpr double RelaxedCoreShare = 0.25;
+
 /// One instruction, or several that must stay adjacent.
 struct Node {
   uint16_t Instructions = 1;

@@ -53,20 +53,16 @@ struct Overlap {
   bool operator==(const Overlap &) const = default;
 };
 
-/// In these results the branch is last and has no lag, so nothing runs before
-/// it is known to be needed. \p MaxLag bounds the others.
-struct OverlapResult {
-  Overlap Best;
-  /// The model's, for one turn.
-  double CyclesBefore = 0;
-  double Cycles = 0;
-};
+/// A loop that gains less of its time is not worth more code.
+constexpr double LeastLoopGain = 0.05;
 
-/// Where \p SavesNoMore, registers that the caller owns are taken only if the
-/// loop needs them already.
-OverlapResult searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
-                            const SearchOptions &Search, EffortLevel Level,
-                            bool SavesNoMore);
+/// Gives the best few of those that gain, the best first. Their branch is last
+/// and has no lag, so nothing runs before it is known to be needed. Where
+/// \p SavesNoMore, registers that the caller owns are taken only if the loop
+/// needs them already.
+std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
+                                   const SearchOptions &Search,
+                                   EffortLevel Level, bool SavesNoMore);
 
 Overlap randomOverlap(const LoopModel &Loop, uint32_t MaxLag, uint32_t Seed);
 

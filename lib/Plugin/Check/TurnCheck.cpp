@@ -97,13 +97,14 @@ struct WatchedLoop {
 
 static SymbolicOperation operationOf(const MachineInstr &MI) {
   const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
-  SymbolicOperation Op{hash_combine(MI.getOpcode(), MI.getFlags()),
-                       {},
-                       {},
-                       MI.mayLoad() && !MI.isDereferenceableInvariantLoad(),
-                       MI.mayStore() || MI.isCall() ||
-                           (MI.hasUnmodeledSideEffects() && !MI.isBranch()),
-                       isAccessOfIr(MI)};
+  SymbolicOperation Op{
+      hash_combine(MI.getOpcode(), MI.getFlags() | MachineInstr::NoMerge),
+      {},
+      {},
+      MI.mayLoad() && !MI.isDereferenceableInvariantLoad(),
+      MI.mayStore() || MI.isCall() ||
+          (MI.hasUnmodeledSideEffects() && !MI.isBranch()),
+      isAccessOfIr(MI)};
   for (const MachineOperand &Operand : MI.operands()) {
     if (Operand.isMBB())
       continue;

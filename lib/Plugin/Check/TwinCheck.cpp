@@ -149,8 +149,7 @@ static bool misses(IrLoops &Known, const Loop &L, const LoopAccess &Store,
 
 static bool loadsPassStores(IrLoops &Known, const Loop &L, Value *Guard) {
   const std::optional<std::vector<LoopAccess>> Accesses = Known.accessesOf(L);
-  if (!Accesses ||
-      !Known.repeatsOf(L))
+  if (!Accesses || !Known.repeatsOf(L))
     return false;
   std::vector<Test> Tests;
   readGuard(Guard, Known.Evolution, Tests);

@@ -5,10 +5,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Extract/Extract.h"
-#include "Machine/IrLoops.h"
 #include "Extract/Accumulations.h"
 #include "Host/FrameAlignment.h"
 #include "Machine/Effects.h"
+#include "Machine/IrLoops.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Legacy/Legacy.h"
 #include "optsched/Model/FunctionModel.h"

@@ -246,8 +246,11 @@ void expandLoop(const MachineLoopBody &Loop, const Overlap &Turns) {
   forgetVariables(Kernel);
   if (Stages)
     forgetAddresses(Kernel);
-  for (MachineInstr &MI : Kernel)
+  for (MachineInstr &MI : Kernel) {
     MI.clearKillInfo();
+    // LLVM would cut the kernel in two, to share its end with the prologue.
+    MI.setFlag(MachineInstr::NoMerge);
+  }
   for (uint32_t Stage = 1; Stage <= Stages; ++Stage) {
     DenseSet<const MachineInstr *> Late;
     for (const auto [MI, Lag] : zip(Loop.Code, Turns.Lags))

@@ -81,8 +81,7 @@ static bool canPipeline(IrLoops &Known, const Loop &L) {
       !isa<BranchInst>(L.getLoopPreheader()->getTerminator()) ||
       L.getHeader()->hasAddressTaken() ||
       getBooleanLoopAttribute(&L, "llvm.loop.pipeline.disable") ||
-      isScalarRemainder(L) ||
-      !Known.repeatsOf(L))
+      isScalarRemainder(L) || !Known.repeatsOf(L))
     return false;
   const unsigned MostTurns = Known.Evolution.getSmallConstantMaxTripCount(&L);
   return (!MostTurns || MostTurns >= LeastTurns) && Known.accessesOf(L);
@@ -144,38 +143,38 @@ void prepareLoops(Function &F, std::string_view Name) {
   }
 }
 
-Result<std::string> planLoops(MachineFunction &MF, std::string_view Name,
-                              const Options &Opts, EffortLevel Level) {
+std::vector<std::string> planLoops(MachineFunction &MF, std::string_view Name,
+                                   const Options &Opts, EffortLevel Level) {
   MachineSchedContext Context;
   Context.MF = &MF;
   Context.RegClassInfo->runOnMachineFunction(MF);
   const std::shared_ptr<CodeTarget> Target = CodeTarget::create(Context, Opts);
-  if (!Target)
-    return fail("the function must stay as it is");
-  std::vector<LoopPlan> Plans;
-  bool Gains = false;
-  for (const BasicBlock &Block : MF.getFunction()) {
-    const std::optional<LoopMark> Mark = markOf(Block);
-    if (!Mark)
-      continue;
-    Plans.push_back({Mark->Number, Name == SplitForm});
-    const std::optional<MachineLoopBody> Loop = findLoop(MF, Mark->Number);
-    if (!Loop)
-      continue;
+  const auto PlansOf = [&](uint32_t Number) -> std::vector<Overlap> {
+    const std::optional<MachineLoopBody> Loop = findLoop(MF, Number);
+    if (!Loop || !Target)
+      return {};
     const LoopModel Model = modelOf(*Loop, Target->Banks);
-    Overlap &Turns = Plans.back().Turns;
-    if (Opts.TestsRandomOrders) {
-      Turns = randomOverlap(Model, MaxLag, Opts.Search.Seed + Mark->Number);
-    } else if (OverlapResult Found = searchOverlap(
-                   Model, MaxLag, Opts.Search, Level, Target->hasScarceStack());
-               Found.Cycles < Found.CyclesBefore * (1 - LeastLoopGain)) {
-      Turns = std::move(Found.Best);
+    if (Opts.TestsRandomOrders)
+      return {randomOverlap(Model, MaxLag, Opts.Search.Seed + Number)};
+    return searchOverlap(Model, MaxLag, Opts.Search, Level,
+                         Target->hasScarceStack());
+  };
+  std::map<uint32_t, std::vector<Overlap>> Found;
+  size_t Ranks = 0;
+  for (const BasicBlock &Block : MF.getFunction())
+    if (const std::optional<LoopMark> Mark = markOf(Block)) {
+      Found[Mark->Number] = PlansOf(Mark->Number);
+      Ranks = std::max(Ranks, Found[Mark->Number].size());
     }
-    Gains |= !Turns.Sequence.empty();
+  std::vector<std::string> Names(Ranks);
+  for (size_t Rank = 0; Rank < Ranks; ++Rank) {
+    SmallVector<LoopPlan> Plans;
+    for (const auto &[Number, Own] : Found)
+      Plans.push_back({Number, Name == SplitForm,
+                       Own.empty() ? Overlap() : Own[Rank % Own.size()]});
+    Names[Rank] = nameOf(Plans);
   }
-  if (!Gains)
-    return fail("no loop gains");
-  return nameOf(Plans);
+  return Names;
 }
 
 Status proveLoops(MachineFunction &MF, std::string_view Name) {

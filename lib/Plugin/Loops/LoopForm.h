@@ -29,9 +29,6 @@ inline bool isOpenForm(std::string_view Name) {
   return Name == PipelinedForm || Name == SplitForm;
 }
 
-/// A loop that gains less of its time is not worth more code.
-constexpr double LeastLoopGain = 0.05;
-
 struct LoopPlan {
   uint32_t Number = 0;
   bool SplitsPointers = false;
@@ -53,9 +50,11 @@ void markLoops(llvm::Function &F);
 /// two. See Check/LoopCheck.h.
 void prepareLoops(llvm::Function &F, std::string_view Name);
 
-/// Searches the twins of an open form. Fails if none gains.
-Result<std::string> planLoops(llvm::MachineFunction &MF, std::string_view Name,
-                              const Options &Opts, EffortLevel Level);
+/// Searches the twins of an open form, and gives the names of the best plans,
+/// then of the second best, and so on. There are none if no loop gains.
+std::vector<std::string> planLoops(llvm::MachineFunction &MF,
+                                   std::string_view Name, const Options &Opts,
+                                   EffortLevel Level);
 
 /// Carries out the plans, and checks each. After a failure the code is of no
 /// use, so only a copy of the compiler calls this.

@@ -181,15 +181,13 @@ void ModelBuilder::addRead(NodeId N, const MachineOperand &Use) {
     Read->Reads.emplace_back(N, From.Distance);
   if (!From.Def)
     return;
-  const unsigned Own = Model.Body.Nodes[Nodes[From.Def]].Latency;
-  const unsigned Latency =
-      Core.isCorrected() || !Own
-          ? Own
-          : Core.Model.computeOperandLatency(
-                Timed[Nodes[From.Def]], MRI.getOneDef(From.Reg)->getOperandNo(),
-                Timed[N], Use.getOperandNo());
+  const NodeId Writer = Nodes[From.Def];
+  const unsigned Latency = Core.latencyBetween(
+      Timed[Writer]->getOperand(MRI.getOneDef(From.Reg)->getOperandNo()),
+      Timed[N]->getOperand(Use.getOperandNo()),
+      Model.Body.Nodes[Writer].Latency);
   Model.Edges.push_back(
-      {Nodes[From.Def], N, From.Distance, saturateToByte(Latency), true});
+      {Writer, N, From.Distance, saturateToByte(Latency), true});
 }
 
 /// A result takes over the register of its tied operand, if nothing else reads
@@ -208,7 +206,8 @@ void ModelBuilder::addClaims() {
     }
 }
 
-/// The flags cannot be renamed, so their writer and its readers stay together.
+/// The flags cannot be renamed, so their writer and its readers stay together,
+/// unless only the branch needs them.
 void ModelBuilder::addFixedRegisters() {
   const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
   DenseMap<unsigned, std::pair<NodeId, unsigned>> Writers;
@@ -226,13 +225,22 @@ void ModelBuilder::addFixedRegisters() {
         if (!Writers.contains(Unit))
           continue;
         const auto [Writer, Operand] = Writers[Unit];
-        Model.Adjacent.emplace_back(Writer, N);
+        const bool IsBranch = N + 1 == Code.size();
+        const bool IsAlone =
+            IsBranch && count_if(Code, [&](const MachineInstr *MI) {
+                          return MI->modifiesRegister(Use.getReg(), &TRI) ||
+                                 MI->readsRegister(Use.getReg(), &TRI);
+                        }) == 2;
+        if (!IsAlone)
+          Model.Adjacent.emplace_back(Writer, N);
         // A later search moves the comparison away from the branch.
         Model.Edges.push_back(
             {Writer, N, 0,
-             saturateToByte(Core.Model.computeOperandLatency(
-                 Code[Writer], Operand, Code[N], Use.getOperandNo())),
-             N + 1 < Code.size()});
+             saturateToByte(IsAlone ? Core.latencyBetween(
+                                          Code[Writer]->getOperand(Operand),
+                                          Use, Model.Body.Nodes[Writer].Latency)
+                                    : 1),
+             IsAlone || !IsBranch});
       }
     for (const MachineOperand &Def : Code[N]->all_defs())
       for (const unsigned Unit : UnitsOf(Def))

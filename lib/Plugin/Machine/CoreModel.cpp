@@ -41,10 +41,14 @@ SmallVector<CoreModel, 2> CoreModel::allFor(const MachineFunction &MF) {
   else
     for (const X86Core &Own : x86CoresFor(Subtarget.getTuneCPU()))
       Cores.push_back({MF, Own});
-  // For llvm-mca, an in-order core writes its results in order too. No clock has
-  // confirmed that, so code must also gain on one that does not.
-  if (isInOrder(Cores.front().Model) && Cores.front().Model.getIssueWidth() > 1)
-    Cores.emplace_back(CoreModel(MF, std::nullopt)).WritesInOrder = false;
+  for (CoreModel &Own : Cores)
+    Own.Share /= static_cast<double>(Cores.size());
+  if (isInOrder(Cores[0].Model) && !Subtarget.getTargetTriple().isAMDGPU()) {
+    Cores.push_back({MF, std::nullopt});
+    Cores[0].IsStrict = true;
+    Cores[1].Share = RelaxedCoreShare;
+    Cores[0].Share -= RelaxedCoreShare;
+  }
   return Cores;
 }
 
@@ -131,6 +135,16 @@ unsigned CoreModel::addressLead(const MachineInstr &MI, Register Reg) const {
   return 0;
 }
 
+unsigned CoreModel::latencyBetween(const MachineOperand &Def,
+                                   const MachineOperand &Use,
+                                   unsigned Own) const {
+  // For llvm-mca, the flags come with the last result.
+  if (isCorrected() || !Own || (IsStrict && Def.isImplicit()))
+    return Own + addressLead(*Use.getParent(), Use.getReg());
+  return Model.computeOperandLatency(Def.getParent(), Def.getOperandNo(),
+                                     Use.getParent(), Use.getOperandNo());
+}
+
 void CoreModel::correct(const MachineInstr &MI, Node &Timing, PortUses &Uses) {
   const StringRef Name = opcodeName(MI);
   const bool IsWide = Name.contains("Zr") || Name.contains("Zm");
@@ -182,7 +196,7 @@ uint8_t CoreModel::issueRules(const MachineInstr &MI,
       Width > 1 && (Class.BeginGroup || Class.NumMicroOps == Width)
           ? BeginsCycle
           : 0;
-  if (Class.RetireOOO || !WritesInOrder)
+  if (Class.RetireOOO || !IsStrict)
     return Begins;
   unsigned First = Latency;
   for (const unsigned Def :

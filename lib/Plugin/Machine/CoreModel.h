@@ -39,10 +39,16 @@ public:
   /// address.
   unsigned addressLead(const llvm::MachineInstr &MI, llvm::Register Reg) const;
 
+  /// From a result, whose node has the latency \p Own, to a reader of it.
+  unsigned latencyBetween(const llvm::MachineOperand &Def,
+                          const llvm::MachineOperand &Use, unsigned Own) const;
+
   /// For how long an instruction loads before it computes.
   unsigned foldedLoadCycles(const llvm::MachineInstr &MI) const;
 
   llvm::TargetSchedModel Model;
+  /// Its part in the mean over a function's cores.
+  double Share = 1;
 
 private:
   /// A micro-op whose ports are numbered for the core, and not for one region.
@@ -61,11 +67,13 @@ private:
   PortUses modelledUses(const llvm::MachineInstr &MI);
   void correct(const llvm::MachineInstr &MI, Node &Timing, PortUses &Uses);
   uint8_t issueRules(const llvm::MachineInstr &MI,
- const llvm::MCSchedClassDesc &Class, unsigned Latency) const;
+                     const llvm::MCSchedClassDesc &Class,
+                     unsigned Latency) const;
   Machine limits() const;
 
   std::optional<X86Core> X86;
-  bool WritesInOrder = true;
+  /// An in-order core as llvm-mca reads its model. See RelaxedCoreShare.
+  bool IsStrict = false;
   unsigned PortCount = 0;
   /// By LLVM's resource, once it has been asked for.
   std::vector<std::optional<uint64_t>> ResourcePorts;

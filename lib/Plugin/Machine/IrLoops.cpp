@@ -178,8 +178,7 @@ const SCEV *IrLoops::repeatsOf(const Loop &L) {
 const SCEV *IrLoops::travel(const Loop &L, int64_t Stride, Type *Address) {
   return Evolution.getMulExpr(
       Evolution.getConstant(Address, Stride, /*isSigned=*/true),
-      Evolution.getTruncateOrZeroExtend(repeatsOf(L),
-                                        Address));
+      Evolution.getTruncateOrZeroExtend(repeatsOf(L), Address));
 }
 
 } // namespace optsched

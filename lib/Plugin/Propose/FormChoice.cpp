@@ -108,28 +108,53 @@ bool FormChooser::take(std::string_view Name) {
   return !Choice.Name.empty();
 }
 
+static BlockMetrics loopOf(const FormReport &Form, uint32_t Number) {
+  for (const auto [Loop, Block] : zip(Form.Loops, Form.LoopBlocks))
+    if (Loop == Number)
+      return Form.After->Blocks[Block];
+  return {};
+}
+
+/// LLVM's own pipeliner lowers its guess of a loop's turns. Gives the metrics
+/// of
+/// \p Other as if its loops ran no more often than those of \p Stock.
+static CodeMetrics atTurnsOf(const FormReport &Stock, const FormReport &Other) {
+  CodeMetrics Own = *Other.After;
+  for (const uint32_t Number : Other.Loops) {
+    const BlockMetrics Twin = loopOf(Other, Number);
+    Own.Cycles -=
+        Twin.Cycles *
+        std::max(Twin.Frequency - loopOf(Stock, Number).Frequency, 0.0);
+  }
+  for (CycleTerms &Core : Own.Cores)
+    Core.add(CycleTerms(Core), Own.Cycles / Other.After->Cycles - 1);
+  return Own;
+}
+
 /// Makes one form of all that pipeline, with the best plan for each loop. Every
 /// loop must pay for its own guard and blocks.
 void FormChooser::keepFasterLoops(const EffortRow &Row) {
   const auto Pipelines = [](const FormReport &Own) {
     return isLoopForm(Own.Name) && Own.After && Own.Refusal.empty();
   };
-  const auto BlockOf = [](const FormReport &Own, uint32_t Number) {
-    for (const auto [Loop, Block] : zip(Own.Loops, Own.LoopBlocks))
-      if (Loop == Number)
-        return Own.After->Blocks[Block];
-    return BlockMetrics();
-  };
+  std::vector<std::string> RunnersUp;
+  for (const FormReport &Other : make_filter_range(Choice.Tried, Pipelines))
+    append_range(RunnersUp, drop_begin(Other.Planned));
+  record(to_vector_of<std::string_view>(RunnersUp), Row.FormEffort);
   const FormReport &Stock = Choice.Tried.front();
   std::map<uint32_t, std::pair<double, LoopPlan>> Best;
   for (const FormReport &Other : make_filter_range(Choice.Tried, Pipelines))
     for (LoopPlan &Plan : plansIn(Other.Name)) {
-      const BlockMetrics Was = BlockOf(Stock, Plan.Number);
-      const double Saved = Was.Cycles - BlockOf(Other, Plan.Number).Cycles;
+      const BlockMetrics Was = loopOf(Stock, Plan.Number);
+      const BlockMetrics Is = loopOf(Other, Plan.Number);
+      // LLVM may have merged a part of it with the block that starts it.
+      if (Plan.Turns.Sequence.empty() || !Is.IsLoop)
+        continue;
+      const double Saved = Was.Cycles - Is.Cycles;
       Shared.debug(PipelineStage::Forms, F.getName(), "loop ", Plan.Number,
-                   " takes ", Was.Cycles, " cycles, and ", Was.Cycles - Saved,
-                   Plan.Turns.Sequence.empty() ? " guarded" : " pipelined");
-      if (Plan.Turns.Sequence.empty() || Saved <= std::max(LeastLoopGain * Was.Cycles, 1.0) ||
+                   " takes ", Was.Cycles, " cycles, and ", Is.Cycles,
+                   " pipelined");
+      if (Saved <= std::max(LeastLoopGain * Was.Cycles, 1.0) ||
           Saved * Was.Frequency < Row.PossibleGain / 3 * Stock.After->Cycles)
         continue;
       if (auto &Kept = Best[Plan.Number]; Saved > Kept.first)
@@ -159,14 +184,16 @@ void FormChooser::takeFastest() {
   const FormReport &Stock = Choice.Tried.front();
   // The estimate cannot tell close forms apart, so the likelier one stays.
   const FormReport *Best = &Stock;
-  for (const FormReport &Other : drop_begin(Choice.Tried))
-    if (Other.Refusal.empty() && Other.After &&
-        beats(*Other.After, *Stock.Before, Stock.Trade) &&
-        beats(*Other.After, *Best->After, Stock.Trade) &&
-        // The score would count the blocks around a loop as much as its body.
-        (isLoopForm(Other.Name) ||
-         score(*Other.After, *Best->After, Stock.Trade) < 0))
+  for (const FormReport &Other : drop_begin(Choice.Tried)) {
+    if (!Other.Refusal.empty() || !Other.After)
+      continue;
+    const CodeMetrics Own = atTurnsOf(Stock, Other);
+    // The score would count the blocks around a loop as much as its body.
+    if (beats(Own, *Stock.Before, Stock.Trade) &&
+        beats(Own, *Best->After, Stock.Trade) &&
+        (isLoopForm(Other.Name) || score(Own, *Best->After, Stock.Trade) < 0))
       Best = &Other;
+  }
   Choice.Name = Best->Name;
 }
 

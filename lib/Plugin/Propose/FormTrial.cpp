@@ -34,6 +34,7 @@ struct FormErrand {
   /// Its own, since another thread may have held the locks of its parent's.
   Session Private;
   uint64_t Selected = 0;
+  std::vector<std::string> Planned;
 };
 } // namespace
 
@@ -121,11 +122,11 @@ static Status completeLoops(MachineFunction &MF) {
   std::string &Name = Errand->Name;
   if (isOpenForm(Name)) {
     const Options &Opts = Errand->Private.options();
-    Result<std::string> Planned =
+    Errand->Planned =
         planLoops(MF, Name, Opts, Opts.Effort.value_or(EffortLevel::Deep));
-    if (!Planned)
-      return Planned.failure();
-    Name = std::move(*Planned);
+    if (Errand->Planned.empty())
+      return fail(NoLoopGains);
+    Name = Errand->Planned.front();
   }
   return proveLoops(MF, Name);
 }
@@ -158,6 +159,7 @@ void finishIfFormCopy(const MachineSchedContext &Context,
   if (const std::optional<Outcome> Refusal = CodeTarget::refusal(MF))
     endWith({Report.Name, std::string(describe(*Refusal).Reason)});
   Report.Selected = Errand->Selected;
+  Report.Planned = Errand->Planned;
   Report.Where = siteOf(MF);
   Report.Branches = countBranches(MF);
   for (const MachineBasicBlock &Block : MF)

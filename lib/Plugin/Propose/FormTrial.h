@@ -12,6 +12,9 @@
 
 namespace optsched {
 
+/// The one refusal that is no fault of a form.
+constexpr std::string_view NoLoopGains = "no loop gains";
+
 /// What became of a form. Its name is empty for LLVM's own. One that was
 /// open now holds its plans.
 struct FormReport {
@@ -29,13 +32,15 @@ struct FormReport {
   Tolerance Trade;
   /// The packed results of its searches and trials.
   std::string Results;
+  /// What an open form could become. It has become the first.
+  std::vector<std::string> Planned;
   /// The loops that could be pipelined, and the block of each, by number.
   std::vector<uint32_t> Loops;
   std::vector<uint32_t> LoopBlocks;
 
   void fields(auto &Visit) {
     Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade,
-          Results, Loops, LoopBlocks);
+          Results, Planned, Loops, LoopBlocks);
   }
 };
 

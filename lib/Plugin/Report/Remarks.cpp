@@ -101,7 +101,8 @@ static void remarkOnFunction(MachineOptimizationRemarkEmitter &Emitter,
                         << NV("Form", shownForm(Function.Form.Name)));
   }
   for (const FormReport &Form : Function.Form.Tried)
-    if (!Form.Name.empty() && !Form.Refusal.empty()) {
+    if (!Form.Name.empty() && !Form.Refusal.empty() &&
+        Form.Refusal != NoLoopGains) {
       MachineOptimizationRemarkMissed Remark(PassName, "form", Where,
                                              &MF.front());
       Emitter.emit(Remark << "dropped the form "

@@ -66,11 +66,12 @@ CodeMetrics measureCode(MachineFunction &MF,
   for (const MachineBasicBlock &Block : MF) {
     BlockMetrics &Own = Measured[&Block] = {
         spillsIn(Block), 0,
-        Frequencies.getBlockFreqRelativeToEntryBlock(&Block)};
+        Frequencies.getBlockFreqRelativeToEntryBlock(&Block),
+        Block.isSuccessor(&Block)};
     for (auto [Core, Sum] : zip(Cores, Whole.Cores)) {
       const CycleTerms Terms = estimateCycles(Block, Core);
       Sum.add(Terms, Own.Frequency);
-      Own.Cycles += Terms.cycles() / static_cast<double>(Cores.size());
+      Own.Cycles += Terms.cycles() * Core.Share;
     }
     Whole.Spills += Own.Spills;
     Whole.Cycles += Own.Cycles * Own.Frequency;

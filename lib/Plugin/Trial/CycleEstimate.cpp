@@ -62,13 +62,9 @@ void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
         continue;
       const auto [Writer, Operand] = It->second;
       Previous = Writer;
-      const unsigned Own = R.Nodes[Writer].Latency;
-      Edges.push_back(
-          {Writer, saturateToByte(Core.isCorrected() || !Own
-                                      ? Own + Core.addressLead(MI, Use.getReg())
-                                      : Core.Model.computeOperandLatency(
-                                            Code[Writer], Operand, &MI,
-                                            Use.getOperandNo()))});
+      Edges.push_back({Writer, saturateToByte(Core.latencyBetween(
+                                   Code[Writer]->getOperand(Operand), Use,
+                                   R.Nodes[Writer].Latency))});
     }
   }
 }
