@@ -20,6 +20,7 @@ Tolerance TargetModel::tolerance(const FunctionModel &F,
   // ties.
   if (F.SeeksTime && IsOutOfOrder)
     Trade.SpillsShare = 0.02;
+  Trade.GuardsLoops = F.SeeksTime && !IsOutOfOrder;
   return Trade;
 }
 

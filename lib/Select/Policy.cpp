@@ -48,6 +48,22 @@ static double doubtedCycles(const CodeMetrics &M, const CodeMetrics &Stock) {
                   EstimateError * std::min(2 * Shed - 0.5, 1.0));
 }
 
+/// The highest ratio of cycles among the loops that are at least half as long
+/// as the longest.
+static double worstLoop(const CodeMetrics &M, const CodeMetrics &Stock) {
+  const auto TurnOf = [](const BlockMetrics &Own) {
+    return Own.IsLoop && Own.Frequency >= 1 ? Own.Cycles : 0;
+  };
+  double Longest = 1;
+  for (const BlockMetrics &Own : Stock.Blocks)
+    Longest = std::max(Longest, TurnOf(Own));
+  double Worst = 0;
+  for (size_t I = 0; I < M.Blocks.size(); ++I)
+    if (const double Was = TurnOf(Stock.Blocks[I]); 2 * Was >= Longest)
+      Worst = std::max(Worst, M.Blocks[I].Cycles / Was);
+  return Worst;
+}
+
 /// The least value of a TRADE key that allows \p Ratio.
 static std::string tradeFor(const char *Key, double Ratio) {
   const double Percent = std::ceil((Ratio - 1) * 100 - 1e-9);
@@ -97,6 +113,8 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
        ++I)
     Time = std::max(Time, Ratio(M.Cores[I].cycles(), Stock.Cores[I].cycles()) -
                               Doubt);
+  if (Trade.GuardsLoops)
+    Time = std::max(Time, worstLoop(M, Stock) - CycleResolution);
   if (Time > 1 + Trade.Cycles)
     return Refusal{"cycles", "it takes more estimated cycles",
                    tradeFor("TRADE_CYCLES_PERCENT", Time)};

@@ -167,6 +167,19 @@ TEST(JudgedByTime, TheOtherPromisesHold) {
   EXPECT_EQ(RuleAgainst([](CodeMetrics &M) { M.Clobbers = {0b11}; }), "calls");
 }
 
+TEST(JudgedByTime, InOrderNoLongLoopMayLose) {
+  Tolerance InOrder = ByTime;
+  InOrder.GuardsLoops = true;
+  CodeMetrics Stock = onTwoCores(0, 1000, 1000);
+  CodeMetrics Faster = onTwoCores(0, 500, 500);
+  Stock.Blocks = {{0, 40, 8, true}, {0, 20, 8, true}, {0, 10, 8, true}};
+  Faster.Blocks = {{0, 9, 8, true}, {0, 20, 8, true}, {0, 11, 8, true}};
+  EXPECT_TRUE(beats(Faster, Stock, InOrder));
+  ++Faster.Blocks[1].Cycles;
+  EXPECT_FALSE(beats(Faster, Stock, InOrder));
+  EXPECT_TRUE(beats(Faster, Stock, ByTime));
+}
+
 /// Two regions, each alone in its block.
 static const FunctionModel TwoBlocks{.Blocks = {{}, {}},
                                      .Regions = {{.Block = 0}, {.Block = 1}}};

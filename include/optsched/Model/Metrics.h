@@ -127,9 +127,12 @@ struct Tolerance {
   bool JudgesByTime = false;
   /// Among candidates that may win, what spills count for beside time.
   double SpillsShare = 0.5;
+  /// Any of the longest loops may be the hot one, so none may lose.
+  bool GuardsLoops = false;
 
   void fields(auto &Visit) {
-    Visit(Spills, Cycles, LeastGain, MostWaves, JudgesByTime, SpillsShare);
+    Visit(Spills, Cycles, LeastGain, MostWaves, JudgesByTime, SpillsShare,
+          GuardsLoops);
   }
 };
 

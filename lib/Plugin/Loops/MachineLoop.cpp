@@ -266,6 +266,10 @@ void ModelBuilder::addMemoryEdges() {
     const auto Next = upper_bound(Stores, N);
     const bool IsLast = Next == Stores.end();
     Model.Edges.push_back({N, IsLast ? Stores.front() : *Next, IsLast});
+    // The checker tells two loads of one address apart by their order.
+    for (NodeId Other = 0; Other < N; ++Other)
+      if (Code[Other]->isIdenticalTo(MI, MachineInstr::IgnoreVRegDefs))
+        Model.Edges.insert(Model.Edges.end(), {{Other, N}, {N, Other, 1}});
     const bool IsFirst = Next == Stores.begin();
     if (MI.mayLoad() && !(LoadsPass && isAccessOfIr(MI)))
       Model.Edges.push_back({IsFirst ? Stores.back() : Next[-1], N, IsFirst});

@@ -120,6 +120,7 @@ static BlockMetrics loopOf(const FormReport &Form, uint32_t Number) {
 /// \p Other as if its loops ran no more often than those of \p Stock.
 static CodeMetrics atTurnsOf(const FormReport &Stock, const FormReport &Other) {
   CodeMetrics Own = *Other.After;
+  Own.Blocks.clear();
   for (const uint32_t Number : Other.Loops) {
     const BlockMetrics Twin = loopOf(Other, Number);
     Own.Cycles -=
@@ -185,7 +186,10 @@ void FormChooser::takeFastest() {
   // The estimate cannot tell close forms apart, so the likelier one stays.
   const FormReport *Best = &Stock;
   for (const FormReport &Other : drop_begin(Choice.Tried)) {
-    if (!Other.Refusal.empty() || !Other.After)
+    const auto Loses = [&](uint32_t Number) {
+      return loopOf(Other, Number).Cycles >= loopOf(Stock, Number).Cycles;
+    };
+    if (!Other.Refusal.empty() || !Other.After || any_of(Other.Loops, Loses))
       continue;
     const CodeMetrics Own = atTurnsOf(Stock, Other);
     // The score would count the blocks around a loop as much as its body.
