@@ -37,6 +37,7 @@ Result<Options> optionsOf(const Config &C) {
   O.TestForm = S.text(Key::TestForm);
   O.MovesInstructions = Allows(Key::MoveInstructions);
   O.RecomputesValues = Allows(Key::RecomputeValues);
+  O.JoinsVariables = Allows(Key::JoinVariables);
   const auto SetPrice = [&](Key Name, auto &Into) {
     if (!S.isAuto(Name))
       Into = S.integer(Name);

@@ -45,7 +45,7 @@ std::ostream &operator<<(std::ostream &Out, const Schedule &Chosen) {
   for (const Rewrite &Own : Chosen.Rewrites) {
     Out << "\n  " << PurposeWords[static_cast<int>(Own.Why)];
     printNumbers(Out, Own.Steps);
-    if (!Own.Steps.empty())
+    if (Own.Before != NoStep)
       Out << " before " << Own.Before << (Own.Readers.empty() ? "" : " for");
     printNumbers(Out, Own.Readers);
   }

@@ -107,7 +107,8 @@ bool TargetModel::mayDeserveRewriting(const FunctionModel &F,
   }
   double Spills = 0;
   for (size_t Block = 0; Block < Lack.size(); ++Block)
-    Spills += Lack[Block] * F.Blocks[Block].Frequency;
+    Spills += std::max<double>(Lack[Block], F.Blocks[Block].LostInCalls) *
+              F.Blocks[Block].Frequency;
   return Spills > leastSaving(F, Level);
 }
 

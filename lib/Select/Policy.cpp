@@ -32,9 +32,11 @@ static bool isFaster(const CodeMetrics &M, const CodeMetrics &Stock,
   return timeOf(M) < timeOf(Stock) * (1 - Trade.LeastGain);
 }
 
-static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock) {
+static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock,
+                     const Tolerance &Trade) {
   return M.Spills < Stock.Spills || M.Occupancy > Stock.Occupancy ||
-         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills);
+         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills) ||
+         (Trade.CountsInstructions && M.Executed < Stock.Executed);
 }
 
 /// Code that sheds over a quarter of its spills gets the benefit of the doubt,
@@ -57,7 +59,7 @@ static std::string tradeFor(const char *Key, double Ratio) {
 std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                                  const Tolerance &Trade) {
   const bool Faster = isFaster(M, Stock, Trade);
-  const bool Leaner = isLeaner(M, Stock);
+  const bool Leaner = isLeaner(M, Stock, Trade);
   if (!Faster && !Leaner)
     return std::nullopt;
 
@@ -105,7 +107,7 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
 
 bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
            const Tolerance &Trade) {
-  return (isFaster(M, Stock, Trade) || isLeaner(M, Stock)) &&
+  return (isFaster(M, Stock, Trade) || isLeaner(M, Stock, Trade)) &&
          !refusalOf(M, Stock, Trade);
 }
 

@@ -44,8 +44,10 @@ void Selector::record(std::vector<std::optional<CodeMetrics>> Measured) {
 
 void Selector::offer(std::vector<Schedule> More) {
   Round = Setup.MixingRounds;
-  FirstOffered = Entries.size();
-  Incumbent = bestEntry(/*MustBeatStock=*/true);
+  if (FirstOffered == SIZE_MAX) {
+    FirstOffered = Entries.size();
+    Incumbent = bestEntry(/*MustBeatStock=*/true);
+  }
   for (Schedule &Edits : More)
     enter(std::move(Edits));
 }
@@ -54,8 +56,11 @@ size_t Selector::bestEntry(bool MustBeatStock) const {
   size_t Best = 0;
   double Lowest = MustBeatStock ? std::numeric_limits<double>::max() : 0;
   for (size_t I = 1; I < Metrics.size() && Metrics[0]; ++I) {
+    // A join only takes work away, so it need not clear the estimate's error.
+    Tolerance Trade = Setup.Trade;
+    Trade.CountsInstructions = Entries[I].count(Purpose::Join);
     if (!Metrics[I] ||
-        (MustBeatStock && !beats(*Metrics[I], *Metrics[0], Setup.Trade)) ||
+        (MustBeatStock && !beats(*Metrics[I], *Metrics[0], Trade)) ||
         (I >= FirstOffered &&
          !keepsPace(*Metrics[I], *Metrics[Incumbent], Setup.Trade)))
       continue;

@@ -211,6 +211,7 @@ struct Options {
   bool GuidesAllocator = true;
   bool MovesInstructions = true;
   bool RecomputesValues = true;
+  bool JoinsVariables = true;
   int64_t TrialTimeoutMs = 0;
   Tolerance Trade;
 

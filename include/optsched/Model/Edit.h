@@ -53,6 +53,9 @@ enum class EditKind : uint8_t {
   Align,
   /// LLVM does not schedule the function again once it has registers.
   Freeze,
+  /// The first variable becomes the second, or its named part, everywhere. Only
+  /// Declare, Join, Remove and Undef may follow.
+  Join,
 };
 
 struct EditSyntax {
@@ -70,19 +73,20 @@ inline constexpr EditSyntax EditSyntaxes[] = {
     {"declare", ""},      {"link", "iov"}, {"transfer", "vvpn"},
     {"commute", "ioo"},   {"fold", "ii"},  {"regroup", "io", true},
     {"undef", "ion"},     {"hint", "v"},   {"align", ""},
-    {"freeze", ""}};
+    {"freeze", ""},       {"join", "vv"}};
 
 /// For reports, and so that a key can forbid a stored edit.
 enum class Purpose : uint8_t {
   Hoist,
   Sink,
   Recompute,
+  Join,
   Reorder,
   Reassociate,
   Guide
 };
-inline constexpr std::array PurposeWords{"hoist",   "sink",        "recompute",
-                                         "reorder", "reassociate", "guide"};
+inline constexpr std::array PurposeWords{
+    "hoist", "sink", "recompute", "join", "reorder", "reassociate", "guide"};
 
 struct Edit {
   Purpose Why = Purpose::Reorder;

@@ -14,6 +14,7 @@
 #include "optsched/Model/Region.h"
 
 #include <functional>
+#include <map>
 
 namespace optsched {
 
@@ -40,6 +41,9 @@ struct Variable {
   uint8_t Registers = 0;
   /// The allocator can recompute it unaided.
   bool IsRematerializable = false;
+  /// A call keeps no register of its class whole, though it may keep others of
+  /// its bank: AArch64's keep doubles, but no vectors.
+  bool IsLostInCalls = false;
 
   uint32_t allParts() const { return (uint64_t{1} << Registers) - 1; }
 };
@@ -103,6 +107,8 @@ struct Flow {
   /// Loop zero is the function, and each loop comes after those around it.
   std::vector<FlowLoop> Loops;
   std::function<bool(StepId Passed, StepId Load)> MayInvalidate;
+  /// For some steps that add lanes: each such lane ran one of these steps.
+  std::map<StepId, std::vector<StepId>> SavesOfLanes;
 
   bool dominates(uint32_t Above, uint32_t Below) const {
     return Blocks[Above].Entered <= Blocks[Below].Entered &&

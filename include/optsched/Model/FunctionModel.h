@@ -120,6 +120,9 @@ struct BlockModel {
   /// saves for its caller.
   uint32_t SavesPerPair = 0;
   bool HasCall = false;
+  /// The variables that live across a call in it, though calls keep none of
+  /// their kind.
+  uint32_t LostInCalls = 0;
 };
 
 struct FunctionModel {

@@ -74,6 +74,8 @@ struct CodeMetrics {
   /// Estimated cycles of all blocks, weighted by frequency.
   double Cycles = 0;
   double UnweightedCycles = 0;
+  /// Instructions, weighted by frequency.
+  double Executed = 0;
   /// Cycles is the mean of these, one for each core that the code is meant for.
   std::vector<CycleTerms> Cores;
   /// Waves on each SIMD as LLVM rates them, and at the best work-group size
@@ -107,9 +109,9 @@ struct CodeMetrics {
     return !std::ranges::equal(Frame, Stock.Frame, std::less_equal());
   }
   void fields(auto &Visit) {
-    Visit(Spills, Allocator, Cycles, UnweightedCycles, Cores, Occupancy,
-          BestOccupancy, IsOccupancyKnown, HiddenRegisters, Demands, Clobbers,
-          Registers, FrameOverLimit, Frame, Instructions, Blocks);
+    Visit(Spills, Allocator, Cycles, UnweightedCycles, Executed, Cores,
+          Occupancy, BestOccupancy, IsOccupancyKnown, HiddenRegisters, Demands,
+          Clobbers, Registers, FrameOverLimit, Frame, Instructions, Blocks);
   }
 };
 
@@ -125,9 +127,12 @@ struct Tolerance {
   bool JudgesByTime = false;
   /// Among candidates that may win, what spills count for beside time.
   double SpillsShare = 0.5;
+  /// To run fewer instructions is a gain by itself.
+  bool CountsInstructions = false;
 
   void fields(auto &Visit) {
-    Visit(Spills, Cycles, LeastGain, MostWaves, JudgesByTime, SpillsShare);
+    Visit(Spills, Cycles, LeastGain, MostWaves, JudgesByTime, SpillsShare,
+          CountsInstructions);
   }
 };
 

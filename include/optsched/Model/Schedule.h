@@ -54,10 +54,14 @@ struct Reorder {
 };
 
 /// By Purpose.
-inline constexpr std::array RewriteNames{"hoisted", "sunk", "recomputed"};
+inline constexpr std::array RewriteNames{"hoisted", "sunk", "recomputed",
+                                         "joined"};
 
 /// Puts steps, or copies of them, before another. Copies write a fresh
 /// variable. If the first also reads its result, a COPY comes before it.
+///
+/// A join is apart: it names a COPY by its InstructionId, and makes one
+/// variable of its two ends. Joins come after all other rewrites.
 struct Rewrite {
   Purpose Why = Purpose::Hoist;
   std::vector<StepId> Steps;

@@ -23,6 +23,8 @@ struct RewriteRules {
   Capacity Room;
   bool Moves = true;
   bool Recomputes = true;
+  /// An operand is recomputed too, rather than newly kept across calls.
+  bool SparesSavedRegisters = false;
   /// A store or a reload, in the units of Step::Price. Zero where the aim is
   /// occupancy, which spilling does not help.
   uint16_t SpillPrice = 0;
@@ -39,6 +41,8 @@ struct RewritePlan {
   double SpillsSaved = 0;
   double SpillsLeft = 0;
   PerBank Peak{};
+  /// Operands now live across calls, in registers that must be saved.
+  bool TakesSavedRegisters = false;
 };
 
 RewritePlan planRewrites(const Flow &Code, const RewriteRules &Rules);

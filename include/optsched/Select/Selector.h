@@ -60,8 +60,8 @@ public:
   /// One for each pending schedule, unset where measuring failed.
   void record(std::vector<std::optional<CodeMetrics>> Measured);
   /// Adds entries that are measured as they are. No mix follows them. They
-  /// replace spills by other work, so one that is slower than the winner so far
-  /// loses, however few its spills.
+  /// replace spills by other work, so one that is slower than the winner before
+  /// the first offer loses, however few its spills.
   void offer(std::vector<Schedule> More);
   Verdict finish() const;
 

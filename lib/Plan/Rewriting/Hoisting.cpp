@@ -86,16 +86,16 @@ static bool isLegal(LiveFlow &S, const Rewrite &Edit) {
 
 static int64_t tightRegisters(const LiveFlow &S, VariableId V,
                               const std::vector<Segment> &Range) {
-  const uint8_t Bank = S.liveRange(V).Info.Bank;
+  const Variable &Info = S.liveRange(V).Info;
   int64_t Sum = 0;
   for (const Segment &Part : Range)
-    Sum += Part.Registers * S.countTight(Bank, Part.From, Part.To);
+    Sum += Part.Registers * S.countTight(Info, Part.From, Part.To);
   return Sum;
 }
 
 /// The place for a step that must follow \p Stop. Where spilling is no option,
 /// waiting for operands is the cost, so it goes no higher than it must.
-static StepId placeAfter(const LiveFlow &S, StepId Stop, uint8_t Bank) {
+static StepId placeAfter(const LiveFlow &S, StepId Stop, const Variable &Info) {
   const StepId Earliest = S.openAfter(Stop);
   if (Earliest == NoStep || S.Rules.SpillPrice)
     return Earliest;
@@ -103,7 +103,7 @@ static StepId placeAfter(const LiveFlow &S, StepId Stop, uint8_t Bank) {
   for (uint32_t Point = From; Point <= S.Code.Blocks[S.step(Stop).Block].Last;
        ++Point) {
     S.addWork(1);
-    if (S.countTight(Bank, Point, Point + 1))
+    if (S.countTight(Info, Point, Point + 1))
       return Point > From && S.isUnmoved(Point) && S.Code.Steps[Point].IsOpen
                  ? Point
                  : Earliest;
@@ -185,8 +185,7 @@ static std::optional<Hoist> findHoist(LiveFlow &S, StepId Id) {
   if (Stop == NoStep || S.sharesRegion(Stop, Id) ||
       S.loopOf(Stop) != S.loopOf(Id))
     return std::nullopt;
-  Edit.Before =
-      placeAfter(S, Stop, S.liveRange(S.step(Id).Touches[0].Of).Info.Bank);
+  Edit.Before = placeAfter(S, Stop, S.liveRange(S.step(Id).Touches[0].Of).Info);
   if (Edit.Before == NoStep || S.sharesRegion(Edit.Before, Id) ||
       !isLegal(S, Edit))
     return std::nullopt;

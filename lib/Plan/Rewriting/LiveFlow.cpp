@@ -29,7 +29,8 @@ static uint32_t pointBelow(uint64_t Key) { return (Key + 1) >> 32; }
 LiveFlow::LiveFlow(const Flow &Code, const RewriteRules &Rules)
     : Code(Code), Rules(Rules), InFront(Code.Steps.size()),
       LoopPoints(Code.Loops.size(), {UINT32_MAX, 0}),
-      LiveOut(Code.Blocks.size()), Killed(Code.Blocks.size()),
+      Calls(Code.Steps.size() / 64 + 1), LiveOut(Code.Blocks.size()),
+      Killed(Code.Blocks.size()),
       WorkLimit(WorkPerStep * (Code.Steps.size() + 1000)),
       SegmentLimit(FreeSegments + SegmentsPerStep * Code.Steps.size()),
       Random(Rules.Seed.value_or(0)) {
@@ -44,6 +45,7 @@ LiveFlow::LiveFlow(const Flow &Code, const RewriteRules &Rules)
     Last = S;
     Regions.push_back(Boundaries);
     Boundaries += Facts.EndsRegion;
+    Calls[S / 64] |= uint64_t{Facts.IsCall} << S % 64;
     for (const Touch &T : Facts.Touches)
       Ranges[T.Of].Accesses.push_back(S);
     for (uint8_t Bit = 0; Bit < effect::Count; ++Bit)
@@ -127,11 +129,14 @@ void LiveFlow::updateTight(uint8_t Bank, uint32_t Point) {
   Word = IsTight ? Word | Bit : Word & ~Bit;
 }
 
-uint32_t LiveFlow::countTight(uint8_t Bank, uint32_t From, uint32_t To) const {
+uint32_t LiveFlow::countTight(const Variable &Info, uint32_t From,
+                              uint32_t To) const {
   uint32_t Count = 0;
   while (From < To) {
     const uint32_t Bits = std::min(64 - From % 64, To - From);
-    Count += std::popcount(Tight[Bank][From / 64] >> From % 64 << (64 - Bits));
+    const uint64_t Word = Tight[Info.Bank][From / 64] |
+                          (Info.IsLostInCalls ? Calls[From / 64] : 0);
+    Count += std::popcount(Word >> From % 64 << (64 - Bits));
     From += Bits;
   }
   return Count;
@@ -141,16 +146,27 @@ bool LiveFlow::hasRoomFor(const Variable &Info, const Segment &Where) const {
   addWork((Where.To - Where.From) / 4);
   for (uint32_t Point = Where.From; Point < Where.To; ++Point)
     if (std::cmp_greater(Pressure[Info.Bank][Point] + Info.Registers,
-                         roomAt(Info.Bank, Point)))
+                         roomAt(Info.Bank, Point)) ||
+        (Info.IsLostInCalls && Code.Steps[Point].IsCall))
       return false;
   return true;
 }
 
 bool LiveFlow::isTight() const {
-  for (uint8_t Bank = 0; Bank < MaxBanks; ++Bank)
-    if (countTight(Bank, 0, Code.Steps.size()))
-      return true;
-  return false;
+  return std::ranges::any_of(Ranges, [&](const LiveRange &L) {
+    return std::ranges::any_of(L.Segments, [&](const Segment &Part) {
+      return Part.Registers && countTight(L.Info, Part.From, Part.To);
+    });
+  });
+}
+
+bool LiveFlow::crossesCall(VariableId V) const {
+  return std::ranges::any_of(Ranges[V].Segments, [&](const Segment &Part) {
+    addWork((Part.To - Part.From) / 4);
+    return Part.Registers && std::any_of(Code.Steps.begin() + Part.From,
+                                         Code.Steps.begin() + Part.To,
+                                         std::mem_fn(&Step::IsCall));
+  });
 }
 
 PerBank LiveFlow::peak() const {
@@ -352,10 +368,18 @@ bool LiveFlow::Path::changes(uint8_t Effects, StepId Load) const {
     }
     return It->second;
   };
+  const auto AddsLanes = [&](StepId S) {
+    const auto It = Within.Code.SavesOfLanes.find(S);
+    return It == Within.Code.SavesOfLanes.end() ||
+           !std::ranges::all_of(It->second, [&](StepId Save) {
+             return Save == From || Within.dominates(From, Save);
+           });
+  };
   for (uint8_t Bit = 0; Bit < effect::Count; ++Bit)
     if (Effects >> Bit & 1)
       for (const StepId S : Within.Changers[Bit])
-        if (contains(S) && (1 << Bit != effect::Memory || Overwrites(S)))
+        if (contains(S) && (1 << Bit != effect::Memory || Overwrites(S)) &&
+            (1 << Bit != effect::MoreLanes || AddsLanes(S)))
           return true;
   return false;
 }

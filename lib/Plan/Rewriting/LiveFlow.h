@@ -5,7 +5,8 @@
 // Keeps live ranges and register pressure up to date while steps are moved and
 // copied. Pressure is counted at points: one before each of the flow's own
 // steps, and after whatever has been put in front of it. A point is tight if
-// more registers are live there than the rules leave room for.
+// more registers are live there than the rules leave room for. A call is tight
+// for any variable that it does not keep.
 //
 //===----------------------------------------------------------------------===//
 
@@ -74,9 +75,10 @@ public:
   StepId openAfter(StepId S) const;
   StepId openAtOrBefore(StepId S) const;
 
-  uint32_t countTight(uint8_t Bank, uint32_t From, uint32_t To) const;
+  uint32_t countTight(const Variable &Info, uint32_t From, uint32_t To) const;
   bool hasRoomFor(const Variable &Info, const Segment &Where) const;
   bool isTight() const;
+  bool crossesCall(VariableId V) const;
   PerBank peak() const;
   /// Planning takes at most linear time and memory, and stops when either is
   /// spent.
@@ -157,6 +159,8 @@ private:
   std::array<std::vector<StepId>, effect::Count> Changers;
   std::array<std::vector<int32_t>, MaxBanks> Pressure;
   std::array<std::vector<uint64_t>, MaxBanks> Tight;
+  /// Like those, a bit for each point.
+  std::vector<uint64_t> Calls;
 
   /// The result of findLiveOuts(), by block, and the blocks that it set.
   std::vector<uint32_t> LiveOut;

@@ -49,6 +49,7 @@ struct Eviction {
   bool DropsOriginals = false;
   /// The definition only moves, and then runs no more often than it did.
   bool RunsOnce = false;
+  bool TakesSavedRegister = false;
 
   double rank() const { return Price / Freed; }
 };
@@ -105,7 +106,7 @@ uint32_t LoopAllocator::tightIn(VariableId V, const Segment &Part) const {
   if (!Part.Registers || Part.From == Part.To ||
       S.Code.Blocks[Part.Block].Loop != Loop)
     return 0;
-  return S.countTight(S.liveRange(V).Info.Bank, Part.From,
+  return S.countTight(S.liveRange(V).Info, Part.From,
                       Part.To - (Part.EndsAt != NoStep));
 }
 
@@ -280,9 +281,13 @@ double LoopAllocator::priceOperand(VariableId Operand, StepId Reader,
   double Price = priceKeeping(Operand, IsLive, Reload, Result);
   if (S.Rules.Seed)
     Price = S.chance(50);
+  // A register that calls keep is free in a loop, but has to be saved.
+  const bool NeedsSaving = !Price && !IsLive && S.crossesCall(Result);
+  const bool MustNest = NeedsSaving && S.Rules.SparesSavedRegisters;
 
-  if (const std::vector<StepId> Definition =
-          MayNest && Price ? definitionOf(Operand) : std::vector<StepId>();
+  if (const std::vector<StepId> Definition = MayNest && (Price || MustNest)
+                                                 ? definitionOf(Operand)
+                                                 : std::vector<StepId>();
       !Definition.empty() && S.Rules.Recomputes) {
     Eviction WithOperand = Option;
     WithOperand.RunsOnce &= std::ranges::all_of(L.Accesses, [&](StepId Id) {
@@ -291,14 +296,15 @@ double LoopAllocator::priceOperand(VariableId Operand, StepId Reader,
     });
     if (const double Nested =
             priceDefinition(Definition, At, WithOperand, false);
-        S.Rules.Seed ? Nested < Impossible : Nested < Price) {
+        S.Rules.Seed || MustNest ? Nested < Impossible : Nested < Price) {
       WithOperand.RunsOnce = Option.RunsOnce;
       Option = std::move(WithOperand);
       if (!std::ranges::count(At.Nested, Operand))
         At.Nested.push_back(Operand);
-      return Nested;
+      return MustNest ? 0 : Nested;
     }
   }
+  Option.TakesSavedRegister |= NeedsSaving;
   if (Price < Reload || !S.Rules.SpillPrice)
     Option.Restored.push_back(Operand);
   return Price;
@@ -448,6 +454,7 @@ void LoopAllocator::carryOut(VariableId V, Eviction Option) {
     return;
   }
   S.Plan.SpillsSaved += Option.Spills;
+  S.Plan.TakesSavedRegisters |= Option.TakesSavedRegister;
   for (ReloadPoint &At : Option.Reloads) {
     const StepId First = S.newestStep() + 1;
     place(Option.Definition, At.Before, std::move(At.Readers));
@@ -503,7 +510,7 @@ void recompute(LiveFlow &S) {
       bool IsCandidate = false;
       for (const Segment &Part : S.liveRange(Seen).Segments)
         if (Part.Registers &&
-            S.countTight(S.liveRange(Seen).Info.Bank, Part.From, Part.To))
+            S.countTight(S.liveRange(Seen).Info, Part.From, Part.To))
           IsCandidate = IsTight[S.Code.Blocks[Part.Block].Loop] = true;
       if (IsCandidate)
         Candidates.push_back(Seen);

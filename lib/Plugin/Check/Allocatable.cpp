@@ -44,8 +44,10 @@ static bool hasRoom(const MachineInstr &MI, const BitVector &Fixed,
   const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
   SmallVector<const TargetRegisterClass *> Wanted;
   unsigned TotalWeight = 0;
+  SmallDenseSet<Register> Tuples;
   for (const MachineOperand &Operand : MI.operands())
-    if (Operand.isReg() && Operand.getReg().isVirtual()) {
+    if (isVariable(Operand) &&
+        (!Operand.getSubReg() || Tuples.insert(Operand.getReg()).second)) {
       Wanted.push_back(MRI.getRegClass(Operand.getReg()));
       TotalWeight += TRI.getRegClassWeight(Wanted.back()).RegWeight;
     }
@@ -75,6 +77,29 @@ static bool keepsItsChoices(const Item &Own, const RegisterClassInfo &Classes) {
                   return Class == MRI.getRegClass(Was.getReg()) ||
                          Classes.getNumAllocatableRegs(Class) >= Plenty;
                 });
+}
+
+/// An operand that was one register may now need a whole tuple.
+static bool joinsHaveRoom(const MachineSchedContext &Context,
+                          const CodeCopy &Joined,
+                          const BitVector &Allocatable) {
+  DenseSet<Register> Homes;
+  for (const Joining &New : make_second_range(Joined.Joinings))
+    Homes.insert(New.Into);
+  const auto IsJoined = [&](const MachineOperand &Operand) {
+    return Operand.isReg() && Homes.contains(Operand.getReg());
+  };
+  for (const MachineBasicBlock &Block : *Context.MF) {
+    std::vector<Item> Items;
+    for (const MachineInstr &MI : *Joined.Blocks[Block.getNumber()])
+      Items.push_back({&MI, &Block});
+    Items.push_back({nullptr, &Block});
+    for (const auto [Own, Fixed] : zip(Items, fixedAround(Items, Allocatable)))
+      if (any_of(Own.MI->operands(), IsJoined) &&
+          !hasRoom(*Own.MI, Fixed, *Context.RegClassInfo))
+        return false;
+  }
+  return true;
 }
 
 std::vector<const MachineInstr *>
@@ -111,6 +136,9 @@ findCramped(const MachineSchedContext &Context, const CodeCopy &Edited) {
         Cramped.push_back(Own.Original ? Own.Original->MI : nullptr);
     }
   }
+  if (Edited.Joined &&
+      !joinsHaveRoom(Context, *Edited.Joined, Allocatable.getBitVector()))
+    Cramped.push_back(nullptr);
   return Cramped;
 }
 

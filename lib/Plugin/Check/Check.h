@@ -9,6 +9,7 @@
 //   Comparison.cpp  Each instruction is one of the function's, or a COPY.
 //   Placement.cpp   Each may run where it now stands, and as often.
 //   Values.cpp      Each operand reads the value that it read before.
+//   Joins.cpp       Where variables then share registers, no value is lost.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ Status checkCode(const llvm::MachineSchedContext &Context,
 
 /// The function's instructions that \p Edited, which has passed, may leave
 /// without registers for their operands. Only a trial can vouch for those.
-/// An added COPY is listed as null.
+/// An added COPY is listed as null, and so are joins.
 std::vector<const llvm::MachineInstr *>
 findCramped(const llvm::MachineSchedContext &Context, const CodeCopy &Edited);
 

@@ -240,7 +240,9 @@ Status checkCode(const MachineSchedContext &Context, const CodeCopy &Edited) {
     return Same;
   if (Status Placed = checkPlacement(Code); !Placed)
     return Placed;
-  return checkValues(Code);
+  if (Status Same = checkValues(Code); !Same)
+    return Same;
+  return Edited.Joined ? checkJoins(Context, Edited) : Status();
 }
 
 } // namespace optsched

@@ -103,6 +103,9 @@ private:
 
 Status checkPlacement(const Comparison &Code);
 Status checkValues(const Comparison &Code);
+/// Compares \p Edited, which has passed the rest, with its joined copy.
+Status checkJoins(const llvm::MachineSchedContext &Context,
+                  const CodeCopy &Edited);
 
 } // namespace optsched
 

@@ -177,8 +177,17 @@ static Status checkWay(const Comparison &Code, const Item &Own) {
       return fail(Obstacle);
   }
   const MachineLoop *Loop = Code.Context.MLI->getLoopFor(Home);
+  // A lane that was set aside below the new place has run there.
+  const auto AddsLanes = [&](const MachineInstr &Other) {
+    if (!mayAddLanes(Other))
+      return false;
+    const auto Saves = savesOfLanes(Other);
+    return Saves.empty() || any_of(Saves, [&](const MachineInstr *Save) {
+             return !Code.dominates(Own, *Code.heirsOf(*Code.itemOf(Save))[0]);
+           });
+  };
   if (actsByLane(MI) &&
-      (Sinks ? Loop && !Loop->contains(Own.Block) : Passes(mayAddLanes)))
+      (Sinks ? Loop && !Loop->contains(Own.Block) : Passes(AddsLanes)))
     return fail("an instruction would run for other lanes");
   return {};
 }

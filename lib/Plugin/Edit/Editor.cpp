@@ -38,35 +38,58 @@ Editor::Editor(const MachineSchedContext &Context)
   }
 }
 
-Editor::Editor(const Editor &Real, CodeCopy &Copy)
-    : MF(Real.MF), MRI(Real.MRI), Instructions(Real.Instructions),
-      Variables(Real.Variables), Copy(&Copy) {
+Editor::Editor(const Editor &Source, CodeCopy &Copy)
+    : MF(Source.MF), MRI(Source.MRI), Instructions(Source.Instructions),
+      Variables(Source.Variables), Copy(&Copy) {
   Copy.Spares.reset(MF.CreateMachineBasicBlock());
   Copy.Blocks.resize(MF.getNumBlockIDs());
   Copy.Lineages.reserve(Instructions.size());
-  for (Instruction &Own : Instructions) {
-    if (!Own.Block)
-      continue;
-    CodeCopy::LooseBlock &Loose = Copy.Blocks[Own.Block->getNumber()];
-    if (!Loose)
-      Loose.reset(MF.CreateMachineBasicBlock());
-    Own.Block = Loose.get();
-  }
-  for (const MachineBasicBlock &Block : MF)
+  DenseMap<const MachineBasicBlock *, MachineBasicBlock *> Blocks;
+  DenseMap<const MachineInstr *, MachineInstr *> Clones(Instructions.size());
+  for (const MachineBasicBlock &Real : MF) {
+    const MachineBasicBlock &Block =
+        Source.Copy ? *Source.Copy->Blocks[Real.getNumber()] : Real;
+    MachineBasicBlock *Loose = Blocks[&Block] = MF.CreateMachineBasicBlock();
+    Copy.Blocks[Real.getNumber()].reset(Loose);
     for (const MachineInstr &MI : codeOf(Block)) {
-      Instruction &Own = Instructions[Real.idOf(MI)];
-      Own.MI = MF.CloneMachineInstr(&MI);
-      Own.Block->push_back(Own.MI);
-      Copy.Lineages[Own.MI].Original = &MI;
+      MachineInstr *Clone = Clones[&MI] = MF.CloneMachineInstr(&MI);
+      Loose->push_back(Clone);
+      Copy.Lineages[Clone].Original = &MI;
     }
+  }
+  for (Instruction &Own : Instructions) {
+    Own.Block = Blocks.lookup(Own.Block);
+    Own.MI = Clones.lookup(Own.MI);
+  }
+}
+
+Status Editor::tryAll(ArrayRef<Edit> List) {
+  for (const Edit &E : List)
+    if (!namesWhatExists(E) ||
+        (HasJoined && !is_contained({EditKind::Declare, EditKind::Join,
+                                     EditKind::Remove, EditKind::Undef},
+                                    E.Kind)) ||
+        !apply(E))
+      return fail("the edit '", E, "' does not fit the code");
+  for (const Instruction &Own : Instructions)
+    Copy->Instructions.push_back(Own.MI);
+  for (const Variable &Own : Variables)
+    Copy->Variables.push_back(Own.Reg);
+  return {};
 }
 
 Result<CodeCopy> Editor::tryOnCopy(ArrayRef<Edit> List) const {
+  const ArrayRef<Edit> Early =
+      List.take_until([](const Edit &E) { return E.Kind == EditKind::Join; });
   CodeCopy Edited;
   Editor OfCopy(*this, Edited);
-  for (const Edit &E : List)
-    if (!OfCopy.namesWhatExists(E) || !OfCopy.apply(E))
-      return fail("the edit '", E, "' does not fit the code");
+  Status Fits = OfCopy.tryAll(Early);
+  if (Fits && Early.size() < List.size()) {
+    Edited.Joined = std::make_unique<CodeCopy>();
+    Fits = Editor(OfCopy, *Edited.Joined).tryAll(List.drop_front(Early.size()));
+  }
+  if (!Fits)
+    return Fits.failure();
   return Edited;
 }
 
@@ -161,6 +184,8 @@ bool Editor::apply(const Edit &E) {
     else
       skipLateScheduling(MF);
     break;
+  case EditKind::Join:
+    return join(Reg(0), Reg(1), E.Name);
   }
   return true;
 }
@@ -370,7 +395,7 @@ void Editor::regroup(ArrayRef<uint32_t> Links) {
 }
 
 bool Editor::markUndef(MachineOperand &Def, bool IsUndef) {
-  if (!Def.isDef() || !Def.getSubReg() || !tracksLanes(Def, MRI))
+  if (!Def.isDef() || !Def.getSubReg() || !(HasJoined || tracksLanes(Def, MRI)))
     return false;
   Def.setIsUndef(IsUndef);
   if (Lives)
@@ -387,6 +412,32 @@ void Editor::hint(Register Reg, StringRef RegisterName) {
       RegistersByName[TRI.getName(Number)] = Number;
   if (const MCRegister Home = RegistersByName.lookup(RegisterName))
     insistOnRegister(Reg, Home, MRI);
+}
+
+bool Editor::join(Register From, Register Into, StringRef PartName) {
+  const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
+  unsigned Index = 0;
+  for (const unsigned Known : seq(1U, TRI.getNumSubRegIndices()))
+    if (TRI.getSubRegIndexName(Known) == PartName)
+      Index = Known;
+  if (From == Into || (!Index && !PartName.empty()))
+    return false;
+  HasJoined = true;
+  if (Copy)
+    Copy->Joinings[From] = {Into, Index};
+  for (MachineOperand &Operand :
+       make_early_inc_range(MRI.reg_nodbg_operands(From))) {
+    if (Copy && !Copy->Lineages.contains(Operand.getParent()))
+      continue;
+    if (Lives)
+      Lives->relink(*Operand.getParent(), Into);
+    Operand.substVirtReg(Into, Index, TRI);
+    if (Operand.isDef())
+      Operand.setIsDead(false);
+    else
+      Operand.setIsKill(false);
+  }
+  return true;
 }
 
 } // namespace optsched

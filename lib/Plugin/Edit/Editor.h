@@ -14,6 +14,8 @@
 #include "optsched/Model/Edit.h"
 #include "optsched/Support/Result.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include <optional>
 
 namespace optsched {
@@ -35,6 +37,12 @@ struct Lineage {
 /// its original that holds the running result.
 using Regrouping = std::vector<std::pair<const llvm::MachineInstr *, unsigned>>;
 
+/// Where a variable now lives: in another, or in a sub-register of it.
+struct Joining {
+  llvm::Register Into;
+  unsigned Index = 0;
+};
+
 /// A function's instructions, cloned into blocks that are no part of it.
 struct CodeCopy {
   struct BlockDeleter {
@@ -52,6 +60,14 @@ struct CodeCopy {
   std::vector<Regrouping> Regroupings;
   bool AlignsFrame = false;
   bool IsFrozen = false;
+  /// By the numbers that edits use. Null for a block's end, or if removed.
+  std::vector<const llvm::MachineInstr *> Instructions;
+  std::vector<llvm::Register> Variables;
+
+  /// From the first join on, edits go to a copy of this copy.
+  std::unique_ptr<CodeCopy> Joined;
+  /// There, what each variable is claimed to have become.
+  llvm::MapVector<llvm::Register, Joining> Joinings;
 };
 
 class Editor {
@@ -92,8 +108,9 @@ private:
     unsigned Writers = 0;
   };
 
-  Editor(const Editor &Real, CodeCopy &Copy);
+  Editor(const Editor &Source, CodeCopy &Copy);
 
+  Status tryAll(llvm::ArrayRef<Edit> List);
   bool namesWhatExists(const Edit &E) const;
   bool apply(const Edit &E);
   bool order(llvm::ArrayRef<InstructionId> Sequence);
@@ -108,6 +125,7 @@ private:
   void regroup(llvm::ArrayRef<uint32_t> Links);
   bool markUndef(llvm::MachineOperand &Def, bool IsUndef);
   void hint(llvm::Register Reg, llvm::StringRef RegisterName);
+  bool join(llvm::Register From, llvm::Register Into, llvm::StringRef PartName);
 
   void insert(llvm::MachineInstr *MI, llvm::MachineBasicBlock &Block,
               llvm::MachineBasicBlock::iterator Before);
@@ -123,6 +141,7 @@ private:
   /// Exactly one of these two is set.
   CodeCopy *Copy = nullptr;
   std::optional<Liveness> Lives;
+  bool HasJoined = false;
   /// A debugger would find wrong values in these.
   llvm::SetVector<llvm::Register> Misleading;
   llvm::StringMap<llvm::MCRegister> RegistersByName;

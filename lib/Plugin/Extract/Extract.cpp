@@ -12,6 +12,7 @@
 #include "optsched/Legacy/Legacy.h"
 #include "optsched/Model/FunctionModel.h"
 
+#include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
@@ -58,6 +59,25 @@ static void markLoopCopies(RegionModel &R, const CodeRegion &CR) {
   }
 }
 
+static void countLostInCalls(FunctionModel &F, const LiveIntervals &LIS,
+                             const MachineRegisterInfo &MRI,
+                             RegisterBanks &Banks) {
+  const ArrayRef<SlotIndex> Calls = LIS.getRegMaskSlots();
+  for (unsigned I = 0; I < MRI.getNumVirtRegs() && !Calls.empty(); ++I) {
+    const Register Reg = Register::index2VirtReg(I);
+    if (MRI.reg_nodbg_empty(Reg) || !LIS.hasInterval(Reg) ||
+        !Banks.footprint(Reg).IsLostInCalls)
+      continue;
+    for (const LiveRange::Segment &Part : LIS.getInterval(Reg))
+      for (const SlotIndex *Call = upper_bound(Calls, Part.start);
+           Call != Calls.end() && *Call < Part.end;) {
+        const MachineBasicBlock *Block = LIS.getMBBFromIndex(*Call);
+        ++F.Blocks[Block->getNumber()].LostInCalls;
+        Call = std::lower_bound(Call, Calls.end(), LIS.getMBBEndIdx(Block));
+      }
+  }
+}
+
 ExtractedFunction extractFunction(const MachineSchedContext &Context,
                                   const StockNotes &Notes,
                                   std::shared_ptr<CodeTarget> Target,
@@ -88,6 +108,7 @@ ExtractedFunction extractFunction(const MachineSchedContext &Context,
                   return !MI.isDebugOrPseudoInstr();
                 }));
   }
+  countLostInCalls(F, *Context.LIS, MF.getRegInfo(), Target->Banks);
 
   std::vector<CodeRegion> Regions = findRegions(Context, Target->Banks);
   DenseMap<Cell, CrossingId> Known;

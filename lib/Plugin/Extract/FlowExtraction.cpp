@@ -29,6 +29,7 @@ private:
   Step describe(const MachineInstr &MI);
   void markOpenings(const MachineBasicBlock &Block);
   void addStructure();
+  void addSavesOfLanes();
 
   const ExtractedFunction &Code;
   const ArrayRef<MachineInstr *> Steps;
@@ -49,7 +50,8 @@ void FlowBuilder::addTouch(Step &Facts, const MachineOperand &Operand) {
   const auto [Known, IsNew] = Numbers.try_emplace(Reg, Built.Variables.size());
   if (IsNew)
     Built.Variables.push_back({Print.Bank, saturateToByte(Print.Pieces.size()),
-                               isRematerializable(Reg, MRI)});
+                               isRematerializable(Reg, MRI),
+                               Print.IsLostInCalls});
   auto It = std::ranges::find(Facts.Touches, Known->second, &Touch::Of);
   if (It == Facts.Touches.end())
     It = Facts.Touches.insert(It, {Known->second});
@@ -170,6 +172,16 @@ void FlowBuilder::addStructure() {
   }
 }
 
+void FlowBuilder::addSavesOfLanes() {
+  DenseMap<const MachineInstr *, StepId> Ids;
+  for (const auto [S, MI] : enumerate(Steps))
+    Ids[MI] = S;
+  for (const auto [S, MI] : enumerate(Steps))
+    if (Built.Steps[S].Changes & effect::MoreLanes)
+      for (const MachineInstr *Save : savesOfLanes(*MI))
+        Built.SavesOfLanes[S].push_back(Ids.at(Save));
+}
+
 FlowBuilder::FlowBuilder(const ExtractedFunction &Code,
                          ArrayRef<MachineInstr *> Steps)
     : Code(Code), Steps(Steps), Context(Code.Context),
@@ -187,6 +199,8 @@ FlowBuilder::FlowBuilder(const ExtractedFunction &Code,
     markOpenings(Block);
   }
   addStructure();
+  if (Context.MF->getTarget().getTargetTriple().isAMDGCN())
+    addSavesOfLanes();
 }
 
 std::vector<MachineInstr *> stepsOf(const ExtractedFunction &Code,

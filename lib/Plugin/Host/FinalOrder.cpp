@@ -6,6 +6,7 @@
 
 #include "Host/FinalOrder.h"
 #include "Host/Compat.h"
+#include "Host/CompilerCopy.h"
 
 #include "llvm/IR/Function.h"
 #include "llvm/IR/OptBisect.h"

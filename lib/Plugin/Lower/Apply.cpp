@@ -17,14 +17,31 @@ namespace optsched {
 
 /// A new kind of change is lowered here.
 static Result<Edits> lower(const ExtractedFunction &Code,
-                           const Schedule &Chosen, const Editor &Known) {
+                           const Schedule &Chosen, const Editor &Known,
+                           std::vector<InstructionId> *Vanished = nullptr) {
   if (!Chosen.Recorded.empty())
     return Chosen.Recorded;
   EditWriter Out(Known);
   for (const auto Step : {lowerOrders, lowerRewrites})
     if (const Status Lowered = Step(Code, Chosen, Out); !Lowered)
       return Lowered.failure();
+  const auto Joined = lowerJoins(Code, Chosen, Out);
+  if (!Joined)
+    return Joined.failure();
+  if (Vanished)
+    *Vanished = *Joined;
   return std::move(Out.List);
+}
+
+Schedule withoutVainJoins(const ExtractedFunction &Code, Schedule Chosen) {
+  std::vector<InstructionId> Vanished;
+  if (!lower(Code, Chosen, Editor(Code.Context), &Vanished))
+    return Chosen;
+  const DenseSet<InstructionId> Kept(Vanished.begin(), Vanished.end());
+  std::erase_if(Chosen.Rewrites, [&](const Rewrite &Own) {
+    return Own.Why == Purpose::Join && !Kept.contains(Own.Steps.front());
+  });
+  return Chosen;
 }
 
 static Result<CodeCopy> check(const MachineSchedContext &Context,
@@ -64,7 +81,7 @@ Result<Edits> applySchedule(const ExtractedFunction &Code,
   Code.Context.RegClassInfo->runOnMachineFunction(*Code.Context.MF);
 
   EditWriter Plan(Function);
-  if (Chosen.Recorded.empty())
+  if (Chosen.Recorded.empty() && !Chosen.count(Purpose::Join))
     lowerGuidance(Code, Chosen, Plan);
   Status Checked;
   if (!Plan.List.empty())

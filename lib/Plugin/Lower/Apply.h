@@ -20,6 +20,9 @@ Status checkSchedule(const ExtractedFunction &Code, const Schedule &Chosen);
 Result<std::vector<const llvm::MachineInstr *>>
 findCramped(const ExtractedFunction &Code, const Schedule &Chosen);
 
+/// Leaves out the joins whose variables would interfere.
+Schedule withoutVainJoins(const ExtractedFunction &Code, Schedule Chosen);
+
 /// Edits the function, and returns all the edits, which replay to the same
 /// object. \p Code describes the old code afterwards.
 ///

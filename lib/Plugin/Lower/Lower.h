@@ -55,6 +55,12 @@ Status lowerOrders(const ExtractedFunction &Code, const Schedule &Chosen,
 Status lowerRewrites(const ExtractedFunction &Code, const Schedule &Chosen,
                      EditWriter &Out);
 
+/// Follows lowerRewrites(). Skips a join whose variables interfere, and returns
+/// the copies of the others.
+Result<std::vector<InstructionId>> lowerJoins(const ExtractedFunction &Code,
+                                              const Schedule &Chosen,
+                                              EditWriter &Out);
+
 /// Plans registers for the guided regions, which needs the live intervals of
 /// the function with all other edits made.
 void lowerGuidance(const ExtractedFunction &Code, const Schedule &Chosen,

@@ -194,8 +194,9 @@ Schedule summarise(const ExtractedFunction &Code, const Edits &Recorded) {
   std::map<RegionId, Reorder> Reorders;
   for (const Edit &E : Recorded) {
     if (E.Why < Purpose::Reorder &&
-        E.Kind ==
-            (E.Why == Purpose::Hoist ? EditKind::Remove : EditKind::Declare))
+        E.Kind == (E.Why == Purpose::Hoist || E.Why == Purpose::Join
+                       ? EditKind::Remove
+                       : EditKind::Declare))
       Summary.Rewrites.push_back({E.Why});
     if ((E.Kind != EditKind::Order && E.Kind != EditKind::Regroup) ||
         E.Arguments.empty())

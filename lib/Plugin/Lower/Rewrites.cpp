@@ -203,7 +203,7 @@ void RewriteLowering::write() {
 
 Status lowerRewrites(const ExtractedFunction &Code, const Schedule &Chosen,
                      EditWriter &Out) {
-  if (Chosen.Rewrites.empty())
+  if (Chosen.Rewrites.size() == Chosen.count(Purpose::Join))
     return {};
   if (Chosen.relinks())
     return fail("rewrites cannot follow an order that reassociates");
@@ -212,8 +212,9 @@ Status lowerRewrites(const ExtractedFunction &Code, const Schedule &Chosen,
     return fail("the rewrites were made for other code");
   RewriteLowering Lowering(*Code.Context.MF, Ordered, Out);
   for (const Rewrite &Next : Chosen.Rewrites)
-    if (Status Followed = Lowering.follow(Next); !Followed)
-      return Followed;
+    if (Next.Why != Purpose::Join)
+      if (Status Followed = Lowering.follow(Next); !Followed)
+        return Followed;
   Lowering.write();
   return {};
 }

@@ -223,7 +223,9 @@ bool actsByLane(const MachineInstr &MI) {
 }
 
 bool changesLanes(const MachineInstr &MI) {
-  return names(MI, FixedRole::Lanes, /*AsDef=*/true);
+  // The copy that saves the mask before a branch only claims to write it.
+  return names(MI, FixedRole::Lanes, /*AsDef=*/true) &&
+         !(MI.isCopy() && MI.getOperand(0).getReg().isVirtual());
 }
 
 /// Whether an operand of \p MI is a part of the lanes that run.
@@ -254,6 +256,42 @@ static bool masksLanes(const MachineInstr &MI, unsigned Depth) {
 
 bool mayAddLanes(const MachineInstr &MI) {
   return changesLanes(MI) && !masksLanes(MI, 3);
+}
+
+/// Follows a mask back to where it was taken from the lanes that ran.
+static bool findSaves(const MachineInstr &MI, unsigned Depth,
+                      SmallVectorImpl<const MachineInstr *> &Saves) {
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  const auto IsSaved = [&](const MachineOperand &Use) {
+    if (!Use.isReg() || Use.getSubReg() || Use.isUndef())
+      return false;
+    if (Use.getReg().isPhysical()) {
+      Saves.push_back(&MI);
+      return roleOf(Use.getReg(), MRI) == FixedRole::Lanes;
+    }
+    // A copy of the function adds writers, in blocks that have no number.
+    const auto Writers = to_vector(make_pointer_range(make_filter_range(
+        MRI.def_instructions(Use.getReg()), [](const MachineInstr &Writer) {
+          return Writer.getParent()->getNumber() >= 0;
+        })));
+    return Depth && Writers.size() == 1 &&
+           findSaves(*Writers[0], Depth - 1, Saves);
+  };
+  const StringRef Name = opcodeName(MI);
+  if (MI.isFullCopy() || Name.starts_with("S_MOV_B") ||
+      Name.starts_with("S_AND_B"))
+    return any_of(MI.explicit_uses(), IsSaved);
+  if (Name.starts_with("S_OR_SAVEEXEC"))
+    Saves.push_back(&MI);
+  return (Name.starts_with("S_OR_") || Name.starts_with("S_XOR_B")) &&
+         all_of(MI.explicit_uses(), IsSaved);
+}
+
+SmallVector<const MachineInstr *> savesOfLanes(const MachineInstr &MI) {
+  SmallVector<const MachineInstr *> Saves;
+  if (!findSaves(MI, 4, Saves))
+    Saves.clear();
+  return Saves;
 }
 
 } // namespace optsched

@@ -59,6 +59,10 @@ bool actsByLane(const llvm::MachineInstr &MI);
 bool seesOtherLanes(const llvm::MachineInstr &MI);
 bool changesLanes(const llvm::MachineInstr &MI);
 bool mayAddLanes(const llvm::MachineInstr &MI);
+/// For an `else` or the end of an `if`: instructions such that each lane that
+/// runs after \p MI ran one of them. Empty if that is unknown.
+llvm::SmallVector<const llvm::MachineInstr *>
+savesOfLanes(const llvm::MachineInstr &MI);
 
 } // namespace optsched
 

@@ -23,6 +23,11 @@ inline bool isVariable(const llvm::MachineOperand &Operand) {
   return Operand.isReg() && Operand.getReg().isVirtual();
 }
 
+inline bool copiesVariable(const llvm::MachineInstr &MI) {
+  return MI.isCopy() && MI.getNumOperands() == 2 &&
+         all_of(MI.operands(), isVariable);
+}
+
 /// Whether the operand is a variable whose lanes live and die apart.
 bool tracksLanes(const llvm::MachineOperand &Operand,
                  const llvm::MachineRegisterInfo &MRI);

@@ -22,6 +22,8 @@ static bool isAllowed(Purpose Why, const Workspace &Work) {
     return Opts.MovesInstructions && allowsRewrites(Work.Code, Opts);
   case Purpose::Recompute:
     return Opts.RecomputesValues && allowsRewrites(Work.Code, Opts);
+  case Purpose::Join:
+    return allowsJoins(Work.Code, Opts);
   case Purpose::Reassociate:
     return Opts.Search.Reassociates;
   case Purpose::Guide:

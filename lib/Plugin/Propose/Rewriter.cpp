@@ -5,7 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Propose/Rewriter.h"
+#include "Edit/Editor.h"
+#include "Lower/Apply.h"
+#include "Machine/Tuples.h"
 #include "optsched/Plan/Planner.h"
+#include "optsched/Search/Kernel/Dialect.h"
 #include "optsched/Support/Hash.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -14,10 +18,10 @@ using namespace llvm;
 
 namespace optsched {
 
-bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
+static bool mayCrossRegions(const ExtractedFunction &Code,
+                            const Options &Opts) {
   // Who names regions or a cost function is studying orders.
-  return (Opts.MovesInstructions || Opts.RecomputesValues) &&
-         Opts.Regions.TakesAll && Opts.TestOrder.empty() &&
+  return Opts.Regions.TakesAll && Opts.TestOrder.empty() &&
          (Opts.TestsRandomOrders ||
           comparesCandidates(Opts, Code.Model.Core)) &&
          none_of(Code.Model.Regions,
@@ -25,6 +29,54 @@ bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
                    return R.IsPinned || R.Code.size() > Opts.MaxRegionSize;
                  }) &&
          !hasHiddenFlow(Code.Context);
+}
+
+bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
+  return (Opts.MovesInstructions || Opts.RecomputesValues) &&
+         mayCrossRegions(Code, Opts);
+}
+
+bool allowsJoins(const ExtractedFunction &Code, const Options &Opts) {
+  return Opts.JoinsVariables && Code.Model.Core != CoreKind::Amdgpu &&
+         mayCrossRegions(Code, Opts);
+}
+
+static uint32_t seedFor(const ExtractedFunction &Code, const Options &Opts) {
+  return hash64(concat(Opts.Search.Seed, " ", Code.Model.Name));
+}
+
+std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
+                                     const Options &Opts, Schedule Base,
+                                     JoinScope Wanted) {
+  const MachineFunction &MF = *Code.Context.MF;
+  const auto IsMember = [&](const MachineOperand &End) {
+    return namesMembers(End.getSubReg(), *MF.getSubtarget().getRegisterInfo());
+  };
+  // One join may rule out another, so the copies that run most come first.
+  std::multimap<double, const MachineInstr *, std::greater<>> Copies;
+  uint32_t Stream = seedFor(Code, Opts);
+  for (const MachineBasicBlock &Block : MF) {
+    const BlockModel &Own = Code.Model.Blocks[Block.getNumber()];
+    for (const MachineInstr &MI : make_filter_range(Block, copiesVariable))
+      if (Wanted == JoinScope::Random) {
+        if (const uint32_t Rank = kernel::nextRandom(&Stream) / 64; Rank % 8)
+          Copies.emplace(Rank, &MI);
+      } else if (any_of(MI.operands(), IsMember) ||
+                 (Wanted == JoinScope::TuplesAndLoops && Own.LoopDepth)) {
+        Copies.emplace(Own.Frequency, &MI);
+      }
+  }
+  if (Copies.empty() || !allowsJoins(Code, Opts))
+    return std::nullopt;
+  const Editor Known(Code.Context);
+  for (const MachineInstr *MI : make_second_range(Copies))
+    Base.Rewrites.push_back({Purpose::Join, {Known.idOf(*MI)}});
+  // A register plan cannot follow a join.
+  for (Reorder &Own : Base.Reorders)
+    Own.GuidedBanks = 0;
+  Base = withoutVainJoins(Code, std::move(Base));
+  return Base.count(Purpose::Join) ? std::optional(std::move(Base))
+                                   : std::nullopt;
 }
 
 const RewritePlan &Rewriter::plan(const Schedule &Base, RewriteRules Rules) {
@@ -74,11 +126,15 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   if (!Target.mayDeserveRewriting(Code.Model, Row))
     return Candidates;
   for (unsigned I = 0; I < Row.RewriteVariants[Code.Model.Core]; ++I) {
-    const RewritePlan &Plan =
-        plan(Base, Target.rewriteRules(Code.Model, Stock, Now, I));
-    if (!Plan.Rewrites.empty() &&
-        Target.deservesRewriting(Code.Model, Now, Plan, Row))
-      Candidates.push_back(withRewrites(Base, Plan));
+    RewriteRules Rules = Target.rewriteRules(Code.Model, Stock, Now, I);
+    const RewritePlan &Plan = plan(Base, Rules);
+    if (Plan.Rewrites.empty() ||
+        !Target.deservesRewriting(Code.Model, Now, Plan, Row))
+      continue;
+    Candidates.push_back(withRewrites(Base, Plan));
+    Rules.SparesSavedRegisters = Plan.TakesSavedRegisters && !I;
+    if (Rules.SparesSavedRegisters)
+      Candidates.push_back(withRewrites(Base, plan(Base, Rules)));
   }
   return Candidates;
 }
@@ -90,8 +146,7 @@ Schedule Rewriter::aimedAt(const Schedule &Base, const Baseline &Stock,
 }
 
 Schedule Rewriter::proposeAtRandom(const Schedule &Base) {
-  const auto Seed = static_cast<uint32_t>(
-      hash64(concat(Opts.Search.Seed, " ", Code.Model.Name)));
+  const uint32_t Seed = seedFor(Code, Opts);
   // With so little room, nearly every variable is a burden somewhere.
   const uint32_t Room = Seed % 6;
   return withRewrites(Base, plan(Base, {.Room = {{Room, Room, Room}, {}},

@@ -14,6 +14,15 @@ namespace optsched {
 /// Whether the settings and the function's control flow allow rewrites.
 bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts);
 
+bool allowsJoins(const ExtractedFunction &Code, const Options &Opts);
+
+enum class JoinScope : uint8_t { Tuples, TuplesAndLoops, Random };
+
+/// \p Base with all joins that can be made on top of it, if there are any.
+std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
+                                     const Options &Opts, Schedule Base,
+                                     JoinScope Wanted);
+
 class Rewriter {
 public:
   Rewriter(const ExtractedFunction &Code, const Options &Opts)

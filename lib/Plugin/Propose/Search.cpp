@@ -31,6 +31,7 @@ public:
 private:
   bool dropHopeless();
   Verdict judgeByModel();
+  std::vector<Schedule> rewritesOf(const Verdict &Orders, const Baseline &Now);
   Verdict judgeByTrials();
   Verdict applyAlways();
 
@@ -45,6 +46,8 @@ private:
   std::vector<Schedule> Candidates;
   /// The orders that need fewest registers, which may gain only with rewrites.
   Schedule Leanest;
+  /// LLVM's orders, without the copies that tuples do not need.
+  std::optional<Schedule> Joined;
 };
 } // namespace
 
@@ -98,13 +101,18 @@ bool FunctionSearch::shortlist() {
   const EffortLevel Highest =
       Own.Level ? *Own.Level : Opts.effort(/*HasGpu=*/true);
   Open = keepPromising(Open, F, Target, Stock, Opts, Highest);
-  if (Open.empty() && !(Rewrites && Rewrites->promises(Stock, Highest)))
+  Joined = proposeJoins(Work.Code, Opts, {}, JoinScope::Tuples);
+  const auto IsPromising = [&](EffortLevel Level) {
+    return !Open.empty() || Joined ||
+           (Rewrites && Rewrites->promises(Stock, Level));
+  };
+  if (!IsPromising(Highest))
     return false;
   D.Level = Own.Level ? *Own.Level : Work.Shared.search().effort();
   Open = keepPromising(Open, F, Target, Stock, Opts, *D.Level);
   extractGraphs(Work, Open);
   keepImprovable(Open, F, Opts, *D.Level);
-  return !Open.empty() || (Rewrites && Rewrites->promises(Stock, *D.Level));
+  return IsPromising(*D.Level);
 }
 
 bool FunctionSearch::solve() {
@@ -168,10 +176,20 @@ Verdict FunctionSearch::judgeByModel() {
                          Target.clearGains(F, Stock, Candidates.front()))};
 }
 
-/// Orders first, then rewrites on top of the best ones.
+std::vector<Schedule> FunctionSearch::rewritesOf(const Verdict &Orders,
+                                                 const Baseline &Now) {
+  std::vector<Schedule> Offers =
+      Rewrites->propose(Orders.Winner, Orders.Before, Now, *D.Level);
+  if (Orders.Winner.relinks() ||
+      (traitsOf(F.Core).HasOccupancy && Leanest != Orders.Winner))
+    append_range(Offers,
+                 Rewrites->propose(Leanest, Orders.Before, Now, *D.Level));
+  return Offers;
+}
+
+/// Orders first, then rewrites on top of the best ones, then joins.
 Verdict FunctionSearch::judgeByTrials() {
-  const EffortLevel Level = *D.Level;
-  const EffortRow &Row = rowOf(Level);
+  const EffortRow &Row = rowOf(*D.Level);
   Selector Choice(F, Candidates,
                   {Target.tolerance(F, Opts.Trade), Row.MixingRounds,
                    Row.TrialsPerRound[F.Core], Row.NeedsProgress},
@@ -183,18 +201,28 @@ Verdict FunctionSearch::judgeByTrials() {
   };
   Verdict Best =
       Candidates.empty() ? Verdict{Judge::None, {}, Stock, Stock} : Measure();
-  if (!Rewrites)
-    return Best;
-  std::vector<Schedule> Offers =
-      Rewrites->propose(Best.Winner, Best.Before, Best.After, Level);
-  if (Best.Winner.relinks() ||
-      (traitsOf(F.Core).HasOccupancy && Leanest != Best.Winner))
-    append_range(Offers,
-                 Rewrites->propose(Leanest, Best.Before, Best.After, Level));
-  if (Offers.empty())
-    return Best;
-  Choice.offer(std::move(Offers));
-  return Measure();
+  const auto Offer = [&](std::vector<Schedule> Offers) {
+    if (Offers.empty())
+      return;
+    Choice.offer(std::move(Offers));
+    Best = Measure();
+  };
+  // Rewrites aim only some waves higher, so they go on while they gain any.
+  for (const Verdict Orders = Best; Rewrites;) {
+    const Baseline Now = Best.After;
+    Offer(rewritesOf(Orders, Now));
+    if (!Now || !Best.After || Best.After->Occupancy <= Now->Occupancy)
+      break;
+  }
+  std::vector<Schedule> Joins;
+  if (Joined)
+    Joins.push_back(*Joined);
+  if (auto Both = proposeJoins(Work.Code, Opts, Best.Winner,
+                               Row.IsHurried ? JoinScope::Tuples
+                                             : JoinScope::TuplesAndLoops))
+    Joins.push_back(std::move(*Both));
+  Offer(std::move(Joins));
+  return Best;
 }
 
 Verdict FunctionSearch::applyAlways() {
@@ -242,6 +270,12 @@ Decision decideForTesting(Workspace &Work, const Importance &Own) {
   if (allowsRewrites(Work.Code, Work.Opts))
     D.Chosen.Winner =
         Rewriter(Work.Code, Work.Opts).proposeAtRandom(D.Chosen.Winner);
+  if (auto Joined = proposeJoins(Work.Code, Work.Opts, D.Chosen.Winner,
+                                 JoinScope::Random))
+    // What the checker refuses stays, to be refused with the winner.
+    if (const auto Cramped = findCramped(Work.Code, *Joined);
+        !Cramped || !is_contained(*Cramped, nullptr))
+      D.Chosen.Winner = std::move(*Joined);
   return D;
 }
 

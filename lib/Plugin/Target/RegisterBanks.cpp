@@ -7,6 +7,7 @@
 #include "Target/RegisterBanks.h"
 #include "Host/Compat.h"
 
+#include "llvm/CodeGen/LiveIntervals.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 
@@ -20,6 +21,8 @@ RegisterBanks::RegisterBanks(const MachineSchedContext &Context,
       SlotOfUnit(TRI.getNumRegUnits()) {
   for (const BankClass &B : Classes)
     addBank(Context, B.Name, B.ClassName);
+  const ArrayRef<const uint32_t *> Masks = Context.LIS->getRegMaskBits();
+  CallMasks.insert(Masks.begin(), Masks.end());
 }
 
 void RegisterBanks::addBank(const MachineSchedContext &Context, StringRef Name,
@@ -50,6 +53,12 @@ const Footprint &RegisterBanks::footprint(Register Virtual) {
   Footprint &Print = It->second;
   if (!IsNew)
     return Print;
+
+  Print.IsLostInCalls = any_of(CallMasks, [&](const uint32_t *Mask) {
+    return all_of(*Class, [&](MCPhysReg Reg) {
+      return MachineOperand::clobbersPhysReg(Mask, Reg);
+    });
+  });
 
   // Any member that lies in a bank stands for the class.
   SmallVector<uint16_t, 4> Indices;

@@ -29,6 +29,8 @@ struct Footprint {
   /// The lanes that fall in each register of the bank: several for a tuple or
   /// a vector group, none for a class outside every bank.
   llvm::SmallVector<llvm::LaneBitmask, 4> Pieces;
+  /// Some call of the function keeps no register of the class whole.
+  bool IsLostInCalls = false;
 };
 
 class RegisterBanks {
@@ -56,6 +58,8 @@ private:
   const llvm::MachineRegisterInfo &MRI;
   const llvm::TargetRegisterInfo &TRI;
   std::vector<Bank> Banks;
+  /// What the function's calls keep.
+  llvm::SmallPtrSet<const uint32_t *, 2> CallMasks;
   std::vector<std::optional<Slot>> SlotOfUnit;
   llvm::DenseMap<const llvm::TargetRegisterClass *, Footprint> Footprints;
 };

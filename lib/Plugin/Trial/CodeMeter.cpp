@@ -74,11 +74,12 @@ CodeMetrics measureCode(MachineFunction &MF,
     }
     Whole.Spills += Own.Spills;
     Whole.Cycles += Own.Cycles * Own.Frequency;
+    const uint32_t Size = count_if(Block.instrs(), [](const MachineInstr &MI) {
+      return !MI.isMetaInstruction();
+    });
+    Whole.Executed += Size * Own.Frequency;
     if (MF.getFunction().hasOptSize())
-      Whole.Instructions +=
-          count_if(Block.instrs(), [](const MachineInstr &MI) {
-            return !MI.isMetaInstruction();
-          });
+      Whole.Instructions += Size;
   }
   for (const MachineBasicBlock *Block : Blocks)
     Whole.UnweightedCycles +=
