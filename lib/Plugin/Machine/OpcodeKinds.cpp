@@ -55,8 +55,9 @@ constexpr KindPatterns RiscvKinds{
 
 constexpr KindPatterns AmdgpuKinds{
     "S_[GS]ETREG|S_(DENORM|ROUND)_MODE", "S_GETPC",
-    "[SV]_(ADD|SUB|AND|X?N?OR|XAD|NOT|MUL|(MAD|MIN3?|MAX3?)_[IU]|LSH|ASHR|"
-    "BF[EIM]|MOV|PERM_|ALIGN|CNDMASK|ACCVGPR)|AV_MOV"};
+    "[SV]_(ADD|SUB|AND|X?N?OR|XAD|NOT|MUL|(MAD|MIN3?|MAX3?|MED3)_[IU]|LSH|ASHR|"
+    "BF[EIM]|BFREV|BCNT|FFB[HL]|M?SAD_|MOV|PERM_|ALIGN|CNDMASK|ACCVGPR)|AV_"
+    "MOV"};
 
 StringRef opcodeName(const MachineInstr &MI) {
   return MI.getMF()->getSubtarget().getInstrInfo()->getName(MI.getOpcode());

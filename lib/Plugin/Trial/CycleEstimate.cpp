@@ -13,6 +13,7 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
@@ -47,10 +48,24 @@ private:
 
 } // namespace
 
+/// Where LLVM does not track a tuple's members, it names the whole tuple on
+/// each instruction that touches one. A core waits for no such operand.
+static bool onlyMarksTuple(const MachineOperand &Operand,
+                           const TargetRegisterInfo &TRI) {
+  const MachineInstr &MI = *Operand.getParent();
+  return Operand.isImplicit() &&
+         !MI.getMF()->getRegInfo().subRegLivenessEnabled() &&
+         !MI.getMF()->getTarget().getTargetTriple().isX86() &&
+         any_of(MI.explicit_operands(), [&](const MachineOperand &Named) {
+           return Named.isReg() && Named.getReg() &&
+                  TRI.isSubRegister(Operand.getReg(), Named.getReg());
+         });
+}
+
 void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
   const MachineInstr &MI = *Code[N];
   for (const MachineOperand &Use : MI.all_uses()) {
-    if (!Use.getReg() || Use.isUndef() ||
+    if (!Use.getReg() || Use.isUndef() || onlyMarksTuple(Use, TRI) ||
         MRI.isConstantPhysReg(Use.getReg().asMCReg()))
       continue;
     NodeId Previous = NoNode;
@@ -98,7 +113,7 @@ void BlockGraph::noteWrites(NodeId N) {
   const MachineOperand *Flags = flagsOperand(MI, /*IsDef=*/true);
   for (const MachineOperand &Def : MI.all_defs()) {
     // Cores track the stack pointer's pushes and pops without waiting.
-    if (!Def.getReg() || MI.isCall() ||
+    if (!Def.getReg() || MI.isCall() || onlyMarksTuple(Def, TRI) ||
         (R.Core.ReorderWindow && MRI.isReserved(Def.getReg().asMCReg())))
       continue;
     const bool IsFlags = &Def == Flags;
