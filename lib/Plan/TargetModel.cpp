@@ -82,10 +82,7 @@ RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
 
 /// The spill instructions, weighted by frequency, that rewrites must save.
 static double leastSaving(const FunctionModel &F, const EffortRow &Level) {
-  double Executed = 0;
-  for (const RegionModel &R : F.Regions)
-    Executed += F.Blocks[R.Block].Frequency * R.Code.size();
-  return Executed *
+  return F.executed() *
          std::max(F.SeeksTime ? 1.5 * Level.PossibleGain : 0,
                   Level.IsHurried ? std::min(F.size() / 10000.0, 0.1) : 0);
 }

@@ -146,6 +146,14 @@ struct FunctionModel {
     return Size;
   }
 
+  /// Likewise, weighted by frequency.
+  double executed() const {
+    double Sum = 0;
+    for (const RegionModel &R : Regions)
+      Sum += Blocks[R.Block].Frequency * R.Code.size();
+    return Sum;
+  }
+
   std::string regionName(RegionId Id) const { return concat(Name, ":", Id); }
 };
 

@@ -23,6 +23,8 @@ struct RewriteRules {
   Capacity Room;
   bool Moves = true;
   bool Recomputes = true;
+  /// Steps rise as far as they can, even where the first gains nothing.
+  bool HoistsEagerly = false;
   /// An operand is recomputed too, rather than newly kept across calls.
   bool SparesSavedRegisters = false;
   /// A store or a reload, in the units of Step::Price. Zero where the aim is

@@ -97,7 +97,7 @@ static int64_t tightRegisters(const LiveFlow &S, VariableId V,
 /// waiting for operands is the cost, so it goes no higher than it must.
 static StepId placeAfter(const LiveFlow &S, StepId Stop, const Variable &Info) {
   const StepId Earliest = S.openAfter(Stop);
-  if (Earliest == NoStep || S.Rules.SpillPrice)
+  if (Earliest == NoStep || S.Rules.SpillPrice || S.Rules.HoistsEagerly)
     return Earliest;
   const uint32_t From = S.pointOf(Earliest);
   for (uint32_t Point = From; Point <= S.Code.Blocks[S.step(Stop).Block].Last;
@@ -141,13 +141,26 @@ static bool mayKillOperand(const LiveFlow &S, Steps Group,
          });
 }
 
+/// Whether an operand would die in the region that writes it, if all its
+/// readers elsewhere rose too.
+static bool sharesKill(const LiveFlow &S, StepId Id) {
+  return std::ranges::any_of(S.step(Id).Touches, [&](const Touch &T) {
+    const std::vector<StepId> &Accesses = S.liveRange(T.Of).Accesses;
+    S.addWork(Accesses.size());
+    return T.Reads && std::ranges::all_of(Accesses, [&](StepId At) {
+             return S.sharesRegion(Accesses.front(), At) || isHoistable(S, At);
+           });
+  });
+}
+
 /// The lowest step above the group that writes one of its variables, or is the
 /// last other reader of one that dies in it.
 static StepId findStop(LiveFlow &S, Steps Group,
                        const std::set<VariableId> &Variables) {
   StepId Stop = NoStep;
   for (const VariableId V : Variables) {
-    const bool StaysLive = S.isLiveBefore(V, Group.back(), Group);
+    const bool StaysLive =
+        S.Rules.HoistsEagerly || S.isLiveBefore(V, Group.back(), Group);
     const StepId Above =
         nearestAbove(S, V, Group.back(), Group, /*OnlyWriters=*/StaysLive);
     if (Above != NoStep && (Stop == NoStep || S.dominates(Stop, Above)))
@@ -172,12 +185,14 @@ static std::optional<Hoist> findHoist(LiveFlow &S, StepId Id) {
   if (needsValueFromOwnRegion(S, Group))
     return std::nullopt;
   const std::set<VariableId> Variables = variablesOf(S, Group);
-  if (!S.Rules.Seed && !mayKillOperand(S, Group, Variables))
+  const bool IsEager = S.Rules.HoistsEagerly;
+  if (IsEager ? !sharesKill(S, Id)
+              : !S.Rules.Seed && !mayKillOperand(S, Group, Variables))
     return std::nullopt;
   int64_t Gain = 0;
   for (const VariableId V : Variables)
     Gain += tightRegisters(S, V, S.liveRange(V).Segments);
-  if (!Gain)
+  if (!Gain && !IsEager)
     return std::nullopt;
 
   // Within a region, the search does better.
@@ -189,6 +204,8 @@ static std::optional<Hoist> findHoist(LiveFlow &S, StepId Id) {
   if (Edit.Before == NoStep || S.sharesRegion(Edit.Before, Id) ||
       !isLegal(S, Edit))
     return std::nullopt;
+  if (IsEager)
+    return Hoist{std::move(Edit), Stop};
 
   for (const VariableId V : Variables)
     Gain -= tightRegisters(S, V, S.rangeIfMoved(V, Group, Edit.Before));
@@ -241,6 +258,10 @@ void hoist(LiveFlow &S) {
   std::ranges::sort(TopDown, {}, [&](StepId Id) {
     return std::pair(S.Code.Blocks[S.step(Id).Block].Entered, Id);
   });
+  if (S.Rules.HoistsEagerly) {
+    hoistEach(S, TopDown);
+    return;
+  }
   LiveFlow Scratch(S.Code, S.Rules);
   hoistEach(S, usefulSteps(S, hoistEach(Scratch, TopDown)));
 }

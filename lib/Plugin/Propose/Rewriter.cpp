@@ -47,22 +47,25 @@ static uint32_t seedFor(const ExtractedFunction &Code, const Options &Opts) {
 
 std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
                                      const Options &Opts, Schedule Base,
-                                     JoinScope Wanted) {
+                                     EffortLevel Level) {
   const MachineFunction &MF = *Code.Context.MF;
+  const FunctionModel &F = Code.Model;
   const auto IsMember = [&](const MachineOperand &End) {
     return namesMembers(End.getSubReg(), *MF.getSubtarget().getRegisterInfo());
   };
+  // The allocator itself removes most plain copies that could go.
+  const double Hot = F.executed() * rowOf(Level).PossibleGain / 3;
   // One join may rule out another, so the copies that run most come first.
   std::multimap<double, const MachineInstr *, std::greater<>> Copies;
   uint32_t Stream = seedFor(Code, Opts);
   for (const MachineBasicBlock &Block : MF) {
-    const BlockModel &Own = Code.Model.Blocks[Block.getNumber()];
+    const BlockModel &Own = F.Blocks[Block.getNumber()];
     for (const MachineInstr &MI : make_filter_range(Block, copiesVariable))
-      if (Wanted == JoinScope::Random) {
+      if (Opts.TestsRandomOrders) {
         if (const uint32_t Rank = kernel::nextRandom(&Stream) / 64; Rank % 8)
           Copies.emplace(Rank, &MI);
-      } else if (any_of(MI.operands(), IsMember) ||
-                 (Wanted == JoinScope::TuplesAndLoops && Own.LoopDepth)) {
+      } else if ((Own.LoopDepth && Own.Frequency >= Hot) ||
+                 any_of(MI.operands(), IsMember)) {
         Copies.emplace(Own.Frequency, &MI);
       }
   }
@@ -125,16 +128,27 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   std::vector<Schedule> Candidates;
   if (!Target.mayDeserveRewriting(Code.Model, Row))
     return Candidates;
-  for (unsigned I = 0; I < Row.RewriteVariants[Code.Model.Core]; ++I) {
-    RewriteRules Rules = Target.rewriteRules(Code.Model, Stock, Now, I);
+  const auto RulesFor = [&](unsigned Variant) {
+    return Target.rewriteRules(Code.Model, Stock, Now, Variant);
+  };
+  const auto Offer = [&](const RewriteRules &Rules) {
     const RewritePlan &Plan = plan(Base, Rules);
-    if (Plan.Rewrites.empty() ||
-        !Target.deservesRewriting(Code.Model, Now, Plan, Row))
-      continue;
-    Candidates.push_back(withRewrites(Base, Plan));
-    Rules.SparesSavedRegisters = Plan.TakesSavedRegisters && !I;
-    if (Rules.SparesSavedRegisters)
-      Candidates.push_back(withRewrites(Base, plan(Base, Rules)));
+    const bool Deserves = !Plan.Rewrites.empty() &&
+                          Target.deservesRewriting(Code.Model, Now, Plan, Row);
+    if (Deserves)
+      Candidates.push_back(withRewrites(Base, Plan));
+    return Deserves;
+  };
+  RewriteRules First = RulesFor(0);
+  First.SparesSavedRegisters = Offer(First) && Planned.TakesSavedRegisters;
+  if (First.SparesSavedRegisters)
+    Offer(First);
+  for (unsigned I = 1; I < Row.RewriteVariants[Code.Model.Core]; ++I)
+    Offer(RulesFor(I));
+  // The other aims stop some waves higher, and need each step to gain alone.
+  if (traitsOf(Code.Model.Core).HasOccupancy) {
+    First.HoistsEagerly = true;
+    Offer(First);
   }
   return Candidates;
 }
@@ -150,6 +164,7 @@ Schedule Rewriter::proposeAtRandom(const Schedule &Base) {
   // With so little room, nearly every variable is a burden somewhere.
   const uint32_t Room = Seed % 6;
   return withRewrites(Base, plan(Base, {.Room = {{Room, Room, Room}, {}},
+                                        .HoistsEagerly = Seed / 6 % 4 == 0,
                                         .SpillPrice = 100,
                                         .Seed = Seed}));
 }

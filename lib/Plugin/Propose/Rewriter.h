@@ -16,12 +16,11 @@ bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts);
 
 bool allowsJoins(const ExtractedFunction &Code, const Options &Opts);
 
-enum class JoinScope : uint8_t { Tuples, TuplesAndLoops, Random };
-
-/// \p Base with all joins that can be made on top of it, if there are any.
+/// \p Base with the joins that deserve a trial, if there are any. Under
+/// TEST_RANDOM_ORDERS, with most of those that are possible.
 std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
                                      const Options &Opts, Schedule Base,
-                                     JoinScope Wanted);
+                                     EffortLevel Level);
 
 class Rewriter {
 public:

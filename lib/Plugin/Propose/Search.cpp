@@ -29,9 +29,11 @@ public:
   Decision D;
 
 private:
+  bool isPromising(EffortLevel Level);
   bool dropHopeless();
+  std::vector<Schedule> rewritesOf(const Verdict &Best);
+  std::vector<Schedule> joinsOf(const Schedule &Best);
   Verdict judgeByModel();
-  std::vector<Schedule> rewritesOf(const Verdict &Orders, const Baseline &Now);
   Verdict judgeByTrials();
   Verdict applyAlways();
 
@@ -46,8 +48,6 @@ private:
   std::vector<Schedule> Candidates;
   /// The orders that need fewest registers, which may gain only with rewrites.
   Schedule Leanest;
-  /// LLVM's orders, without the copies that tuples do not need.
-  std::optional<Schedule> Joined;
 };
 } // namespace
 
@@ -91,6 +91,11 @@ FunctionSearch::FunctionSearch(Workspace &Work, const Importance &Own)
     Rewrites.emplace(Work.Code, Opts);
 }
 
+bool FunctionSearch::isPromising(EffortLevel Level) {
+  return !Open.empty() || (Rewrites && Rewrites->promises(Stock, Level)) ||
+         proposeJoins(Work.Code, Opts, {}, Level);
+}
+
 bool FunctionSearch::shortlist() {
   if (!Opts.Reports.DdgFolder.empty())
     extractGraphs(Work, Open);
@@ -101,18 +106,13 @@ bool FunctionSearch::shortlist() {
   const EffortLevel Highest =
       Own.Level ? *Own.Level : Opts.effort(/*HasGpu=*/true);
   Open = keepPromising(Open, F, Target, Stock, Opts, Highest);
-  Joined = proposeJoins(Work.Code, Opts, {}, JoinScope::Tuples);
-  const auto IsPromising = [&](EffortLevel Level) {
-    return !Open.empty() || Joined ||
-           (Rewrites && Rewrites->promises(Stock, Level));
-  };
-  if (!IsPromising(Highest))
+  if (!isPromising(Highest))
     return false;
   D.Level = Own.Level ? *Own.Level : Work.Shared.search().effort();
   Open = keepPromising(Open, F, Target, Stock, Opts, *D.Level);
   extractGraphs(Work, Open);
   keepImprovable(Open, F, Opts, *D.Level);
-  return IsPromising(*D.Level);
+  return isPromising(*D.Level);
 }
 
 bool FunctionSearch::solve() {
@@ -176,14 +176,30 @@ Verdict FunctionSearch::judgeByModel() {
                          Target.clearGains(F, Stock, Candidates.front()))};
 }
 
-std::vector<Schedule> FunctionSearch::rewritesOf(const Verdict &Orders,
-                                                 const Baseline &Now) {
+std::vector<Schedule> FunctionSearch::rewritesOf(const Verdict &Best) {
+  if (!Rewrites)
+    return {};
   std::vector<Schedule> Offers =
-      Rewrites->propose(Orders.Winner, Orders.Before, Now, *D.Level);
-  if (Orders.Winner.relinks() ||
-      (traitsOf(F.Core).HasOccupancy && Leanest != Orders.Winner))
+      Rewrites->propose(Best.Winner, Best.Before, Best.After, *D.Level);
+  if (Best.Winner.relinks() ||
+      (traitsOf(F.Core).HasOccupancy && Leanest != Best.Winner))
     append_range(Offers,
-                 Rewrites->propose(Leanest, Orders.Before, Now, *D.Level));
+                 Rewrites->propose(Leanest, Best.Before, Best.After, *D.Level));
+  return Offers;
+}
+
+/// An order that lost may be the one that lets more copies go.
+std::vector<Schedule> FunctionSearch::joinsOf(const Schedule &Best) {
+  std::vector<Schedule> Bases{Best};
+  for (const Schedule &Other : {Schedule(), Leanest})
+    if (!is_contained(Bases, Other))
+      Bases.push_back(Other);
+  std::vector<Schedule> Offers;
+  for (const Schedule &Base : Bases)
+    if (auto Joined = proposeJoins(Work.Code, Opts, Base, *D.Level);
+        Joined && (Offers.empty() || Joined->count(Purpose::Join) >
+                                         Offers.back().count(Purpose::Join)))
+      Offers.push_back(std::move(*Joined));
   return Offers;
 }
 
@@ -207,21 +223,8 @@ Verdict FunctionSearch::judgeByTrials() {
     Choice.offer(std::move(Offers));
     Best = Measure();
   };
-  // Rewrites aim only some waves higher, so they go on while they gain any.
-  for (const Verdict Orders = Best; Rewrites;) {
-    const Baseline Now = Best.After;
-    Offer(rewritesOf(Orders, Now));
-    if (!Now || !Best.After || Best.After->Occupancy <= Now->Occupancy)
-      break;
-  }
-  std::vector<Schedule> Joins;
-  if (Joined)
-    Joins.push_back(*Joined);
-  if (auto Both = proposeJoins(Work.Code, Opts, Best.Winner,
-                               Row.IsHurried ? JoinScope::Tuples
-                                             : JoinScope::TuplesAndLoops))
-    Joins.push_back(std::move(*Both));
-  Offer(std::move(Joins));
+  Offer(rewritesOf(Best));
+  Offer(joinsOf(Best.Winner));
   return Best;
 }
 
@@ -270,9 +273,9 @@ Decision decideForTesting(Workspace &Work, const Importance &Own) {
   if (allowsRewrites(Work.Code, Work.Opts))
     D.Chosen.Winner =
         Rewriter(Work.Code, Work.Opts).proposeAtRandom(D.Chosen.Winner);
-  if (auto Joined = proposeJoins(Work.Code, Work.Opts, D.Chosen.Winner,
-                                 JoinScope::Random))
-    // What the checker refuses stays, to be refused with the winner.
+  // Joins that the checker refuses stay, to be refused with the winner.
+  if (auto Joined =
+          proposeJoins(Work.Code, Work.Opts, D.Chosen.Winner, EffortLevel::Max))
     if (const auto Cramped = findCramped(Work.Code, *Joined);
         !Cramped || !is_contained(*Cramped, nullptr))
       D.Chosen.Winner = std::move(*Joined);
