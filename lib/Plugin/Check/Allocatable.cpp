@@ -36,6 +36,15 @@ static std::vector<BitVector> fixedAround(std::span<const Item> Block,
   return Around;
 }
 
+static unsigned countFree(ArrayRef<MCPhysReg> Choices, const BitVector &Fixed,
+                          const TargetRegisterInfo &TRI) {
+  return count_if(Choices, [&](MCPhysReg Reg) {
+    return none_of(TRI.regunits(Reg), [&](MCRegUnit Unit) {
+      return Fixed.test(unitNumber(Unit));
+    });
+  });
+}
+
 /// Whether each virtual operand finds a register outside \p Fixed, wherever the
 /// other operands are put.
 static bool hasRoom(const MachineInstr &MI, const BitVector &Fixed,
@@ -44,19 +53,13 @@ static bool hasRoom(const MachineInstr &MI, const BitVector &Fixed,
   const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
   SmallVector<const TargetRegisterClass *> Wanted;
   unsigned TotalWeight = 0;
-  SmallDenseSet<Register> Tuples;
   for (const MachineOperand &Operand : MI.operands())
-    if (isVariable(Operand) &&
-        (!Operand.getSubReg() || Tuples.insert(Operand.getReg()).second)) {
+    if (Operand.isReg() && Operand.getReg().isVirtual()) {
       Wanted.push_back(MRI.getRegClass(Operand.getReg()));
       TotalWeight += TRI.getRegClassWeight(Wanted.back()).RegWeight;
     }
   return all_of(Wanted, [&](const TargetRegisterClass *Class) {
-    const unsigned Free = count_if(Classes.getOrder(Class), [&](MCPhysReg Reg) {
-      return none_of(TRI.regunits(Reg), [&](MCRegUnit Unit) {
-        return Fixed.test(unitNumber(Unit));
-      });
-    });
+    const unsigned Free = countFree(Classes.getOrder(Class), Fixed, TRI);
     // A tuple of N registers overlaps at most N + M - 1 tuples of M.
     const unsigned Weight =
         std::max(TRI.getRegClassWeight(Class).RegWeight, 1U);
@@ -79,6 +82,30 @@ static bool keepsItsChoices(const Item &Own, const RegisterClassInfo &Classes) {
                 });
 }
 
+/// As hasRoom(), but it counts the overlaps, since that one's bound is too
+/// loose for Arm's long tuples.
+static bool hasRoomForTuples(const MachineInstr &MI, const BitVector &Fixed,
+                             const RegisterClassInfo &Classes) {
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
+  SmallDenseMap<Register, ArrayRef<MCPhysReg>> Wanted;
+  for (const MachineOperand &Own : make_filter_range(MI.operands(), isVariable))
+    Wanted[Own.getReg()] = Classes.getOrder(MRI.getRegClass(Own.getReg()));
+  return all_of(Wanted, [&](const auto &Own) {
+    unsigned Blocked = 0;
+    for (const auto &[Other, Choices] : Wanted) {
+      unsigned Most = 0;
+      for (const MCPhysReg Taken : Choices)
+        Most =
+            std::max<unsigned>(Most, count_if(Own.second, [&](MCPhysReg Reg) {
+                                 return TRI.regsOverlap(Reg, Taken);
+                               }));
+      Blocked += Other == Own.first ? 0 : Most;
+    }
+    return countFree(Own.second, Fixed, TRI) > Blocked;
+  });
+}
+
 /// An operand that was one register may now need a whole tuple.
 static bool joinsHaveRoom(const MachineSchedContext &Context,
                           const CodeCopy &Joined,
@@ -96,7 +123,7 @@ static bool joinsHaveRoom(const MachineSchedContext &Context,
     Items.push_back({nullptr, &Block});
     for (const auto [Own, Fixed] : zip(Items, fixedAround(Items, Allocatable)))
       if (any_of(Own.MI->operands(), IsJoined) &&
-          !hasRoom(*Own.MI, Fixed, *Context.RegClassInfo))
+          !hasRoomForTuples(*Own.MI, Fixed, *Context.RegClassInfo))
         return false;
   }
   return true;
