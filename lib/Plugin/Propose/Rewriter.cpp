@@ -78,8 +78,13 @@ std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
   for (Reorder &Own : Base.Reorders)
     Own.GuidedBanks = 0;
   Base = withoutVainJoins(Code, std::move(Base));
-  return Base.count(Purpose::Join) ? std::optional(std::move(Base))
-                                   : std::nullopt;
+  if (!Base.count(Purpose::Join))
+    return std::nullopt;
+  // What the checker refuses stays, so that the refusal is reported.
+  if (const auto Cramped = findCramped(Code, Base);
+      Cramped && is_contained(*Cramped, nullptr))
+    return std::nullopt;
+  return Base;
 }
 
 const RewritePlan &Rewriter::plan(const Schedule &Base, RewriteRules Rules) {

@@ -273,12 +273,9 @@ Decision decideForTesting(Workspace &Work, const Importance &Own) {
   if (allowsRewrites(Work.Code, Work.Opts))
     D.Chosen.Winner =
         Rewriter(Work.Code, Work.Opts).proposeAtRandom(D.Chosen.Winner);
-  // Joins that the checker refuses stay, to be refused with the winner.
   if (auto Joined =
           proposeJoins(Work.Code, Work.Opts, D.Chosen.Winner, EffortLevel::Max))
-    if (const auto Cramped = findCramped(Work.Code, *Joined);
-        !Cramped || !is_contained(*Cramped, nullptr))
-      D.Chosen.Winner = std::move(*Joined);
+    D.Chosen.Winner = std::move(*Joined);
   return D;
 }
 

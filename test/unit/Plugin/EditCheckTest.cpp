@@ -353,6 +353,31 @@ S_ENDPGM 0, implicit %4
             "an instruction would read lanes that were not computed");
 }
 
+TEST(RewriteCheck, AHoistPassesOnlyTheReturnOfLanesThatItRanFor) {
+  const auto Hoisting = [](StepId Before, const std::string &Returning) {
+    return judge(R"(
+bb.0:
+liveins: $vgpr0, $sgpr0_sgpr1
+%0:vgpr_32 = COPY $vgpr0
+%1:sreg_64 = COPY $sgpr0_sgpr1
+%2:sreg_64 = COPY $exec, implicit-def $exec
+%3:sreg_64 = S_AND_B64 %2, %1, implicit-def dead $scc
+$exec = S_MOV_B64 %3
+S_NOP 0
+$exec = S_OR_B64 $exec, )" +
+                     Returning +
+                     R"(, implicit-def dead $scc
+%4:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+S_ENDPGM 0, implicit %4
+)",
+                 moveBefore(7, Before), "gfx906");
+  };
+  constexpr const char *OtherLanes = "an instruction would run for other lanes";
+  EXPECT_EQ(Hoisting(2, "%2"), "legal");
+  EXPECT_EQ(Hoisting(5, "%2"), OtherLanes);
+  EXPECT_EQ(Hoisting(2, "%1"), OtherLanes);
+}
+
 TEST(OrderCheck, AccessesPassOnlyWhereLlvmSaysThatTheyAreApart) {
   const auto Swapping = [](const std::string &Stored,
                            const std::string &Loaded) {
@@ -505,4 +530,90 @@ TEST(EditCheck, AReaderMayTakeACopyOfItsOperandOnlyOnceThatIsMade) {
   EXPECT_EQ(Reading(5, 2), "legal");
   EXPECT_EQ(Reading(2, 2), misreads("TEST64rr"));
   EXPECT_EQ(Reading(5, 3), misreads("TEST64rr"));
+}
+
+/// Makes variable 0 a new pair, and variable 1 a part of it.
+static std::string judgeJoin(const std::string &Body, const char *Part,
+                             const Edits &Rest) {
+  Edits List{edit(EditKind::Declare, {}, "QQ"), edit(EditKind::Join, {0, 2}),
+             edit(EditKind::Join, {1, 2}, Part)};
+  append_range(List, Rest);
+  return judgeEdits("bb.0:\nliveins: $x0\n" + Body, List, "cortex-a55");
+}
+
+TEST(JoinCheck, NoLiveMemberIsOverwritten) {
+  const auto Looping = [](const std::string &Term, const char *Part,
+                          const Edits &Rest) {
+    return judgeJoin(R"(
+%0:qq = LD2Twov4s $x0                     ; 0
+%1:fpr128 = COPY %0.qsub1                 ; 1
+bb.1:
+liveins: $x0
+%1:fpr128 = ADDv4i32 %1, )" +
+                         Term + R"(  ; 3
+CBNZX $x0, %bb.1
+bb.2:
+liveins: $x0
+%0.qsub1:qq = COPY %1                     ; 6
+ST2Twov4s %0, $x0
+)",
+                     Part, Rest);
+  };
+  const Edits Copies{edit(EditKind::Remove, {1}), edit(EditKind::Remove, {6})};
+  EXPECT_EQ(Looping("%0.qsub0", "qsub1", Copies), "legal");
+  // Only the second turn reads the wrong value.
+  EXPECT_EQ(Looping("%0.qsub1", "qsub1", Copies), misreads("ADDv4i32"));
+  EXPECT_EQ(Looping("%1", "qsub0", {}), misreads("ST2Twov4s"));
+  EXPECT_EQ(Looping("%1", "qsub0", Copies), "COPY would be lost");
+  EXPECT_EQ(Looping("%1", "qsub1", {edit(EditKind::Remove, {3})}),
+            "ADDv4i32 would be lost");
+  EXPECT_EQ(Looping("%1", "qsub1", {edit(EditKind::Undef, {3, 0, 1})}),
+            misreads("ST2Twov4s"));
+  for (const char *Part : {"", "dsub"})
+    EXPECT_EQ(Looping("%1", Part, {}),
+              "a variable would get registers of another kind");
+  EXPECT_EQ(Looping("%1", "qsub1", {edit(EditKind::Order, {1, 0})}),
+            "the edit 'order 1 0 to reorder' does not fit the code");
+}
+
+TEST(JoinCheck, OnlyTheFirstWriteLeavesTheRestUndefined) {
+  const auto Joining = [](const Edits &Rest) {
+    return judgeJoin(R"(
+ST2Twov4s undef %0:qq, $x0
+%1:fpr128 = MOVIv2d_ns 0
+undef %0.qsub0:qq = MOVIv2d_ns 255
+%0.qsub1:qq = COPY %1
+ST2Twov4s %0, $x0
+)",
+                     "qsub1", Rest);
+  };
+  const Edit Starts = edit(EditKind::Undef, {1, 0, 1});
+  const Edit Keeps = edit(EditKind::Undef, {2, 0, 0});
+  EXPECT_EQ(Joining({Starts, Keeps}), "legal");
+  EXPECT_EQ(Joining({Starts}), misreads("COPY"));
+  EXPECT_EQ(Joining({Keeps}),
+            "MOVIv2d_ns would need a variable that has no value yet");
+}
+
+TEST(JoinCheck, ACopyThatClearsUpperBitsStays) {
+  const auto Removing = [](const std::string &Copy) {
+    return judgeEdits(
+        "bb.0:\n%0:gr64 = MOV64ri -1\n" + Copy + "\n$rax = COPY %1",
+        {edit(EditKind::Declare, {}, "GR64"), edit(EditKind::Join, {0, 2}),
+         edit(EditKind::Join, {1, 2}), edit(EditKind::Remove, {1})});
+  };
+  EXPECT_EQ(Removing("%1:gr64 = COPY %0"), "legal");
+  EXPECT_EQ(Removing("undef %1.sub_32bit:gr64 = COPY %0.sub_32bit"),
+            "COPY would be lost");
+}
+
+TEST(JoinCheck, AnEarlyResultStaysApartFromTheOperands) {
+  const auto Joining = [](const std::string &Flag) {
+    return judgeJoin("%0:qq = LD2Twov4s $x0\n" + Flag +
+                         "%1:fpr128 = NEGv4i32 %0.qsub1\n$q0 = COPY %1",
+                     "qsub1", {});
+  };
+  EXPECT_EQ(Joining(""), "legal");
+  EXPECT_EQ(Joining("early-clobber "),
+            "NEGv4i32 would overwrite an operand of its own");
 }
