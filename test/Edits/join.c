@@ -1,13 +1,14 @@
 // LLVM keeps accumulators out of the tuples that they are loaded and stored with.
 // RUN: ARM='--target=arm-linux-gnueabihf -mcpu=cortex-a7'
-// RUN: moves() { sed -n "/^$2:/,/End function/p" $1 | grep -cE 'mov\s+v[0-9]+\.16b|vorr' || true; }
+// RUN: moves() { sed -n "/^$2:/,/End function/p" $1 | grep -cE 'mov\s+v[0-9]+\.(8|16)b|fmov|vorr' || true; }
 // RUN: runs() { stock "${@:2}" -static -fuse-ld=lld ours.s -o ours && $1 ours | diff expected -; }
 // RUN: stock $A64 -static -fuse-ld=lld %s -o stock && qemu-aarch64 stock >expected && test -s expected
 
 // RUN: ours EFFORT=FAST JOIN_VARIABLES=NO $A64 -S %s -o apart.s
 // RUN: every function '.joined == 0' && test $(moves apart.s rows) -ge 3
 // RUN: ours EFFORT=FAST $A64 $VERIFY -Rpass=optsched -S %s -o ours.s 2>&1 | FileCheck %s
-// RUN: test $(moves ours.s rows) = 0 && test $(moves ours.s pairs) = 0 && runs qemu-aarch64 $A64
+// RUN: for name in rows pairs halves; do test $(moves ours.s $name) = 0 || exit; done
+// RUN: runs qemu-aarch64 $A64
 // RUN: ignores_debug_info EFFORT=FAST $A64 -S %s
 // CHECK: joined {{[0-9]+}} values in function rows
 
@@ -63,6 +64,22 @@ KERNEL running(uint32_t *Out, const uint32_t *In, int Count) {
   }
 }
 
+KERNEL halves(uint32_t *Out, const uint32_t *In, int Count, int Adds) {
+  uint32x2x4_t Sum = {0};
+  do {
+    const uint32x2x4_t Row = vld4_u32(In);
+    for (int I = 0; I < 4; ++I)
+      Sum.val[I] = vmla_u32(Sum.val[I], Row.val[I], Row.val[0]);
+    In += 8;
+  } while (--Count);
+  if (Adds) {
+    const uint32x2x4_t Old = vld4_u32(Out);
+    for (int I = 0; I < 4; ++I)
+      Sum.val[I] += Old.val[I];
+  }
+  vst4_u32(Out, Sum);
+}
+
 // The first value is needed again, so its copy must stay.
 KERNEL again(uint32_t *Out, const uint32_t *In, int Count) {
   const uint32x4x2_t First = vld2q_u32(Out);
@@ -82,6 +99,7 @@ int main(void) {
   for (int Count = 0; Count < 7; ++Count) {
     running(Out + 32, In, Count);
     rows(Out, In, Count + 1, Count % 2);
+    halves(Out + 20, In, Count + 1, Count % 2);
     pairs(Out + 8, In, Count);
     again(Out + 12, In, Count);
     for (int I = 0; I < 128; ++I)

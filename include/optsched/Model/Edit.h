@@ -53,7 +53,8 @@ enum class EditKind : uint8_t {
   Align,
   /// LLVM does not schedule the function again once it has registers.
   Freeze,
-  /// The first variable becomes the second, or its named part, everywhere. Only
+  /// The first variable becomes the second, or its named part, everywhere. If
+  /// the number is 1, it is a tuple and only its first member does. Only
   /// Declare, Join, Remove and Undef may follow.
   Join,
 };
@@ -73,7 +74,7 @@ inline constexpr EditSyntax EditSyntaxes[] = {
     {"declare", ""},      {"link", "iov"}, {"transfer", "vvpn"},
     {"commute", "ioo"},   {"fold", "ii"},  {"regroup", "io", true},
     {"undef", "ion"},     {"hint", "v"},   {"align", ""},
-    {"freeze", ""},       {"join", "vv"}};
+    {"freeze", ""},       {"join", "vvn"}};
 
 /// For reports, and so that a key can forbid a stored edit.
 enum class Purpose : uint8_t {

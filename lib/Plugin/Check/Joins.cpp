@@ -40,7 +40,7 @@ private:
     return Joinings.find(Old) - Joinings.begin();
   }
   unsigned indexOf(const MachineOperand &Was) const {
-    return TRI.composeSubRegIndices(joiningOf(Was)->Index, Was.getSubReg());
+    return joiningOf(Was)->Place.of(Was.getSubReg(), TRI);
   }
   bool isRenamed(const MachineOperand &Was, const MachineOperand &Is) const;
   bool doesNothing(const MachineInstr &Was) const;
@@ -96,9 +96,18 @@ Status JoinChecker::checkClasses() const {
   for (const auto &[Old, New] : Joinings) {
     const TargetRegisterClass *Was = MRI.getRegClass(Old);
     const TargetRegisterClass *Is = MRI.getRegClass(New.Into);
-    if (!Homes.at(New.Into).Members.isWhole(New.Index) ||
-        (New.Index ? TRI.getMatchingSuperRegClass(Is, Was, New.Index) != Is
-                   : !Was->hasSubClassEq(Is)))
+    const TuplePlace Place = New.Place;
+    const auto PartOf = [&](MCRegister Reg, unsigned Index) {
+      return Index ? TRI.getSubReg(Reg, Index) : Reg;
+    };
+    const auto WasAllowed = [&](MCPhysReg Reg) {
+      return any_of(*Was, [&](MCPhysReg Allowed) {
+        return PartOf(Allowed, Place.Member) == PartOf(Reg, Place.Index);
+      });
+    };
+    if (!Homes.at(New.Into).Members.isWhole(Place.Index) ||
+        !all_of(*Is, WasAllowed) ||
+        (!Place.Index && !Place.Member && !Was->hasSubClassEq(Is)))
       return fail("a variable would get registers of another kind");
   }
   return {};
@@ -111,12 +120,13 @@ bool JoinChecker::isRenamed(const MachineOperand &Was,
     return Is.isIdenticalTo(Was) &&
            (!Is.isReg() ||
             (Is.isUndef() == Was.isUndef() && !Homes.contains(Is.getReg())));
+
   return Is.isReg() && Is.getReg() == New->Into &&
          Is.getSubReg() == indexOf(Was) && Is.isDef() == Was.isDef() &&
          (Is.isDef() || Is.isUndef() == Was.isUndef());
 }
 
-/// A copy of less than a member may be there to clear the rest.
+/// A copy of a part of a scalar may be there to clear the rest.
 bool JoinChecker::doesNothing(const MachineInstr &Was) const {
   if (!Was.isCopy() && !Was.isImplicitDef())
     return false;
@@ -127,7 +137,7 @@ bool JoinChecker::doesNothing(const MachineInstr &Was) const {
                          joiningOf(End)->Into == joiningOf(To)->Into &&
                          indexOf(End) == indexOf(To);
                 }) &&
-         homeOf(To).Members.isWhole(indexOf(To));
+         homeOf(To).Members.replaces(indexOf(To));
 }
 
 /// Whether two results meet, or an early one meets another variable.
@@ -145,6 +155,11 @@ bool JoinChecker::clashes(const MachineInstr &Was) const {
 
 Status JoinChecker::pairInstructions(const MachineBasicBlock &Block) {
   const MachineBasicBlock &After = *Edited.Joined->Blocks[Block.getNumber()];
+  const auto IsLeftOut = [&](const MachineOperand &Own) {
+    return joiningOf(Own) && joiningOf(Own)->Place.Member &&
+           !TupleMembers(MRI.getRegClass(Own.getReg()), TRI)
+                .isInFirst(Own.getSubReg());
+  };
   auto Next = After.begin();
   for (const MachineInstr &Was : *Edited.Blocks[Block.getNumber()]) {
     const MachineInstr *Is = nullptr;
@@ -160,6 +175,8 @@ Status JoinChecker::pairInstructions(const MachineBasicBlock &Block) {
                      return isRenamed(A, B);
                    })))
       return fail(opcodeName(Was).str(), " would get other operands");
+    if (any_of(Was.operands(), IsLeftOut))
+      return fail(opcodeName(Was).str(), " would lose a member of its tuple");
     if (clashes(Was))
       return fail(opcodeName(Was).str(),
                   " would overwrite an operand of its own");
@@ -177,9 +194,9 @@ const char *JoinChecker::checkReads(const MachineInstr &Was,
   for (const MachineOperand &Own : Was.operands()) {
     if (!joiningOf(Own))
       continue;
-    // A write to less than a member needs the rest of it.
+    // A write to less than a member may keep the rest of it.
     if (Own.readsReg() &&
-        (Own.isUse() || !homeOf(Own).Members.isWhole(indexOf(Own))) &&
+        (Own.isUse() || !homeOf(Own).Members.replaces(indexOf(Own))) &&
         State[slotOf(Own.getReg())] & membersOf(Own))
       return " would read another value";
     // LLVM's liveness fails on a variable that is read before any write.

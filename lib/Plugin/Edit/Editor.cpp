@@ -185,7 +185,7 @@ bool Editor::apply(const Edit &E) {
       skipLateScheduling(MF);
     break;
   case EditKind::Join:
-    return join(Reg(0), Reg(1), E.Name);
+    return join(Reg(0), Reg(1), Arguments[2], E.Name);
   }
   return true;
 }
@@ -414,24 +414,28 @@ void Editor::hint(Register Reg, StringRef RegisterName) {
     insistOnRegister(Reg, Home, MRI);
 }
 
-bool Editor::join(Register From, Register Into, StringRef PartName) {
+bool Editor::join(Register From, Register Into, bool OnlyFirst,
+                  StringRef PartName) {
   const TargetRegisterInfo &TRI = *MRI.getTargetRegisterInfo();
-  unsigned Index = 0;
+  TuplePlace Place;
+  if (OnlyFirst)
+    Place.Member = TupleMembers(MRI.getRegClass(From), TRI).first();
   for (const unsigned Known : seq(1U, TRI.getNumSubRegIndices()))
     if (TRI.getSubRegIndexName(Known) == PartName)
-      Index = Known;
-  if (From == Into || (!Index && !PartName.empty()))
+      Place.Index = Known;
+  if (From == Into || (!Place.Index && !PartName.empty()))
     return false;
   HasJoined = true;
   if (Copy)
-    Copy->Joinings[From] = {Into, Index};
+    Copy->Joinings[From] = {Into, Place};
   for (MachineOperand &Operand :
        make_early_inc_range(MRI.reg_nodbg_operands(From))) {
     if (Copy && !Copy->Lineages.contains(Operand.getParent()))
       continue;
     if (Lives)
       Lives->relink(*Operand.getParent(), Into);
-    Operand.substVirtReg(Into, Index, TRI);
+    Operand.setReg(Into);
+    Operand.setSubReg(Place.of(Operand.getSubReg(), TRI));
     if (Operand.isDef())
       Operand.setIsDead(false);
     else

@@ -11,6 +11,7 @@
 #define OPTSCHED_PLUGIN_EDIT_EDITOR_H
 
 #include "Edit/Liveness.h"
+#include "Machine/Tuples.h"
 #include "optsched/Model/Edit.h"
 #include "optsched/Support/Result.h"
 
@@ -40,7 +41,7 @@ using Regrouping = std::vector<std::pair<const llvm::MachineInstr *, unsigned>>;
 /// Where a variable now lives: in another, or in a sub-register of it.
 struct Joining {
   llvm::Register Into;
-  unsigned Index = 0;
+  TuplePlace Place;
 };
 
 /// A function's instructions, cloned into blocks that are no part of it.
@@ -125,7 +126,8 @@ private:
   void regroup(llvm::ArrayRef<uint32_t> Links);
   bool markUndef(llvm::MachineOperand &Def, bool IsUndef);
   void hint(llvm::Register Reg, llvm::StringRef RegisterName);
-  bool join(llvm::Register From, llvm::Register Into, llvm::StringRef PartName);
+  bool join(llvm::Register From, llvm::Register Into, bool OnlyFirst,
+            llvm::StringRef PartName);
 
   void insert(llvm::MachineInstr *MI, llvm::MachineBasicBlock &Block,
               llvm::MachineBasicBlock::iterator Before);

@@ -26,8 +26,7 @@ using LiveMembers = std::bitset<size_t{MaxGroupSize} * TupleMembers::Most>;
 /// Variables that become one.
 struct JoinGroup {
   const TargetRegisterClass *Class = nullptr;
-  /// The sub-register that each becomes.
-  MapVector<Register, unsigned> Indices;
+  MapVector<Register, TuplePlace> Places;
   std::vector<const MachineInstr *> Removed;
   /// The writes to a part, and whether each leaves the rest undefined.
   std::vector<std::pair<const MachineOperand *, bool>> PartialWrites;
@@ -82,14 +81,27 @@ JoinGroup Joiner::groupOf(Register Reg) const {
   if (const auto It = GroupNumbers.find(Reg); It != GroupNumbers.end())
     return Groups[It->second];
   JoinGroup Alone{MRI.getRegClass(Reg)};
-  Alone.Indices[Reg] = 0;
+  TuplePlace &Place = Alone.Places[Reg];
+  // The coalescer may have widened one register to a tuple, all for nothing.
+  const TupleMembers Members(Alone.Class, TRI);
+  const auto StaysInFirst = [&](uint32_t At) {
+    return all_of(Steps[At].first->operands(), [&](const MachineOperand &Own) {
+      return !Own.isReg() || Own.getReg() != Reg ||
+             Members.isInFirst(Own.getSubReg());
+    });
+  };
+  if (all_of(Mentions.at(Reg), StaysInFirst))
+    if (const TargetRegisterClass *Narrow =
+            TRI.getSubRegisterClass(Alone.Class, Members.first())) {
+      Alone.Class = Narrow;
+      Place.Member = Members.first();
+    }
   return Alone;
 }
 
 static unsigned indexIn(const JoinGroup &Group, const MachineOperand &Operand,
                         const TargetRegisterInfo &TRI) {
-  return TRI.composeSubRegIndices(Group.Indices.lookup(Operand.getReg()),
-                                  Operand.getSubReg());
+  return Group.Places.lookup(Operand.getReg()).of(Operand.getSubReg(), TRI);
 }
 
 /// Puts \p Inner where in \p Outer the two ends of a copy coincide.
@@ -108,11 +120,12 @@ std::optional<JoinGroup> Joiner::nest(JoinGroup Outer,
     if (!Class || !Class->isAllocatable())
       continue;
     if (const TupleMembers Members(Class, TRI);
-        !Members.isWhole(Index) || !Members.isWhole(Wanted))
+        !Members.isWhole(Index) || !Members.replaces(Wanted))
       continue;
     Outer.Class = Class;
-    for (const auto &[Reg, Own] : Inner.Indices)
-      Outer.Indices[Reg] = TRI.composeSubRegIndices(Index, Own);
+    for (const auto &[Reg, Own] : Inner.Places)
+      Outer.Places[Reg] = {TRI.composeSubRegIndices(Index, Own.Index),
+                           Own.Member};
     return Outer;
   }
   return std::nullopt;
@@ -124,14 +137,14 @@ bool Joiner::stepBack(const MachineInstr &MI, const TupleMembers &Members,
                       LiveMembers &Live, JoinGroup &Group) const {
   SmallVector<const MachineOperand *> Own;
   for (const MachineOperand &Operand : MI.operands())
-    if (Operand.isReg() && Group.Indices.count(Operand.getReg()))
+    if (Operand.isReg() && Group.Places.count(Operand.getReg()))
       Own.push_back(&Operand);
   const auto Index = [&](const MachineOperand *Operand) {
     return indexIn(Group, *Operand, TRI);
   };
   const auto Bits = [&](Register Reg, uint8_t Touched) {
     return LiveMembers(Touched)
-           << (Group.Indices.find(Reg) - Group.Indices.begin()) *
+           << (Group.Places.find(Reg) - Group.Places.begin()) *
                   TupleMembers::Most;
   };
 
@@ -141,7 +154,7 @@ bool Joiner::stepBack(const MachineInstr &MI, const TupleMembers &Members,
   for (const MachineOperand *Operand : Own) {
     const uint8_t Touched = Members.touchedBy(Index(Operand));
     if (Operand->readsReg() &&
-        (Operand->isUse() || !Members.isWhole(Index(Operand)))) {
+        (Operand->isUse() || !Members.replaces(Index(Operand)))) {
       Read |= Bits(Operand->getReg(), Touched);
       ReadsInWrite |= Operand->isDef();
     }
@@ -155,7 +168,7 @@ bool Joiner::stepBack(const MachineInstr &MI, const TupleMembers &Members,
         }))
       return false;
     Live &= ~Bits(Operand->getReg(), Operand->readsReg() ? Touched : UINT8_MAX);
-    for (const Register Reg : make_first_range(Group.Indices))
+    for (const Register Reg : make_first_range(Group.Places))
       Destroyed |= Bits(Reg, Touched);
   }
 
@@ -163,7 +176,7 @@ bool Joiner::stepBack(const MachineInstr &MI, const TupleMembers &Members,
       (MI.isCopy() ? Own.front()->isDef() && Own.back()->readsReg() &&
                          Own.size() == 2 && Index(Own[0]) == Index(Own[1])
                    : MI.isImplicitDef() && Live.any()) &&
-      Own.size() == MI.getNumOperands() && Members.isWhole(Index(Own[0]));
+      Own.size() == MI.getNumOperands() && Members.replaces(Index(Own[0]));
   if (Vanishes)
     Group.Removed.push_back(&MI);
   else if ((Live & Destroyed).any())
@@ -177,21 +190,21 @@ bool Joiner::stepBack(const MachineInstr &MI, const TupleMembers &Members,
 
 /// Finds the group's edits. Returns false if its variables interfere.
 bool Joiner::settle(JoinGroup &Group) {
-  std::set<uint32_t, std::greater<>> Places;
-  for (const Register Reg : make_first_range(Group.Indices))
-    Places.insert(Mentions.at(Reg).begin(), Mentions.at(Reg).end());
+  std::set<uint32_t, std::greater<>> Named;
+  for (const Register Reg : make_first_range(Group.Places))
+    Named.insert(Mentions.at(Reg).begin(), Mentions.at(Reg).end());
   const TupleMembers Members(Group.Class, TRI);
   std::vector<LiveMembers> LiveOut(MF.getNumBlockIDs());
   for (bool HasSpread = true; std::exchange(HasSpread, false);) {
-    WorkLeft -= static_cast<int64_t>(Places.size() + MF.size());
+    WorkLeft -= static_cast<int64_t>(Named.size() + MF.size());
     if (WorkLeft < 0)
       return false;
     Group.Removed.clear();
     Group.PartialWrites.clear();
-    auto Next = Places.begin();
+    auto Next = Named.begin();
     for (const MachineBasicBlock &Block : reverse(MF)) {
       LiveMembers Live = LiveOut[Block.getNumber()];
-      for (; Next != Places.end() && Steps[*Next].second == &Block; ++Next)
+      for (; Next != Named.end() && Steps[*Next].second == &Block; ++Next)
         if (!stepBack(*Steps[*Next].first, Members, Live, Group))
           return false;
       for (const MachineBasicBlock *Pred : Block.predecessors()) {
@@ -212,14 +225,14 @@ bool Joiner::join(InstructionId Id) {
   const MachineOperand &From = Copy->getOperand(1);
   const JoinGroup A = groupOf(To.getReg());
   const JoinGroup B = groupOf(From.getReg());
-  if (A.Indices.count(From.getReg()))
+  if (A.Places.count(From.getReg()))
     return is_contained(A.Removed, Copy);
   std::optional<JoinGroup> Both = nest(A, To, B, From);
   if (!Both)
     Both = nest(B, From, A, To);
-  if (!Both || Both->Indices.size() > MaxGroupSize || !settle(*Both))
+  if (!Both || Both->Places.size() > MaxGroupSize || !settle(*Both))
     return false;
-  for (const Register Reg : make_first_range(Both->Indices)) {
+  for (const Register Reg : make_first_range(Both->Places)) {
     if (const auto It = GroupNumbers.find(Reg); It != GroupNumbers.end())
       Groups[It->second] = {};
     GroupNumbers[Reg] = Groups.size();
@@ -240,9 +253,9 @@ void Joiner::write(EditWriter &Out) const {
     if (!Group.Class)
       continue;
     const VariableId Fresh = Out.declare(Group.Class, MRI);
-    for (const auto &[Reg, Index] : Group.Indices)
-      Out.add(EditKind::Join, {VariableIds.at(Reg), Fresh},
-              Index ? TRI.getSubRegIndexName(Index) : "");
+    for (const auto &[Reg, Place] : Group.Places)
+      Out.add(EditKind::Join, {VariableIds.at(Reg), Fresh, Place.Member != 0},
+              Place.Index ? TRI.getSubRegIndexName(Place.Index) : "");
     for (const auto &[Def, IsUndef] : Group.PartialWrites)
       if (IsUndef != Def->isUndef())
         Out.add(EditKind::Undef,

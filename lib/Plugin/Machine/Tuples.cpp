@@ -22,9 +22,9 @@ static bool namesOneMember(unsigned Index, const TargetRegisterInfo &TRI) {
                                  Name.drop_back());
 }
 
-bool namesMembers(unsigned Index, const TargetRegisterInfo &TRI) {
+static bool namesMembers(unsigned Index, const TargetRegisterInfo &TRI) {
   static const Regex Run("^(([dqz]sub|(d|q|qq)sub_|sub_vrm[124]_)[0-7]_?)+$");
-  return Index && Run.match(TRI.getSubRegIndexName(Index));
+  return Run.match(TRI.getSubRegIndexName(Index));
 }
 
 TupleMembers::TupleMembers(const TargetRegisterClass *Class,
@@ -41,9 +41,18 @@ TupleMembers::TupleMembers(const TargetRegisterClass *Class,
         find_if(Lanes, [&](LaneBitmask Other) { return (Other & Own).any(); });
     (Known == Lanes.end() ? Lanes.emplace_back() : *Known) |= Own;
     Covered |= Own;
+    const StringRef Name = TRI.getSubRegIndexName(Index);
+    if (Name.ends_with("0") &&
+        (!First || (TRI.getSubRegIndexLaneMask(First) & ~Own).none()))
+      First = Index;
+    // Only AArch64's names have no underscore.
+    ClearsRest = !Name.contains('_');
   }
-  if (Covered != Class->getLaneMask() || Lanes.size() > Most)
+  if (Covered != Class->getLaneMask() || Lanes.size() > Most) {
     Lanes = {LaneBitmask::getAll()};
+    First = 0;
+    ClearsRest = false;
+  }
 }
 
 uint8_t TupleMembers::touchedBy(unsigned Index) const {

@@ -25,14 +25,33 @@ public:
   uint8_t touchedBy(unsigned Index) const;
   /// Whether a sub-register is exactly the members that it touches.
   bool isWhole(unsigned Index) const;
+  /// Whether a write to it leaves nothing of those members.
+  bool replaces(unsigned Index) const { return ClearsRest || isWhole(Index); }
+  /// The first member's sub-register. Zero if the class is no tuple.
+  unsigned first() const { return First; }
+  bool isInFirst(unsigned Index) const {
+    return First && Index && touchedBy(Index) == touchedBy(First);
+  }
 
 private:
   const llvm::TargetRegisterInfo *TRI;
   llvm::SmallVector<llvm::LaneBitmask, Most> Lanes;
+  unsigned First = 0;
+  bool ClearsRest = false;
 };
 
-/// Whether a sub-register's name is that of one or more members of a tuple.
-bool namesMembers(unsigned Index, const llvm::TargetRegisterInfo &TRI);
+/// The place of a variable within a larger one.
+struct TuplePlace {
+  /// The sub-register of the larger one.
+  unsigned Index = 0;
+  /// If set, the variable is a tuple, and only this first member goes there.
+  unsigned Member = 0;
+
+  /// Where a sub-register of the variable then is.
+  unsigned of(unsigned Own, const llvm::TargetRegisterInfo &TRI) const {
+    return TRI.composeSubRegIndices(Index, Own == Member ? 0 : Own);
+  }
+};
 
 } // namespace optsched
 

@@ -50,8 +50,13 @@ std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
                                      EffortLevel Level) {
   const MachineFunction &MF = *Code.Context.MF;
   const FunctionModel &F = Code.Model;
+  if (F.Core == CoreKind::Amdgpu)
+    return std::nullopt;
   const auto IsMember = [&](const MachineOperand &End) {
-    return namesMembers(End.getSubReg(), *MF.getSubtarget().getRegisterInfo());
+    return End.getSubReg() &&
+           TupleMembers(MF.getRegInfo().getRegClass(End.getReg()),
+                        *MF.getSubtarget().getRegisterInfo())
+               .first();
   };
   // The allocator itself removes most plain copies that could go.
   const double Hot = F.executed() * rowOf(Level).PossibleGain / 3;

@@ -535,8 +535,8 @@ TEST(EditCheck, AReaderMayTakeACopyOfItsOperandOnlyOnceThatIsMade) {
 /// Makes variable 0 a new pair, and variable 1 a part of it.
 static std::string judgeJoin(const std::string &Body, const char *Part,
                              const Edits &Rest) {
-  Edits List{edit(EditKind::Declare, {}, "QQ"), edit(EditKind::Join, {0, 2}),
-             edit(EditKind::Join, {1, 2}, Part)};
+  Edits List{edit(EditKind::Declare, {}, "QQ"), edit(EditKind::Join, {0, 2, 0}),
+             edit(EditKind::Join, {1, 2, 0}, Part)};
   append_range(List, Rest);
   return judgeEdits("bb.0:\nliveins: $x0\n" + Body, List, "cortex-a55");
 }
@@ -599,8 +599,8 @@ TEST(JoinCheck, ACopyThatClearsUpperBitsStays) {
   const auto Removing = [](const std::string &Copy) {
     return judgeEdits(
         "bb.0:\n%0:gr64 = MOV64ri -1\n" + Copy + "\n$rax = COPY %1",
-        {edit(EditKind::Declare, {}, "GR64"), edit(EditKind::Join, {0, 2}),
-         edit(EditKind::Join, {1, 2}), edit(EditKind::Remove, {1})});
+        {edit(EditKind::Declare, {}, "GR64"), edit(EditKind::Join, {0, 2, 0}),
+         edit(EditKind::Join, {1, 2, 0}), edit(EditKind::Remove, {1})});
   };
   EXPECT_EQ(Removing("%1:gr64 = COPY %0"), "legal");
   EXPECT_EQ(Removing("undef %1.sub_32bit:gr64 = COPY %0.sub_32bit"),
@@ -616,4 +616,22 @@ TEST(JoinCheck, AnEarlyResultStaysApartFromTheOperands) {
   EXPECT_EQ(Joining(""), "legal");
   EXPECT_EQ(Joining("early-clobber "),
             "NEGv4i32 would overwrite an operand of its own");
+}
+
+TEST(JoinCheck, ATupleIsNarrowedOnlyIfItsOtherMembersAreUnused) {
+  const auto Narrowing = [](const std::string &Read) {
+    return judgeEdits(R"(bb.0:
+      liveins: $x0
+      %0:qq = LD2Twov4s $x0
+      undef %1.qsub0:qq = MOVIv2d_ns 0
+      $q0 = COPY )" + Read +
+                          "\n$q1 = COPY %0.qsub0",
+                      {edit(EditKind::Declare, {}, "QQ"),
+                       edit(EditKind::Join, {0, 2, 0}),
+                       edit(EditKind::Join, {1, 2, 1}, "qsub1"),
+                       edit(EditKind::Undef, {1, 0, 0})},
+                      "cortex-a55");
+  };
+  EXPECT_EQ(Narrowing("%1.qsub0"), "legal");
+  EXPECT_EQ(Narrowing("%1.qsub1"), "COPY would lose a member of its tuple");
 }
