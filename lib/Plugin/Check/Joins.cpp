@@ -42,6 +42,8 @@ private:
   unsigned indexOf(const MachineOperand &Was) const {
     return joiningOf(Was)->Place.of(Was.getSubReg(), TRI);
   }
+  MCRegister registerOf(Register Old, MCRegister Reg) const;
+  bool keepsItsPart(const MachineOperand &Was) const;
   bool isRenamed(const MachineOperand &Was, const MachineOperand &Is) const;
   bool doesNothing(const MachineInstr &Was) const;
   bool clashes(const MachineInstr &Was) const;
@@ -92,25 +94,43 @@ const Joining *JoinChecker::joiningOf(const MachineOperand &Was) const {
   return It == Joinings.end() ? nullptr : &It->second;
 }
 
+static MCRegister partOf(MCRegister Reg, unsigned Index,
+                         const TargetRegisterInfo &TRI) {
+  return Index ? TRI.getSubReg(Reg, Index) : Reg;
+}
+
+/// What the old variable would have if the new one had \p Reg. None if its
+/// class does not allow that.
+MCRegister JoinChecker::registerOf(Register Old, MCRegister Reg) const {
+  const TuplePlace Place = Joinings.lookup(Old).Place;
+  for (const MCPhysReg Allowed : *MRI.getRegClass(Old))
+    if (partOf(Allowed, Place.Member, TRI) == partOf(Reg, Place.Index, TRI))
+      return Allowed;
+  return {};
+}
+
 Status JoinChecker::checkClasses() const {
   for (const auto &[Old, New] : Joinings) {
-    const TargetRegisterClass *Was = MRI.getRegClass(Old);
-    const TargetRegisterClass *Is = MRI.getRegClass(New.Into);
-    const TuplePlace Place = New.Place;
-    const auto PartOf = [&](MCRegister Reg, unsigned Index) {
-      return Index ? TRI.getSubReg(Reg, Index) : Reg;
-    };
-    const auto WasAllowed = [&](MCPhysReg Reg) {
-      return any_of(*Was, [&](MCPhysReg Allowed) {
-        return PartOf(Allowed, Place.Member) == PartOf(Reg, Place.Index);
-      });
-    };
-    if (!Homes.at(New.Into).Members.isWhole(Place.Index) ||
-        !all_of(*Is, WasAllowed) ||
-        (!Place.Index && !Place.Member && !Was->hasSubClassEq(Is)))
+    const TargetRegisterClass *Class = MRI.getRegClass(New.Into);
+    const bool IsRenamed = !New.Place.Index && !New.Place.Member;
+    if (!Homes.at(New.Into).Members.isWhole(New.Place.Index) ||
+        !all_of(
+            *Class,
+            [&](MCPhysReg Reg) { return registerOf(Old, Reg).isValid(); }) ||
+        (IsRenamed && !MRI.getRegClass(Old)->hasSubClassEq(Class)))
       return fail("a variable would get registers of another kind");
   }
   return {};
+}
+
+/// Whether the operand's new sub-register is the very register that it named.
+bool JoinChecker::keepsItsPart(const MachineOperand &Was) const {
+  const MCRegister Sample = *MRI.getRegClass(joiningOf(Was)->Into)->begin();
+  const MCRegister Part = partOf(Sample, indexOf(Was), TRI);
+  return Part ==
+             partOf(registerOf(Was.getReg(), Sample), Was.getSubReg(), TRI) &&
+         TRI.isSubRegisterEq(partOf(Sample, joiningOf(Was)->Place.Index, TRI),
+                             Part);
 }
 
 bool JoinChecker::isRenamed(const MachineOperand &Was,
@@ -120,7 +140,6 @@ bool JoinChecker::isRenamed(const MachineOperand &Was,
     return Is.isIdenticalTo(Was) &&
            (!Is.isReg() ||
             (Is.isUndef() == Was.isUndef() && !Homes.contains(Is.getReg())));
-
   return Is.isReg() && Is.getReg() == New->Into &&
          Is.getSubReg() == indexOf(Was) && Is.isDef() == Was.isDef() &&
          (Is.isDef() || Is.isUndef() == Was.isUndef());
@@ -156,9 +175,7 @@ bool JoinChecker::clashes(const MachineInstr &Was) const {
 Status JoinChecker::pairInstructions(const MachineBasicBlock &Block) {
   const MachineBasicBlock &After = *Edited.Joined->Blocks[Block.getNumber()];
   const auto IsLeftOut = [&](const MachineOperand &Own) {
-    return joiningOf(Own) && joiningOf(Own)->Place.Member &&
-           !TupleMembers(MRI.getRegClass(Own.getReg()), TRI)
-                .isInFirst(Own.getSubReg());
+    return joiningOf(Own) && !keepsItsPart(Own);
   };
   auto Next = After.begin();
   for (const MachineInstr &Was : *Edited.Blocks[Block.getNumber()]) {
