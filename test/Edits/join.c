@@ -1,4 +1,4 @@
-// LLVM keeps accumulators out of the tuples that they are loaded and stored with.
+// LLVM keeps accumulators out of the tuples that they come from and go to.
 // RUN: ARM='--target=arm-linux-gnueabihf -mcpu=cortex-a7'
 // RUN: moves() { sed -n "/^$2:/,/End function/p" $1 | grep -cE 'mov\s+v[0-9]+\.(8|16)b|fmov|vorr' || true; }
 // RUN: runs() { stock "${@:2}" -static -fuse-ld=lld ours.s -o ours && $1 ours | diff expected -; }
@@ -23,6 +23,7 @@
 // RUN: %if llvm-19 %{ ours EFFORT=REPLAY TUNED_FILE=$INPUTS/formats/tuned-v2-join.tuned TUNED_STALE=ERROR $A64 -S %s -o ours.s && \
 // RUN:   some function '.decided_by == "clock" and .joined > 0' && runs qemu-aarch64 $A64 %}
 
+#ifdef __ARM_NEON
 #include <arm_neon.h>
 #include <stdio.h>
 
@@ -106,3 +107,4 @@ int main(void) {
       printf("%x\n", Out[I]);
   }
 }
+#endif
