@@ -83,10 +83,7 @@ RewriteRules TargetModel::rewriteRules(const FunctionModel &F, const Baseline &,
 
 /// The spill instructions, weighted by frequency, that rewrites must save.
 static double leastSaving(const FunctionModel &F, const EffortRow &Level) {
-  double Executed = 0;
-  for (const RegionModel &R : F.Regions)
-    Executed += F.Blocks[R.Block].Frequency * R.Code.size();
-  return Executed *
+  return F.executed() *
          std::max(F.SeeksTime ? 1.5 * Level.PossibleGain : 0,
                   Level.IsHurried ? std::min(F.size() / 10000.0, 0.1) : 0);
 }
@@ -108,7 +105,8 @@ bool TargetModel::mayDeserveRewriting(const FunctionModel &F,
   }
   double Spills = 0;
   for (size_t Block = 0; Block < Lack.size(); ++Block)
-    Spills += Lack[Block] * F.Blocks[Block].Frequency;
+    Spills += std::max<double>(Lack[Block], F.Blocks[Block].LostInCalls) *
+              F.Blocks[Block].Frequency;
   return Spills > leastSaving(F, Level);
 }
 

@@ -123,6 +123,9 @@ struct BlockModel {
   /// saves for its caller.
   uint32_t SavesPerPair = 0;
   bool HasCall = false;
+  /// The variables that live across a call in it, though calls keep none of
+  /// their kind.
+  uint32_t LostInCalls = 0;
 };
 
 struct FunctionModel {
@@ -144,6 +147,14 @@ struct FunctionModel {
     for (const RegionModel &R : Regions)
       Size += R.Code.size();
     return Size;
+  }
+
+  /// Likewise, weighted by frequency.
+  double executed() const {
+    double Sum = 0;
+    for (const RegionModel &R : Regions)
+      Sum += Blocks[R.Block].Frequency * R.Code.size();
+    return Sum;
   }
 
   bool isPipelined() const {

@@ -86,24 +86,24 @@ static bool isLegal(LiveFlow &S, const Rewrite &Edit) {
 
 static int64_t tightRegisters(const LiveFlow &S, VariableId V,
                               const std::vector<Segment> &Range) {
-  const uint8_t Bank = S.liveRange(V).Info.Bank;
+  const Variable &Info = S.liveRange(V).Info;
   int64_t Sum = 0;
   for (const Segment &Part : Range)
-    Sum += Part.Registers * S.countTight(Bank, Part.From, Part.To);
+    Sum += Part.Registers * S.countTight(Info, Part.From, Part.To);
   return Sum;
 }
 
 /// The place for a step that must follow \p Stop. Where spilling is no option,
 /// waiting for operands is the cost, so it goes no higher than it must.
-static StepId placeAfter(const LiveFlow &S, StepId Stop, uint8_t Bank) {
+static StepId placeAfter(const LiveFlow &S, StepId Stop, const Variable &Info) {
   const StepId Earliest = S.openAfter(Stop);
-  if (Earliest == NoStep || S.Rules.SpillPrice)
+  if (Earliest == NoStep || S.Rules.SpillPrice || S.Rules.HoistsEagerly)
     return Earliest;
   const uint32_t From = S.pointOf(Earliest);
   for (uint32_t Point = From; Point <= S.Code.Blocks[S.step(Stop).Block].Last;
        ++Point) {
     S.addWork(1);
-    if (S.countTight(Bank, Point, Point + 1))
+    if (S.countTight(Info, Point, Point + 1))
       return Point > From && S.isUnmoved(Point) && S.Code.Steps[Point].IsOpen
                  ? Point
                  : Earliest;
@@ -141,13 +141,26 @@ static bool mayKillOperand(const LiveFlow &S, Steps Group,
          });
 }
 
+/// Whether an operand would die in the region that writes it, if all its
+/// readers elsewhere rose too.
+static bool sharesKill(const LiveFlow &S, StepId Id) {
+  return std::ranges::any_of(S.step(Id).Touches, [&](const Touch &T) {
+    const std::vector<StepId> &Accesses = S.liveRange(T.Of).Accesses;
+    S.addWork(Accesses.size());
+    return T.Reads && std::ranges::all_of(Accesses, [&](StepId At) {
+             return S.sharesRegion(Accesses.front(), At) || isHoistable(S, At);
+           });
+  });
+}
+
 /// The lowest step above the group that writes one of its variables, or is the
 /// last other reader of one that dies in it.
 static StepId findStop(LiveFlow &S, Steps Group,
                        const std::set<VariableId> &Variables) {
   StepId Stop = NoStep;
   for (const VariableId V : Variables) {
-    const bool StaysLive = S.isLiveBefore(V, Group.back(), Group);
+    const bool StaysLive =
+        S.Rules.HoistsEagerly || S.isLiveBefore(V, Group.back(), Group);
     const StepId Above =
         nearestAbove(S, V, Group.back(), Group, /*OnlyWriters=*/StaysLive);
     if (Above != NoStep && (Stop == NoStep || S.dominates(Stop, Above)))
@@ -172,12 +185,14 @@ static std::optional<Hoist> findHoist(LiveFlow &S, StepId Id) {
   if (needsValueFromOwnRegion(S, Group))
     return std::nullopt;
   const std::set<VariableId> Variables = variablesOf(S, Group);
-  if (!S.Rules.Seed && !mayKillOperand(S, Group, Variables))
+  const bool IsEager = S.Rules.HoistsEagerly;
+  if (IsEager ? !sharesKill(S, Id)
+              : !S.Rules.Seed && !mayKillOperand(S, Group, Variables))
     return std::nullopt;
   int64_t Gain = 0;
   for (const VariableId V : Variables)
     Gain += tightRegisters(S, V, S.liveRange(V).Segments);
-  if (!Gain)
+  if (!Gain && !IsEager)
     return std::nullopt;
 
   // Within a region, the search does better.
@@ -185,11 +200,12 @@ static std::optional<Hoist> findHoist(LiveFlow &S, StepId Id) {
   if (Stop == NoStep || S.sharesRegion(Stop, Id) ||
       S.loopOf(Stop) != S.loopOf(Id))
     return std::nullopt;
-  Edit.Before =
-      placeAfter(S, Stop, S.liveRange(S.step(Id).Touches[0].Of).Info.Bank);
+  Edit.Before = placeAfter(S, Stop, S.liveRange(S.step(Id).Touches[0].Of).Info);
   if (Edit.Before == NoStep || S.sharesRegion(Edit.Before, Id) ||
       !isLegal(S, Edit))
     return std::nullopt;
+  if (IsEager)
+    return Hoist{std::move(Edit), Stop};
 
   for (const VariableId V : Variables)
     Gain -= tightRegisters(S, V, S.rangeIfMoved(V, Group, Edit.Before));
@@ -242,6 +258,10 @@ void hoist(LiveFlow &S) {
   std::ranges::sort(TopDown, {}, [&](StepId Id) {
     return std::pair(S.Code.Blocks[S.step(Id).Block].Entered, Id);
   });
+  if (S.Rules.HoistsEagerly) {
+    hoistEach(S, TopDown);
+    return;
+  }
   LiveFlow Scratch(S.Code, S.Rules);
   hoistEach(S, usefulSteps(S, hoistEach(Scratch, TopDown)));
 }

@@ -5,7 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Propose/Rewriter.h"
+#include "Edit/Editor.h"
+#include "Lower/Apply.h"
+#include "Machine/Tuples.h"
 #include "optsched/Plan/Planner.h"
+#include "optsched/Search/Kernel/Dialect.h"
 #include "optsched/Support/Hash.h"
 
 #include "llvm/Support/TimeProfiler.h"
@@ -14,10 +18,10 @@ using namespace llvm;
 
 namespace optsched {
 
-bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
+static bool mayCrossRegions(const ExtractedFunction &Code,
+                            const Options &Opts) {
   // Who names regions or a cost function is studying orders.
-  return (Opts.MovesInstructions || Opts.RecomputesValues) &&
-         Opts.Regions.TakesAll && Opts.TestOrder.empty() &&
+  return Opts.Regions.TakesAll && Opts.TestOrder.empty() &&
          (Opts.TestsRandomOrders ||
           comparesCandidates(Opts, Code.Model.Core)) &&
          none_of(Code.Model.Regions,
@@ -25,6 +29,67 @@ bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
                    return R.IsPinned || R.Code.size() > Opts.MaxRegionSize;
                  }) &&
          !hasHiddenFlow(Code.Context);
+}
+
+bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts) {
+  return (Opts.MovesInstructions || Opts.RecomputesValues) &&
+         mayCrossRegions(Code, Opts);
+}
+
+bool allowsJoins(const ExtractedFunction &Code, const Options &Opts) {
+  return Opts.JoinsVariables && Code.Model.Core != CoreKind::Amdgpu &&
+         mayCrossRegions(Code, Opts);
+}
+
+static uint32_t seedFor(const ExtractedFunction &Code, const Options &Opts) {
+  return hash64(concat(Opts.Search.Seed, " ", Code.Model.Name));
+}
+
+std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
+                                     const Options &Opts, Schedule Base,
+                                     EffortLevel Level) {
+  const MachineFunction &MF = *Code.Context.MF;
+  const FunctionModel &F = Code.Model;
+  if (F.Core == CoreKind::Amdgpu)
+    return std::nullopt;
+  const auto IsMember = [&](const MachineOperand &End) {
+    return End.getSubReg() &&
+           TupleMembers(MF.getRegInfo().getRegClass(End.getReg()),
+                        *MF.getSubtarget().getRegisterInfo())
+               .first();
+  };
+  // The allocator itself removes most plain copies that could go.
+  const double Hot = F.executed() * rowOf(Level).PossibleGain / 3;
+  // One join may rule out another, so the copies that run most come first.
+  std::multimap<double, const MachineInstr *, std::greater<>> Copies;
+  uint32_t Stream = seedFor(Code, Opts);
+  for (const MachineBasicBlock &Block : MF) {
+    const BlockModel &Own = F.Blocks[Block.getNumber()];
+    for (const MachineInstr &MI : make_filter_range(Block, copiesVariable))
+      if (Opts.TestsRandomOrders) {
+        if (const uint32_t Rank = kernel::nextRandom(&Stream) / 64; Rank % 8)
+          Copies.emplace(Rank, &MI);
+      } else if ((Own.LoopDepth && Own.Frequency >= Hot) ||
+                 any_of(MI.operands(), IsMember)) {
+        Copies.emplace(Own.Frequency, &MI);
+      }
+  }
+  if (Copies.empty() || !allowsJoins(Code, Opts))
+    return std::nullopt;
+  const Editor Known(Code.Context);
+  for (const MachineInstr *MI : make_second_range(Copies))
+    Base.Rewrites.push_back({Purpose::Join, {Known.idOf(*MI)}});
+  // A register plan cannot follow a join.
+  for (Reorder &Own : Base.Reorders)
+    Own.GuidedBanks = 0;
+  Base = withoutVainJoins(Code, std::move(Base));
+  if (!Base.count(Purpose::Join))
+    return std::nullopt;
+  // What the checker refuses stays, so that the refusal is reported.
+  if (const auto Cramped = findCramped(Code, Base);
+      Cramped && is_contained(*Cramped, nullptr))
+    return std::nullopt;
+  return Base;
 }
 
 const RewritePlan &Rewriter::plan(const Schedule &Base, RewriteRules Rules) {
@@ -73,12 +138,27 @@ std::vector<Schedule> Rewriter::propose(const Schedule &Base,
   std::vector<Schedule> Candidates;
   if (!Target.mayDeserveRewriting(Code.Model, Row))
     return Candidates;
-  for (unsigned I = 0; I < Row.RewriteVariants[Code.Model.Core]; ++I) {
-    const RewritePlan &Plan =
-        plan(Base, Target.rewriteRules(Code.Model, Stock, Now, I));
-    if (!Plan.Rewrites.empty() &&
-        Target.deservesRewriting(Code.Model, Now, Plan, Row))
+  const auto RulesFor = [&](unsigned Variant) {
+    return Target.rewriteRules(Code.Model, Stock, Now, Variant);
+  };
+  const auto Offer = [&](const RewriteRules &Rules) {
+    const RewritePlan &Plan = plan(Base, Rules);
+    const bool Deserves = !Plan.Rewrites.empty() &&
+                          Target.deservesRewriting(Code.Model, Now, Plan, Row);
+    if (Deserves)
       Candidates.push_back(withRewrites(Base, Plan));
+    return Deserves;
+  };
+  RewriteRules First = RulesFor(0);
+  First.SparesSavedRegisters = Offer(First) && Planned.TakesSavedRegisters;
+  if (First.SparesSavedRegisters)
+    Offer(First);
+  for (unsigned I = 1; I < Row.RewriteVariants[Code.Model.Core]; ++I)
+    Offer(RulesFor(I));
+  // The other aims stop some waves higher, and need each step to gain alone.
+  if (traitsOf(Code.Model.Core).HasOccupancy) {
+    First.HoistsEagerly = true;
+    Offer(First);
   }
   return Candidates;
 }
@@ -90,11 +170,11 @@ Schedule Rewriter::aimedAt(const Schedule &Base, const Baseline &Stock,
 }
 
 Schedule Rewriter::proposeAtRandom(const Schedule &Base) {
-  const auto Seed = static_cast<uint32_t>(
-      hash64(concat(Opts.Search.Seed, " ", Code.Model.Name)));
+  const uint32_t Seed = seedFor(Code, Opts);
   // With so little room, nearly every variable is a burden somewhere.
   const uint32_t Room = Seed % 6;
   return withRewrites(Base, plan(Base, {.Room = {{Room, Room, Room}, {}},
+                                        .HoistsEagerly = Seed / 6 % 4 == 0,
                                         .SpillPrice = 100,
                                         .Seed = Seed}));
 }

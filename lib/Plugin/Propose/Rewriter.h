@@ -14,6 +14,14 @@ namespace optsched {
 /// Whether the settings and the function's control flow allow rewrites.
 bool allowsRewrites(const ExtractedFunction &Code, const Options &Opts);
 
+bool allowsJoins(const ExtractedFunction &Code, const Options &Opts);
+
+/// \p Base with the joins that deserve a trial, if there are any. Under
+/// TEST_RANDOM_ORDERS, with most of those that are possible.
+std::optional<Schedule> proposeJoins(const ExtractedFunction &Code,
+                                     const Options &Opts, Schedule Base,
+                                     EffortLevel Level);
+
 class Rewriter {
 public:
   Rewriter(const ExtractedFunction &Code, const Options &Opts)

@@ -29,7 +29,10 @@ public:
   Decision D;
 
 private:
+  bool isPromising(EffortLevel Level);
   bool dropHopeless();
+  std::vector<Schedule> rewritesOf(const Verdict &Best);
+  std::vector<Schedule> joinsOf(const Schedule &Best);
   Verdict judgeByModel();
   Verdict judgeByTrials();
   Verdict applyAlways();
@@ -88,6 +91,11 @@ FunctionSearch::FunctionSearch(Workspace &Work, const Importance &Own)
     Rewrites.emplace(Work.Code, Opts);
 }
 
+bool FunctionSearch::isPromising(EffortLevel Level) {
+  return !Open.empty() || (Rewrites && Rewrites->promises(Stock, Level)) ||
+         proposeJoins(Work.Code, Opts, {}, Level);
+}
+
 bool FunctionSearch::shortlist() {
   if (!Opts.Reports.DdgFolder.empty())
     extractGraphs(Work, Open);
@@ -98,13 +106,13 @@ bool FunctionSearch::shortlist() {
   const EffortLevel Highest =
       Own.Level ? *Own.Level : Opts.effort(/*HasGpu=*/true);
   Open = keepPromising(Open, F, Target, Stock, Opts, Highest);
-  if (Open.empty() && !(Rewrites && Rewrites->promises(Stock, Highest)))
+  if (!isPromising(Highest))
     return false;
   D.Level = Own.Level ? *Own.Level : Work.Shared.search().effort();
   Open = keepPromising(Open, F, Target, Stock, Opts, *D.Level);
   extractGraphs(Work, Open);
   keepImprovable(Open, F, Opts, *D.Level);
-  return !Open.empty() || (Rewrites && Rewrites->promises(Stock, *D.Level));
+  return isPromising(*D.Level);
 }
 
 bool FunctionSearch::solve() {
@@ -168,10 +176,36 @@ Verdict FunctionSearch::judgeByModel() {
                          Target.clearGains(F, Stock, Candidates.front()))};
 }
 
-/// Orders first, then rewrites on top of the best ones.
+std::vector<Schedule> FunctionSearch::rewritesOf(const Verdict &Best) {
+  if (!Rewrites)
+    return {};
+  std::vector<Schedule> Offers =
+      Rewrites->propose(Best.Winner, Best.Before, Best.After, *D.Level);
+  if (Best.Winner.relinks() ||
+      (traitsOf(F.Core).HasOccupancy && Leanest != Best.Winner))
+    append_range(Offers,
+                 Rewrites->propose(Leanest, Best.Before, Best.After, *D.Level));
+  return Offers;
+}
+
+/// An order that lost may be the one that lets more copies go.
+std::vector<Schedule> FunctionSearch::joinsOf(const Schedule &Best) {
+  std::vector<Schedule> Bases{Best};
+  for (const Schedule &Other : {Schedule(), Leanest})
+    if (!is_contained(Bases, Other))
+      Bases.push_back(Other);
+  std::vector<Schedule> Offers;
+  for (const Schedule &Base : Bases)
+    if (auto Joined = proposeJoins(Work.Code, Opts, Base, *D.Level);
+        Joined && (Offers.empty() || Joined->count(Purpose::Join) >
+                                         Offers.back().count(Purpose::Join)))
+      Offers.push_back(std::move(*Joined));
+  return Offers;
+}
+
+/// Orders first, then rewrites on top of the best ones, then joins.
 Verdict FunctionSearch::judgeByTrials() {
-  const EffortLevel Level = *D.Level;
-  const EffortRow &Row = rowOf(Level);
+  const EffortRow &Row = rowOf(*D.Level);
   Selector Choice(F, Candidates,
                   {Target.tolerance(F, Opts.Trade), Row.MixingRounds,
                    Row.TrialsPerRound[F.Core], Row.NeedsProgress},
@@ -183,18 +217,15 @@ Verdict FunctionSearch::judgeByTrials() {
   };
   Verdict Best =
       Candidates.empty() ? Verdict{Judge::None, {}, Stock, Stock} : Measure();
-  if (!Rewrites)
-    return Best;
-  std::vector<Schedule> Offers =
-      Rewrites->propose(Best.Winner, Best.Before, Best.After, Level);
-  if (Best.Winner.relinks() ||
-      (traitsOf(F.Core).HasOccupancy && Leanest != Best.Winner))
-    append_range(Offers,
-                 Rewrites->propose(Leanest, Best.Before, Best.After, Level));
-  if (Offers.empty())
-    return Best;
-  Choice.offer(std::move(Offers));
-  return Measure();
+  const auto Offer = [&](std::vector<Schedule> Offers) {
+    if (Offers.empty())
+      return;
+    Choice.offer(std::move(Offers));
+    Best = Measure();
+  };
+  Offer(rewritesOf(Best));
+  Offer(joinsOf(Best.Winner));
+  return Best;
 }
 
 Verdict FunctionSearch::applyAlways() {
@@ -242,6 +273,9 @@ Decision decideForTesting(Workspace &Work, const Importance &Own) {
   if (allowsRewrites(Work.Code, Work.Opts))
     D.Chosen.Winner =
         Rewriter(Work.Code, Work.Opts).proposeAtRandom(D.Chosen.Winner);
+  if (auto Joined =
+          proposeJoins(Work.Code, Work.Opts, D.Chosen.Winner, EffortLevel::Max))
+    D.Chosen.Winner = std::move(*Joined);
   return D;
 }
 
