@@ -175,3 +175,18 @@ agrees_with_gmp() {
 }
 
 has_form() { some function ".function == \"$1\" and .form == \"$2\""; }
+
+M55="--target=thumbv8.1m.main-linux-gnueabihf -mcpu=cortex-m55 -fno-builtin -fno-exceptions"
+
+# Runs the assembly or object $1 on an emulated board, since qemu-user has no working Cortex-M55.
+on_cortex_m55() {
+  # shellcheck disable=SC2086
+  clang $M55 -nostdlib -static -fuse-ld=lld -T "$INPUTS/cortex_m55.ld" "$1" "$INPUTS/cortex_m55.s" \
+    "$(clang --target=arm-linux-gnueabihf -print-libgcc-file-name)" -o board &&
+    timeout 60 qemu-system-arm -M mps3-an547 -display none -semihosting -kernel board 2>&1
+}
+
+# Writes loops.cpp, the campaign's program of counted loops for the seed $1.
+write_loops() {
+  PYTHONPATH=$ROOT/test python3 -Bc "from campaign import loops; print(loops.program($1))" >loops.cpp
+}

@@ -12,7 +12,7 @@ MODES = {
 }
 
 
-REWRITES = ("hoisted", "sunk", "recomputed")
+REWRITES = ("hoisted", "sunk", "recomputed", "joined")
 EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory", "pipelined")
 COLUMNS = [f"{edit.capitalize()}: by search, at random" for edit in EDITS]
 

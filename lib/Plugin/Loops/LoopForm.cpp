@@ -12,6 +12,7 @@
 #include "optsched/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
