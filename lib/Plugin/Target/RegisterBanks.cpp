@@ -21,6 +21,9 @@ RegisterBanks::RegisterBanks(const MachineSchedContext &Context,
       SlotOfUnit(TRI.getNumRegUnits()) {
   for (const BankClass &B : Classes)
     addBank(Context, B.Name, B.ClassName);
+  // A loop is planned before liveness is known, and holds no call.
+  if (!Context.LIS)
+    return;
   const ArrayRef<const uint32_t *> Masks = Context.LIS->getRegMaskBits();
   CallMasks.insert(Masks.begin(), Masks.end());
 }
