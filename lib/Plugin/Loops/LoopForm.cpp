@@ -137,10 +137,14 @@ void prepareLoops(Function &F, std::string_view Name) {
   const std::vector<LoopPlan> Plans = plansIn(Name);
   for (const Candidate &Own : findCandidates(F)) {
     const auto Plan = std::ranges::find(Plans, Own.Number, &LoopPlan::Number);
-    if (Plan != Plans.end())
-      addTwin(*Own.Body, Own.Number, Plan->SplitsPointers);
-    else if (isOpenForm(Name))
-      addTwin(*Own.Body, Own.Number, Name == SplitForm);
+    const bool IsPlanned = Plan != Plans.end();
+    if (!IsPlanned && !isOpenForm(Name))
+      continue;
+    // The twin of an earlier loop may hide where this one starts.
+    IrLoops Known(F);
+    if (Loop &L = *Known.Loops.getLoopFor(Own.Body); canPipeline(Known, L))
+      addTwin(Known, L, Own.Number,
+              IsPlanned ? Plan->SplitsPointers : Name == SplitForm);
   }
 }
 

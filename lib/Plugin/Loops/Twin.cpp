@@ -158,11 +158,10 @@ static void splitPointers(ArrayRef<LoopAccess> Accesses,
           ->setOperand(Own.Pointer->getOperandNo(), Pointer);
 }
 
-void addTwin(BasicBlock &Body, uint32_t Number, bool SplitsPointers) {
+void addTwin(IrLoops &Known, Loop &L, uint32_t Number, bool SplitsPointers) {
+  BasicBlock &Body = *L.getHeader();
   Function &F = *Body.getParent();
   LLVMContext &Context = F.getContext();
-  IrLoops Known(F);
-  Loop &L = *Known.Loops.getLoopFor(&Body);
   const std::vector<LoopAccess> Accesses = *Known.accessesOf(L);
   Value *Guard = writeGuard(Known, L, Accesses);
   formLCSSA(L, Known.Dominators, &Known.Loops, &Known.Evolution);

@@ -15,9 +15,9 @@ namespace optsched {
 /// too. To delay the store then costs a copy of it, or delays them all.
 bool storesSharePointers(IrLoops &Known, const llvm::Loop &L);
 
-/// Copies the loop \p Body, and marks the copy. That runs unless its addresses
-/// show that a load would read what was just stored.
-void addTwin(llvm::BasicBlock &Body, uint32_t Number, bool SplitsPointers);
+/// Copies the loop, and marks the copy. That runs unless its addresses
+/// show that a load would read what was just stored. \p Known is then stale.
+void addTwin(IrLoops &Known, llvm::Loop &L, uint32_t Number, bool SplitsPointers);
 
 } // namespace optsched
 
