@@ -222,6 +222,7 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
                                    const SearchOptions &Search,
                                    EffortLevel Level, bool SavesNoMore) {
   constexpr uint32_t SteadyRounds = 6;
+  constexpr uint32_t SmallBody = 64;
   // Each turn of lag adds a copy of the body to the function.
   constexpr double PriceOfLag = 0.04;
   // The model's error, as the allocator's copies cause it.
@@ -234,10 +235,12 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
     return {};
   // A small body takes little time, and has much to gain from each cycle.
   const uint32_t Rotations =
-      rowOf(Level).Rotations * std::clamp(64 / First.size(), 1U, 4U);
+      rowOf(Level).Rotations * std::clamp(SmallBody / First.size(), 1U, 4U);
   std::mt19937 Random(Search.Seed);
   std::map<double, Overlap> ByCost{{CostBefore, Rotation(Loop).Now}};
-  for (uint32_t Lag = 0; Lag <= MaxLag; ++Lag) {
+  // A large one is as long as any latency.
+  for (uint32_t Lag = 0; Lag <= (First.size() > SmallBody ? 1 : MaxLag);
+       ++Lag) {
     Rotation Window(Loop);
     Window.MaxLag = Lag;
     const double BestBefore = ByCost.begin()->first;
@@ -251,6 +254,9 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
       const FusedRegion Fused = Window.region();
       Job J{Fused.Graph, {{Goal}}, static_cast<uint32_t>(Random())};
       planPass(J.Passes[0], PassRole::Only, Search, Level, J.Graph, {});
+      // Each round goes on from the one before.
+      for (Stage &Own : J.Passes[0].Stages)
+        Own.Rounds = Lag ? (Own.Rounds + 2) / 3 : Own.Rounds;
       const uint32_t Size = J.Graph.size();
       Window.advance(Fused, solveOnCpu(J).Sequence,
                      Size / 4 + Random() % (Size / 2 + 1));

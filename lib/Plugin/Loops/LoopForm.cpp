@@ -12,6 +12,8 @@
 #include "optsched/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -21,6 +23,8 @@ namespace optsched {
 
 /// A larger body has work enough of its own to fill its stalls.
 constexpr size_t MaxBodySize = 400;
+/// A larger one has enough beside its stores to overlap.
+constexpr size_t MaxSplitSize = 40;
 /// Fewer turns do not pay for the first and the last.
 constexpr unsigned LeastTurns = 8;
 /// Each needs the function to be analysed again.
@@ -92,36 +96,74 @@ namespace {
 struct Candidate {
   BasicBlock *Body;
   uint32_t Number;
-  bool SharesPointers;
+  bool SharesPointers = false;
 };
 } // namespace
 
-static std::vector<Candidate> findCandidates(Function &F) {
+static double sizeOf(const BasicBlock &Block) {
+  return static_cast<double>(Block.sizeWithoutDebug());
+}
+
+/// The blocks that loop on themselves, and are worth the time at \p Level.
+static std::vector<Candidate> hotBlocks(Function &F,
+                                        std::optional<EffortLevel> Level) {
+  std::vector<Candidate> Found;
+  for (const auto [Number, Block] : enumerate(F))
+    if (is_contained(successors(&Block), &Block) &&
+        sizeOf(Block) <= MaxBodySize && Found.size() < MaxLoops)
+      Found.push_back({&Block, static_cast<uint32_t>(Number)});
+  if (Found.empty() || !Level)
+    return Found;
+  const DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  const BranchProbabilityInfo Probabilities(F, Loops);
+  const BlockFrequencyInfo Frequencies(F, Probabilities, Loops);
+  const auto RunIn = [&](const BasicBlock &Block) {
+    return sizeOf(Block) *
+           static_cast<double>(Frequencies.getBlockFreq(&Block).getFrequency());
+  };
+  double Executed = 0;
+  for (const BasicBlock &Block : F)
+    Executed += RunIn(Block);
+  std::erase_if(Found, [&](const Candidate &Own) {
+    return RunIn(*Own.Body) < rowOf(*Level).HotShare * Executed;
+  });
+  return Found;
+}
+
+static std::vector<Candidate>
+findCandidates(Function &F, std::optional<EffortLevel> Level = std::nullopt) {
   const Triple Target(F.getParent()->getTargetTriple());
   if (F.hasOptSize() || F.hasFnAttribute(Attribute::StrictFP) ||
       F.hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
       Target.isAMDGPU())
     return {};
-  std::vector<Candidate> Found;
-  std::optional<IrLoops> Known;
-  for (const auto [Number, Block] : enumerate(F)) {
-    if (!is_contained(successors(&Block), &Block) ||
-        static_cast<size_t>(Block.sizeWithoutDebug()) > MaxBodySize ||
-        Found.size() == MaxLoops)
-      continue;
-    if (!Known)
-      Known.emplace(F);
-    if (const Loop *L = Known->Loops.getLoopFor(&Block);
-        L && canPipeline(*Known, *L))
-      Found.push_back({&Block, static_cast<uint32_t>(Number),
-                       storesSharePointers(*Known, *L)});
-  }
+  std::vector<Candidate> Found = hotBlocks(F, Level);
+  if (Found.empty())
+    return {};
+  IrLoops Known(F);
+  std::erase_if(Found, [&](const Candidate &Own) {
+    const Loop *L = Known.Loops.getLoopFor(Own.Body);
+    return !L || !canPipeline(Known, *L);
+  });
+  for (Candidate &Own : Found)
+    Own.SharesPointers =
+        sizeOf(*Own.Body) <= MaxSplitSize &&
+        storesSharePointers(Known, *Known.Loops.getLoopFor(Own.Body));
   return Found;
 }
 
-std::vector<std::string_view> loopFormsOf(Function &F) {
-  const std::vector<Candidate> Found = findCandidates(F);
-  if (Found.empty())
+std::vector<std::string_view> loopFormsOf(Function &F,
+                                          std::optional<EffortLevel> Level) {
+  const std::vector<Candidate> Found = findCandidates(F, Level);
+  double Covered = 0;
+  for (const Candidate &Own : Found)
+    Covered += sizeOf(*Own.Body);
+  double Size = 0;
+  for (const BasicBlock &Block : F)
+    Size += sizeOf(Block);
+  // A form costs as much as the whole function.
+  if (Found.empty() || (Level && Covered < rowOf(*Level).LoopCoverage * Size))
     return {};
   if (none_of(Found, std::mem_fn(&Candidate::SharesPointers)))
     return {PipelinedForm};
@@ -133,9 +175,11 @@ void markLoops(Function &F) {
     markLoop(*Own.Body, {Own.Number});
 }
 
-void prepareLoops(Function &F, std::string_view Name) {
+void prepareLoops(Function &F, std::string_view Name,
+                  std::optional<EffortLevel> Level) {
   const std::vector<LoopPlan> Plans = plansIn(Name);
-  for (const Candidate &Own : findCandidates(F)) {
+  for (const Candidate &Own :
+       findCandidates(F, isOpenForm(Name) ? Level : std::nullopt)) {
     const auto Plan = std::ranges::find(Plans, Own.Number, &LoopPlan::Number);
     const bool IsPlanned = Plan != Plans.end();
     if (!IsPlanned && !isOpenForm(Name))

@@ -17,7 +17,8 @@ bool storesSharePointers(IrLoops &Known, const llvm::Loop &L);
 
 /// Copies the loop, and marks the copy. That runs unless its addresses
 /// show that a load would read what was just stored. \p Known is then stale.
-void addTwin(IrLoops &Known, llvm::Loop &L, uint32_t Number, bool SplitsPointers);
+void addTwin(IrLoops &Known, llvm::Loop &L, uint32_t Number,
+             bool SplitsPointers);
 
 } // namespace optsched
 

@@ -37,6 +37,7 @@ private:
   void takeFastest();
   void keepFasterLoops(const EffortRow &Row);
   void findForms();
+  bool hasChoice() const { return !Names.empty() || TrustsOverlap; }
   void record(ArrayRef<std::string_view> Wanted,
               std::optional<EffortLevel> Level);
 
@@ -45,9 +46,11 @@ private:
   Function &F;
   const TargetMachine &TM;
   Importance Own;
-  /// The forms that trials may choose, and those that are for the clock too.
+  /// The forms of its arithmetic, and those with the forms of its loops.
   std::vector<std::string_view> Names;
   std::vector<std::string_view> AllNames;
+  /// Whether trials may choose the latter, and not the clock alone.
+  bool TrustsOverlap = false;
 };
 } // namespace
 
@@ -70,7 +73,7 @@ std::optional<std::string> FormChooser::storedForm() {
     return Given.Where.Function == stableSymbol(F.getName()) &&
            (!Wanted.Count ? !Given.Edits.Form.empty()
             : Wanted.Form ? !Wanted.Form->empty()
-                          : !Names.empty());
+                          : hasChoice());
   };
   if (Asked && !Asked->FollowsSettings) {
     if (none_of(Asked->Tasks, MayWantForm))
@@ -86,7 +89,7 @@ std::optional<std::string> FormChooser::storedForm() {
   }
   // An entry without a form matters only where trials could choose one.
   if (any_of(Shared.tuned(), [&](const TunedEntry &Entry) {
-        return (!Own.Skipped && !Names.empty()) || !Entry.Edits.Form.empty();
+        return (!Own.Skipped && hasChoice()) || !Entry.Edits.Form.empty();
       })) {
     record({""}, std::nullopt);
     if (const TunedEntry *Entry =
@@ -171,11 +174,20 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
 }
 
 void FormChooser::takeFastest() {
-  const EffortRow &Row =
-      rowOf(Own.Level ? *Own.Level : Shared.search().effort());
-  const auto FirstOfLoops = find_if(Names, isLoopForm);
-  if (FirstOfLoops - Names.begin() > Row.Forms)
-    Names.erase(Names.begin() + Row.Forms, FirstOfLoops);
+  const auto LoopFormsAt = [&](EffortLevel Level) {
+    return TrustsOverlap ? loopFormsOf(F, Level)
+                         : std::vector<std::string_view>();
+  };
+  // Learning the level may start a server.
+  if (Names.empty() &&
+      LoopFormsAt(Own.Level.value_or(Opts.effort(/*HasGpu=*/true))).empty())
+    return;
+  const EffortLevel Level = Own.Level ? *Own.Level : Shared.search().effort();
+  const EffortRow &Row = rowOf(Level);
+  Names.resize(std::min<size_t>(Names.size(), Row.Forms));
+  append_range(Names, LoopFormsAt(Level));
+  if (Names.empty())
+    return;
   Names.insert(Names.begin(), "");
   Choice.Tried.clear();
   record(Names, Row.FormEffort);
@@ -211,12 +223,10 @@ static bool runsInOrder(const TargetSubtargetInfo &Subtarget) {
 
 void FormChooser::findForms() {
   AllNames = Names = formsOf(F);
-  const bool TrustsOverlap = runsInOrder(*TM.getSubtargetImpl(F));
+  TrustsOverlap = runsInOrder(*TM.getSubtargetImpl(F));
   if (TrustsOverlap || Shared.request() || !Shared.tuned().empty() ||
       Opts.TestsRandomOrders || isLoopForm(Opts.TestForm))
     append_range(AllNames, loopFormsOf(F));
-  if (TrustsOverlap)
-    Names = AllNames;
 }
 
 void FormChooser::run() {
@@ -244,7 +254,7 @@ void FormChooser::run() {
   else if (Opts.TestsRandomOrders)
     take(AllNames[hash64(serialize(F.getName().str(), Opts.Search.Seed)) %
                   AllNames.size()]);
-  else if (!Names.empty() && !Opts.searchesAll(CoreKind::OutOfOrder))
+  else if (!Opts.searchesAll(CoreKind::OutOfOrder))
     takeFastest();
 }
 

@@ -75,7 +75,7 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
     prove([&] {
       if (!isLoopForm(Name))
         return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
-      applyForm(F, Name);
+      prepareLoops(F, Name, Level);
       return checkTwins(F);
     });
   });
