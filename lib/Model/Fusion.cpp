@@ -113,6 +113,7 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
   for (NodeId G = 0; G < Fused.Members.size(); ++G) {
     Node Whole{.Instructions = 0, .Slots = 0, .Latency = 0};
     int64_t Slots = 0;
+    int64_t FirstResult = INT32_MAX;
     for (const NodeId N : Fused.Members[G]) {
       const Node &Member = R.Nodes[N];
       Delay[N] = Slots / R.Core.IssueWidth;
@@ -124,7 +125,12 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
           Edges.push_back(
               {GroupOf[E.Other],
                saturateToByte(Delay[E.Other] + E.Latency - Delay[N]), E.Waits});
-      Whole.IssueRules |= Member.IssueRules & (Slots ? FinishesInOrder : ~0);
+      Whole.IssueRules |=
+          Member.IssueRules & (FinishesInOrder | (Slots ? 0 : BeginsCycle));
+      if (Member.IssueRules & FinishesInOrder)
+        FirstResult =
+            std::min(FirstResult, Delay[N] + Member.Latency -
+                                      Member.IssueRules / WritesEarly);
       if (R.Core.ReorderWindow == 0)
         Slots = std::max(Slots, Delay[N] * R.Core.IssueWidth);
       Slots += Member.Slots;
@@ -140,6 +146,9 @@ static void fuseGraph(const Region &R, const std::vector<NodeId> &GroupOf,
       }
     }
     Whole.Slots = saturateToByte(Slots);
+    Whole.IssueRules +=
+        WritesEarly *
+        std::clamp<int64_t>(Whole.Latency - FirstResult, 0, MaxEarlyCycles);
     Fused.Graph.MicroOps.close();
     Fused.Graph.Nodes.push_back(Whole);
     appendEdges(Fused.Graph.Preds, Edges);

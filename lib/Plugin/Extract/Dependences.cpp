@@ -79,7 +79,8 @@ static uint32_t latencyOf(const SDep &Dep, const SUnit &Reader, const Region &R,
       Register(Dep.getReg()).isPhysical())
     return 0;
   const uint32_t Own = R.Nodes[Dep.getSUnit()->NodeNum].Latency;
-  return Core.isCorrected() || !Own
+  return Core.isCorrected() || !Own ||
+                 (Core.isStrict() && Register(Dep.getReg()).isPhysical())
              ? Own + Core.addressLead(*Reader.getInstr(), Dep.getReg())
              : Dep.getLatency();
 }

@@ -34,6 +34,10 @@ public:
   /// Whether its latencies are not those of the function's own model.
   bool isCorrected() const { return X86.has_value(); }
 
+  /// Whether it is an in-order core as llvm-mca reads its model. See
+  /// RelaxedCoreShare.
+  bool isStrict() const { return IsStrict; }
+
   /// A node starts when it computes, which is after any load that is folded
   /// into it. Returns how much earlier that needs \p Reg, as a part of its
   /// address.
@@ -72,7 +76,6 @@ private:
   Machine limits() const;
 
   std::optional<X86Core> X86;
-  /// An in-order core as llvm-mca reads its model. See RelaxedCoreShare.
   bool IsStrict = false;
   unsigned PortCount = 0;
   /// By LLVM's resource, once it has been asked for.
