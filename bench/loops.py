@@ -67,15 +67,23 @@ def triple(core: str) -> str:
 def loops_in(assembly: str) -> Blocks:
     """Each goes by the name of LLVM's own loop, and a pipelined twin takes its place."""
     loops = split_blocks(assembly, only_loops=True)
-    twins = {(function, name.removesuffix(".pipelined")): code for (function, name), code in
-             loops.items() if name.endswith(".pipelined")}
+    twins = {
+        (function, name.removesuffix(".pipelined")): code
+        for (function, name), code in loops.items()
+        if name.endswith(".pipelined")
+    }
     return loops | twins
 
 
 def hot_loops(tools: Toolchain, core: str, source: Path) -> list[Pair]:
     root = source.parents[2]
     flags = [f"--target={triple(core)}", f"-mcpu={core}", "-idirafter", "/usr/include"]
-    flags += ["-ffast-math", "-DARM_MATH_LOOPUNROLL", "-DARM_MATH_AUTOVECTORIZE", "-D__GNUC_PYTHON__"]
+    flags += [
+        "-ffast-math",
+        "-DARM_MATH_LOOPUNROLL",
+        "-DARM_MATH_AUTOVECTORIZE",
+        "-D__GNUC_PYTHON__",
+    ]
     flags += [f"-I{root}/Include", f"-I{root}/PrivateInclude", "-fno-discard-value-names"]
     stock, ours = (
         loops_in(run([*tools.clang(plugin=on), *flags, "-S", source, "-o", "-"]))

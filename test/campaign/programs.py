@@ -49,12 +49,15 @@ class Generator:
     may_hang: bool = False
     # The kinds of edit that a full run must make. CI's slice must make the first.
     needed: tuple[str, ...] = ("reordered",)
+    # The targets that get no other cores and extensions.
+    plain: tuple[str, ...] = ()
 
     def compare(self, tools, target, seed):
         """Returns each mode's counts of edits, or None if stock's program does not end."""
         with scratch_folder() as folder:
             bitcode, code, program = (folder / name for name in ("p.bc", "p.o", "p"))
-            flags = [*TARGETS[target].split(), *variant_flags(target, seed), "-c", "-emit-llvm"]
+            variant = [] if target in self.plain else variant_flags(target, seed)
+            flags = [*TARGETS[target].split(), *variant, "-c", "-emit-llvm"]
             arguments = ["-filetype=obj", bitcode, "-o", code]
 
             def output(seconds):
@@ -108,4 +111,12 @@ PRESSURE = Generator(
     "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-1]
 )
 HAZARDS = Generator("Hazards", partial(write_generated, hazards), LIBRARIES, (200, 3))
-LOOPS = Generator("Counted loops", partial(write_generated, loops), (), (200, 1), needed=("pipelined",))
+# qemu-i386 reads past the operands of some AVX instructions, and into the unmapped pages.
+LOOPS = Generator(
+    "Counted loops",
+    partial(write_generated, loops),
+    (),
+    (200, 1),
+    needed=("pipelined",),
+    plain=("i686",),
+)
