@@ -53,7 +53,7 @@ def count_false_gains(tools: Toolchain, workloads: list[Workload], budget: int, 
             workload = workloads[number % len(workloads)]
             stock = link(tools, workload, scratch / "stock.so")
             record = tune(tools, workload, stock, "--placebo", f"--budget={budget}")
-            claimed += record["outcome"] == "faster"
+            claimed += any(function["changed"] for function in record["functions"])
     header("Runs", "Gains claimed")
     row(runs, claimed)
 
