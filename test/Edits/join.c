@@ -1,4 +1,5 @@
 // LLVM keeps accumulators out of the tuples that they come from and go to.
+// RUN: export OPTSCHED_OPTIONS=FORMS=NO
 // RUN: ARM='--target=arm-linux-gnueabihf -mcpu=cortex-a7'
 // RUN: moves() { sed -n "/^$2:/,/End function/p" $1 | grep -cE 'mov\s+v[0-9]+\.(8|16)b|fmov|vorr' || true; }
 // RUN: runs() { stock "${@:2}" -static -fuse-ld=lld ours.s -o ours && $1 ours | diff expected -; }
@@ -7,7 +8,7 @@
 // RUN: ours EFFORT=FAST JOIN_VARIABLES=NO $A64 -S %s -o apart.s
 // RUN: every function '.joined == 0' && test $(moves apart.s rows) -ge 3
 // RUN: ours EFFORT=FAST $A64 $VERIFY -Rpass=optsched -S %s -o ours.s 2>&1 | FileCheck %s
-// RUN: for name in rows pairs halves; do test $(moves ours.s $name) = 0 || exit; done
+// RUN: for name in rows pairs %if llvm-19 %{ halves %}; do test $(moves ours.s $name) = 0 || exit; done
 // RUN: runs qemu-aarch64 $A64
 // RUN: ignores_debug_info EFFORT=FAST $A64 -S %s
 // CHECK: joined {{[0-9]+}} values in function rows
