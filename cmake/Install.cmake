@@ -1,8 +1,12 @@
 # The plugin and the tool find each other by relative paths, so these folder names are fixed
 # and an installation can be moved.
 install(DIRECTORY configs examples DESTINATION share/optsched)
-configure_file(tools/optsched/ld.lld.sh lib/optsched/ld.lld COPYONLY)
-install(PROGRAMS "${PROJECT_BINARY_DIR}/lib/optsched/ld.lld" DESTINATION lib/optsched)
+set(linkers "${PROJECT_BINARY_DIR}/lib/optsched")
+file(MAKE_DIRECTORY "${linkers}")
+foreach(name ld ld.bfd ld.gold ld.mold ld.lld ld.lld-18 ld.lld-19 ld.lld-20 ld.lld-21 ld.lld-22)
+  file(CREATE_LINK ../../bin/optsched "${linkers}/${name}" SYMBOLIC)
+endforeach()
+install(DIRECTORY "${linkers}" DESTINATION lib)
 install(DIRECTORY docs DESTINATION share/doc/optsched)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/optsched)
 

@@ -122,6 +122,31 @@ std::vector<std::string> filesInUse(const Config &C) {
   return Paths;
 }
 
+static std::string carrierStart() {
+  return concat("-", FingerprintCarrier, "=optsched-");
+}
+
+std::string writeCarrier(const std::string &Fingerprint,
+                         const std::vector<std::string> &Options) {
+  std::string Carrier = carrierStart() + Fingerprint;
+  // -Wl splits at commas.
+  for (const std::string &Option : Options)
+    Carrier += "+" + percentEncode(Option, "+, ");
+  return Carrier;
+}
+
+std::vector<std::string>
+carriedOptions(const std::vector<std::string> &Arguments) {
+  std::vector<std::string> Options;
+  for (const std::string &Argument : Arguments)
+    if (Argument.find(carrierStart()) != std::string::npos) {
+      Options = split(Argument, '+');
+      Options.erase(Options.begin());
+    }
+  std::ranges::transform(Options, Options.begin(), percentDecode);
+  return Options;
+}
+
 Status checkUnwatchedFile(const ConfigSources &Sources, const std::string &Name,
                           const ListFile &File) {
   if (Sources.Frozen.empty() ||

@@ -79,6 +79,7 @@ Result<Options> optionsOf(const Config &C) {
         O.Reports.DebuggedStages.insert(static_cast<PipelineStage>(I));
   O.Reports.StatsFile = expandHome(S.text(Key::StatsFile));
   O.Reports.Benchmark = S.text(Key::Benchmark);
+  O.Reports.Explained = S.text(Key::Explain);
   O.Reports.MeasuresRegions = !S.is(Key::MeasureForStats, "NO");
   O.Reports.MeasuresFunctions =
       S.flag(Key::MeasureForStats) ||

@@ -7,7 +7,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Explain/Explanation.h"
+#include "Explain/Subject.h"
 #include "Host/Host.h"
+#include "Host/LinkNotice.h"
 #include "Pipeline.h"
 #include "Versions/Generator.h"
 #include "optsched/Config/Config.h"
@@ -47,6 +50,11 @@ struct CommandLine {
   cl::opt<std::string> Fingerprint{
       "optsched-fingerprint", cl::cat(Category),
       cl::desc("Ignored; makes compiler caches notice a changed config")};
+  // How `optsched explain` and `optsched export` ask for one function.
+  cl::opt<std::string> Subject{"optsched-subject", cl::ReallyHidden};
+  cl::opt<std::string> SubjectFacts{"optsched-subject-facts", cl::ReallyHidden};
+  cl::opt<bool> StandsAlone{"optsched-stands-alone", cl::ReallyHidden};
+  cl::list<std::string> Restricted{"optsched-restrict", cl::ReallyHidden};
   cl::opt<bool> LimitWithHints{
       "gcn-limit-occ-with-hints", cl::Hidden,
       cl::desc("Accepted for the original OptSched's users")};
@@ -60,12 +68,12 @@ static const CommandLine *const Flags =
         ? new CommandLine
         : nullptr;
 
-static Status takeOptionsFromRustc() {
-  for (const std::string &Given : optionsFromRustc()) {
+static Status takeForwardedOptions() {
+  for (const std::string &Given : forwardedOptions()) {
     const auto [Name, Text] = StringRef(Given).ltrim('-').split('=');
     cl::Option *Own = cl::getRegisteredOptions().lookup(Name);
     if (!Own || !Name.starts_with("optsched-"))
-      return fail("--cfg optsched holds ", quote(Given),
+      return fail("the flags hold ", quote(Given),
                   ", which is no option of OptSched's");
     Own->addOccurrence(0, Name, Text);
   }
@@ -73,7 +81,7 @@ static Status takeOptionsFromRustc() {
 }
 
 static Result<Session *> startSession() {
-  static const Status Taken = takeOptionsFromRustc();
+  static const Status Taken = takeForwardedOptions();
   if (!Taken)
     return Taken.failure();
   ConfigSources Sources{Flags->Folder,
@@ -110,7 +118,7 @@ static Result<Session *> startSession() {
   return Only;
 }
 
-/// Only a fork of a generator ever replaces it.
+/// Only a fork that generates code again ever replaces it.
 static Result<Session *> &currentSession() {
   static Result<Session *> Started = startSession();
   return Started;
@@ -124,29 +132,64 @@ static Session *session(LLVMContext &Context) {
   return Started ? *Started : nullptr;
 }
 
+static void beforeOptimisation(Module &M) {
+  if (!Flags->Restricted.empty())
+    assumeRestrict(M, Flags->Subject, Flags->Restricted);
+}
+
+static bool beforeCodeGeneration(Module &M, TargetMachine &TM) {
+  // A fork that generates code again comes here a second time.
+  static const pid_t Compiler = getpid();
+  Session *Shared = getpid() == Compiler ? session(M.getContext()) : nullptr;
+  if (!Shared)
+    return false;
+  if (!Flags->Subject.empty())
+    if (const Status Written = writeFileAtomically(
+            Flags->SubjectFacts,
+            isolateSubject(M, Flags->Subject, Flags->StandsAlone),
+            FileKind::Dump);
+        !Written)
+      reportError(M.getContext(), Written.message());
+  if (Shared->request())
+    return startGenerators(M, TM, *Shared->request(),
+                           [] { currentSession() = startSession(); });
+  explainFunctions(M, TM, *Shared,
+                   [](Session *Own) { currentSession() = Own; });
+  return !Flags->Subject.empty();
+}
+
+static bool beforeSelection(Function &F, const TargetMachine &TM) {
+  Session *Shared = session(F.getContext());
+  return Shared && addForms(*Shared, F, TM);
+}
+
+static void afterScheduling(const MachineSchedContext &Context,
+                            const StockNotes &Notes) {
+  if (Session *Shared = session(Context.MF->getFunction().getContext()))
+    optimizeFunction(*Shared, Context, Notes);
+}
+
+static void beforeLto(Module &M) {
+  if (const Session *Shared = session(M.getContext());
+      Shared &&
+      (Shared->options().Functions != Scope::None || !Shared->tuned().empty()))
+    addLinkNotice(M);
+}
+
 [[maybe_unused]] static const bool IsInstalled = [] {
-  if (Flags)
-    installHooks(
-        {[](Module &M, TargetMachine &TM) {
-           if (environmentVariable(RequestVariable).empty() || isGenerator())
-             return false;
-           Session *Shared = session(M.getContext());
-           return Shared && startGenerators(M, TM, *Shared->request(), [] {
-                    currentSession() = startSession();
-                  });
-         },
-         [](Function &F, const TargetMachine &TM) {
-           Session *Shared = session(F.getContext());
-           return Shared && addForms(*Shared, F, TM);
-         },
-         completeForm,
-         [](const MachineFunction &MF) { return !CodeTarget::refusal(MF); },
-         [](const MachineSchedContext &Context, const StockNotes &Notes) {
-           if (Session *Shared =
-                   session(Context.MF->getFunction().getContext()))
-             optimizeFunction(*Shared, Context, Notes);
-         }});
-  return Flags;
+  if (!Flags)
+    return false;
+  const bool IsForLto = compilesForLto();
+  if (IsForLto && !isPassPlugin())
+    printToStandardError(
+        "optsched: warning: under -flto the linker generates the code, so the "
+        "plugin does nothing here; give the flags of `optsched flags` to both "
+        "the compile and the link\n");
+  installHooks(
+      {beforeCodeGeneration, beforeSelection, completeForm,
+       [](const MachineFunction &MF) { return !CodeTarget::refusal(MF); },
+       afterScheduling, beforeOptimisation, IsForLto ? beforeLto : nullptr});
+  return true;
 }();
 
 } // namespace optsched

@@ -91,6 +91,9 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
     return Refusal{"frame", "its frame is further over -Wframe-larger-than"};
   if (M.outgrowsFrameOf(Stock))
     return Refusal{"frame", "its frame is larger, where the stack is scarce"};
+  if (M.Predicated < Stock.Predicated)
+    return Refusal{"branches",
+                   "it keeps a branch that LLVM would have removed"};
   if (M.Instructions > Stock.Instructions)
     return Refusal{"size", "it is longer, in code that is optimised for size"};
 

@@ -41,6 +41,9 @@ static Result<Fork> spawnServer(const char *Mode,
   const std::string Idle = concat("--idle=", Options.IdleSeconds);
   Result<Fork> Server = forkIsolated(/*DieWithParent=*/false);
   if (Server && Server->IsChild) {
+    // A linker may have the plugin preloaded, which no OpenCL compiler should.
+    if (environmentVariable("LD_PRELOAD").starts_with("OptSched"))
+      unsetenv("LD_PRELOAD");
     execl(Program->c_str(), Program->c_str(), "serve", Mode, Idle.c_str(),
           nullptr);
     _exit(127);

@@ -47,12 +47,16 @@ static void collectOutput(const Fork &Process, const Deadline &Limit,
   }
 }
 
-Result<CommandRun> runCommand(const std::vector<std::string> &Command,
-                              const Deadline &Limit, bool FixesAddresses) {
+void execute(const std::vector<std::string> &Command) {
   std::vector<char *> Arguments(Command.size() + 1);
   std::ranges::transform(
       Command, Arguments.begin(),
       [](const std::string &Word) { return const_cast<char *>(Word.c_str()); });
+  execvp(Arguments[0], Arguments.data());
+}
+
+Result<CommandRun> runCommand(const std::vector<std::string> &Command,
+                              const Deadline &Limit, bool FixesAddresses) {
   Result<Fork> Process =
       forkIsolated(/*DieWithParent=*/true, /*IsOneWay=*/true);
   if (!Process)
@@ -64,7 +68,7 @@ Result<CommandRun> runCommand(const std::vector<std::string> &Command,
     dup2(ChildChannel, STDOUT_FILENO);
     dup2(ChildChannel, STDERR_FILENO);
     close(ChildChannel);
-    execvp(Arguments[0], Arguments.data());
+    execute(Command);
     std::ignore = writeAll(STDERR_FILENO, systemError());
     _exit(127);
   }

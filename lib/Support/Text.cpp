@@ -116,7 +116,7 @@ std::string percentDecode(std::string_view Text) {
 std::string shellQuoted(const std::string &Word) {
   if (!Word.empty() && std::ranges::all_of(Word, [](unsigned char C) {
         return std::isalnum(C) ||
-               std::string_view("-_=/.,+:@").find(C) != std::string_view::npos;
+               std::string_view("-_=/.,+%:@").find(C) != std::string_view::npos;
       }))
     return Word;
   return "'" + join(split(Word, '\''), "'\\''") + "'";

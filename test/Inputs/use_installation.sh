@@ -40,4 +40,14 @@ cmake -S . -B build -DOPTSCHED_SET=USE_OPT_SCHED=YES
 cmake --build build
 changed '> 0'
 
-cmake -S . -B build -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON 2>&1 | grep 'program uses LTO'
+# Under LTO, the program's link generates the code of a library that alone is enabled.
+sed -i 's/ kernels.c run/ run/; s/enable(program/enable(kernels/' CMakeLists.txt
+sed -i '/^add_executable/a add_library(kernels STATIC kernels.c)\ntarget_link_libraries(program kernels)' \
+  CMakeLists.txt
+for lto in -DCMAKE_C_FLAGS=-flto "-DCMAKE_C_FLAGS= -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"; do
+  # shellcheck disable=SC2086
+  cmake -S . -B build $lto -DCMAKE_EXE_LINKER_FLAGS=-rdynamic
+  cmake --build build
+  build/program
+  changed '> 0'
+done

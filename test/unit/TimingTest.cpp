@@ -6,6 +6,7 @@
 
 #include "optsched/Cost/Timing.h"
 #include "Helpers.h"
+#include "optsched/Cost/Bottleneck.h"
 #include "optsched/Cost/Estimate.h"
 #include "optsched/Search/ListScheduler.h"
 
@@ -277,5 +278,54 @@ TEST(Bounds, NoOrderTakesLessTime) {
     for (const Order &Sequence : {R.incumbent(), randomOrder(R, Seed)})
       EXPECT_LE(lowerBounds(R, Goal).Ticks, measure(R, Sequence, Goal).Ticks)
           << Seed;
+  }
+}
+
+static Bottleneck bottleneckOf(const Region &R) {
+  return findBottleneck(R, std::vector(R.size(), Role::Work));
+}
+
+TEST(Bottleneck, OverlappingPortsShareTheirWork) {
+  // Neither pair is as busy as the three together, and nor are all five.
+  std::vector<Instruction> Code(6, on(0b011));
+  Code.insert(Code.end(), 6, on(0b110));
+  Code.push_back(on(0b11111));
+  const Bottleneck Found = bottleneckOf(regionOn(FourWide, Code));
+  EXPECT_EQ(Found.Cause, Limiter::Ports);
+  EXPECT_EQ(Found.BusiestPorts, 0b111);
+  EXPECT_EQ(Found.PortUse, (std::array<double, 16>{4, 4, 4, 0.5, 0.5}));
+}
+
+TEST(Bottleneck, ChainGoesRoundALoop) {
+  Region R = regionOn(FourWide, {{}, after(0, 3), after(1, 20)});
+  R.Carried = {{1, 0, 4}};
+  const Bottleneck Found = bottleneckOf(R);
+  EXPECT_EQ(Found.Cause, Limiter::Chain);
+  EXPECT_EQ(Found.Bound, 7);
+  EXPECT_EQ(Found.Chain, (Order{0, 1}));
+}
+
+TEST(Bottleneck, BoundLeavesOutSpillsAndMoves) {
+  const Region R = regionOn(FourWide, std::vector<Instruction>(16));
+  std::vector Roles(16, Role::Work);
+  std::fill_n(Roles.begin(), 8, Role::Move);
+  EXPECT_EQ(findBottleneck(R, Roles).Cause, Limiter::FrontEnd);
+  EXPECT_EQ(findBottleneck(R, Roles).Bound, 2);
+  std::fill_n(Roles.begin(), 4, Role::Spill);
+  EXPECT_EQ(findBottleneck(R, Roles).Cause, Limiter::Spills);
+}
+
+TEST(Bottleneck, NoOrderBeatsTheBound) {
+  for (uint32_t Seed = 0; Seed < 200; ++Seed) {
+    const Region R = randomRegion(30, Seed);
+    const TimedRegion Code(R, {});
+    for (uint32_t Try = 0; Try < 20; ++Try) {
+      Simulation Core(Code, {});
+      Core.run(randomOrder(R, Try));
+      // The model counts whole cycles, and ends as the last one starts.
+      EXPECT_LE((bottleneckOf(R).Bound - 1) * double{TicksPerCycle},
+                Core.progress().Finished)
+          << Seed;
+    }
   }
 }

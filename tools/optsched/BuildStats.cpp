@@ -18,7 +18,7 @@ namespace optsched {
 using Json = nlohmann::json;
 
 constexpr size_t MaxLineBytes = 1 << 20;
-constexpr int MaxDepth = 4;
+constexpr int MaxDepth = 8;
 
 Json parseRecord(const char *Line) {
   return Json::parse(
@@ -83,6 +83,9 @@ static FunctionStats functionIn(const Json &Record) {
                   .Seconds = Record.value("seconds", 0.0),
                   .MeasuringSeconds = Record.value("measuring_seconds", 0.0),
                   .CompilerSeconds = figureIn(Record, "compiler_seconds")};
+  F.Executed = Record.value("executed", 0.0);
+  F.EntryCount = figureIn(Record, "entry_count");
+  F.Callees = Record.value("callees", F.Callees);
   F.Entry = Record.value("entry", "");
   F.UnusedEntries = Record.value("unused_entries", F.UnusedEntries);
   if (Record.contains("stale"))

@@ -58,6 +58,11 @@ struct FunctionStats {
   double MeasuringSeconds = 0;
   Figure CompilerSeconds;
   std::vector<RegionStats> Regions;
+  /// For each call of it: instructions, and calls of others, by LLVM's guess.
+  double Executed = 0;
+  std::map<std::string, double> Callees;
+  /// Its calls in the profile that it was compiled with.
+  Figure EntryCount;
 
   bool isChanged() const { return Ending == "applied"; }
 };

@@ -71,6 +71,7 @@ Status runConfig(const ConfigOptions &Options);
 struct FlagsOptions {
   ConfigSources Sources;
   unsigned LlvmVersion = 0;
+  std::string Compiler;
   bool ForLinker = false;
   bool ForFortran = false;
   bool ForRust = false;
@@ -98,9 +99,13 @@ std::string usualClang(int64_t TimeoutMs);
 
 enum class Language : uint8_t { C, Fortran, Rust };
 
-/// The plugin for \p LlvmVersion. If that is zero, the one for the compiler
-/// that $CC, $CXX, $FC or $RUSTC names, else the default.
-Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion);
+/// The plugin for \p LlvmVersion. If that is zero, the one for \p Compiler,
+/// else for the one that $CC, $CXX, $FC or $RUSTC names, else the default.
+Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion,
+                                  const std::string &Compiler = "");
+
+/// Stands in for the linker \p Name. It returns only if that cannot be run.
+Failure runLinker(const std::string &Name, std::vector<std::string> Arguments);
 
 struct StatsOptions {
   ConfigSources Sources;
@@ -109,6 +114,7 @@ struct StatsOptions {
   bool Json = false;
   bool Csv = false;
   std::string Output = "optsched-report.html";
+  std::string Profile;
 };
 Status runStats(const StatsOptions &Options);
 Status runReport(const StatsOptions &Options);
@@ -151,6 +157,28 @@ struct CheckOptions {
   bool Prunes = false;
 };
 Status runCheck(const CheckOptions &Options);
+
+/// A function, and how it is compiled.
+struct SubjectOptions {
+  ConfigSources Sources;
+  std::string Function;
+  std::vector<std::string> Command;
+  /// Without a command: compile_commands.json or its folder, and a source.
+  std::string Database;
+  std::string File;
+};
+
+struct ExplainOptions : SubjectOptions {
+  bool Json = false;
+  std::string Page;
+};
+Status runExplain(const ExplainOptions &Options);
+
+struct ExportOptions : SubjectOptions {
+  std::string Output;
+  bool OnlyChecks = false;
+};
+Status runExport(const ExportOptions &Options);
 
 struct RaceOptions {
   std::string Path;

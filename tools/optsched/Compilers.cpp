@@ -43,11 +43,6 @@ Result<std::string> runCompiler(const std::string &Command,
 
 constexpr int64_t VersionTimeoutMs = 60000;
 
-static Result<std::string> askVersion(const std::string &Command,
-                                      const char *Flag) {
-  return runCompiler(Command, {Flag}, Deadline(VersionTimeoutMs));
-}
-
 std::string usualClang(int64_t TimeoutMs) {
   std::string Named(trim(environmentVariable("CC")));
   if (!Named.empty())
@@ -68,30 +63,59 @@ static Result<std::string> pluginOf(const std::string &Command,
   return Plugin;
 }
 
-Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion) {
+static Result<unsigned> llvmVersionOf(const std::string &Command,
+                                      Language Source) {
+  const Result<std::string> Banner =
+      runCompiler(Command, {Source == Language::Rust ? "-vV" : "--version"},
+                  Deadline(VersionTimeoutMs));
+  if (!Banner)
+    return Banner.failure();
+  if (const unsigned Version = llvmVersionIn(*Banner))
+    return Version;
+  constexpr std::array Expected{"clang", "flang", "rustc"};
+  return fail(Command, " is not ", Expected[static_cast<int>(Source)],
+              ", and cannot load the plugin",
+              Banner->find("Free Software Foundation") == std::string::npos
+                  ? ""
+                  : "; `optsched export` writes assembly that GCC takes");
+}
+
+Result<std::string> findPluginFor(Language Source, unsigned LlvmVersion,
+                                  const std::string &Compiler) {
   if (LlvmVersion)
     return findPlugin(LlvmVersion);
+  if (!Compiler.empty()) {
+    const Result<unsigned> Version = llvmVersionOf(Compiler, Source);
+    return Version ? pluginOf(Compiler, *Version) : Version.failure();
+  }
   if (Source == Language::Rust) {
     const std::string Named = environmentVariable("RUSTC");
     const std::string Rustc = Named.empty() ? "rustc" : Named;
-    const Result<std::string> Banner = askVersion(Rustc, "-vV");
-    if (!Banner || !llvmVersionIn(*Banner))
+    const Result<unsigned> Version = llvmVersionOf(Rustc, Source);
+    if (!Version)
       return fail(
           Rustc,
           " -vV does not tell its LLVM version; set RUSTC, or give --llvm");
-    return pluginOf(Rustc, llvmVersionIn(*Banner));
+    return pluginOf(Rustc, *Version);
   }
+  std::string Doubt;
   for (const char *Variable : Source == Language::Fortran
                                   ? std::vector{"FC"}
                                   : std::vector{"CC", "CXX"}) {
     const std::string Command(trim(environmentVariable(Variable)));
     if (Command.empty())
       continue;
-    // Any other compiler is not the one that these flags are for.
-    if (const Result<std::string> Banner = askVersion(Command, "--version");
-        Banner && llvmVersionIn(*Banner))
-      return pluginOf(concat(Variable, "=", Command), llvmVersionIn(*Banner));
+    const Result<unsigned> Version = llvmVersionOf(Command, Source);
+    if (Version)
+      return pluginOf(concat(Variable, "=", Command), *Version);
+    if (Doubt.empty())
+      Doubt = concat(Variable, "=", Version.message());
   }
+  // The variable may be left over from another build.
+  if (!Doubt.empty())
+    printToStandardError(
+        concat("optsched: warning: taking the plugin for LLVM ",
+               pluginLlvmVersion(), ", since ", Doubt, "\n"));
   return findPlugin(0);
 }
 

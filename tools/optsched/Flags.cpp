@@ -5,29 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "optsched/Service/SearchService.h"
-#include "optsched/Support/Hash.h"
+#include "PluginOptions.h"
 #include "optsched/Support/Installation.h"
 #include "optsched/Support/Process.h"
 #include "optsched/Support/Text.h"
-#include "optsched/Support/Version.h"
 
 #include <filesystem>
 #include <iostream>
 
 namespace optsched {
-
-using Words = std::vector<std::string>;
-
-static std::string fingerprintOf(const Config &C) {
-  // EFFORT AUTO means more on a machine with a GPU.
-  return digest(
-      concat(C.Fingerprint, buildIdentity(), !C.Parsed.Effort && mayHaveGpu()));
-}
-
-static std::string fingerprintForLlvm(const Config &C) {
-  return concat("-", FingerprintCarrier, "=optsched-", fingerprintOf(C));
-}
 
 static Words watchedFiles(const Config &C) {
   Words Paths = filesInUse(C);
@@ -36,31 +22,18 @@ static Words watchedFiles(const Config &C) {
   return Paths;
 }
 
-static Words pluginOptions(const ConfigSources &Sources, const Config &C) {
-  Words Options;
-  for (const auto &[Suffix, Path] :
-       {std::pair("", &Sources.Folder),
-        {"-sched", &Sources.SchedFile},
-        {"-hotfuncs", &Sources.HotFunctionsFile},
-        {"-machine-model", &Sources.MachineModelFile},
-        {"-occupancy-limits", &Sources.OccupancyLimitsFile}})
-    if (!Path->empty())
-      Options.push_back(
-          concat("-optsched-cfg", Suffix, "=",
-                 std::filesystem::absolute(expandHome(*Path)).string()));
-  for (const std::string &Assignment : Sources.Assignments)
-    Options.push_back("-optsched-set=" + Assignment);
-  for (const std::string &Entry : Sources.Frozen)
-    Options.push_back("-optsched-frozen=" + Entry);
-  Options.push_back("-optsched-fingerprint=" + fingerprintOf(C));
-  return Options;
+/// clang then links by way of runLinker(). A flag for the linker itself would
+/// have to suit every linker, and would count as an input.
+static std::string linkersFlag() {
+  return "-B" + installationFolder() + "/lib/optsched/";
 }
 
 static Words clangFlags(const std::string &Plugin, const Words &Passed,
                         const Config &C) {
   // A plain -mllvm would also reach the assembler, which loads no plugin, and
   // ccache 4.7 takes its value for -o.
-  Words Flags{"-fplugin=" + Plugin, "--start-no-unused-arguments"};
+  Words Flags{"-fplugin=" + Plugin, "--start-no-unused-arguments",
+              "-fpass-plugin=" + Plugin, linkersFlag()};
   for (const std::string &Option : Passed)
     Flags.insert(Flags.end(), {"-Xclang", "-mllvm", "-Xclang", Option});
   // ccache and sccache hash the content of a sanitizer's list. clang takes this
@@ -74,22 +47,20 @@ static Words clangFlags(const std::string &Plugin, const Words &Passed,
 }
 
 static Words flangFlags(const std::string &Plugin, const Words &Passed) {
-  Words Flags{"-Xflang", "-load", "-Xflang", Plugin};
+  Words Flags{"-Xflang", "-load", "-Xflang", Plugin, "-fpass-plugin=" + Plugin};
   for (const std::string &Option : Passed)
     Flags.insert(Flags.end(), {"-mllvm", Option});
   return Flags;
 }
 
-/// A link's settings come from its environment, so only the script in that
-/// folder can fingerprint them for ThinLTO's cache. It takes the last of these
-/// flags. flang has no -B, and goes without the cache.
-static Words linkerFlags(const std::string &Plugin, const Config &C,
-                         bool ForFortran) {
+/// These freeze nothing, so only runLinker() can fingerprint the settings for
+/// ThinLTO's cache. flang has no -B, and goes without the cache.
+static Words linkerFlags(const std::string &Plugin, const Words &Passed,
+                         const Config &C, bool ForFortran) {
   return {"-fuse-ld=lld",
-          ForFortran ? "-Wl,--thinlto-cache-dir="
-                     : "-B" + installationFolder() + "/lib/optsched/",
+          ForFortran ? "-Wl,--thinlto-cache-dir=" : linkersFlag(),
           "-Wl,--load-pass-plugin=" + Plugin,
-          "-Wl,--mllvm=" + fingerprintForLlvm(C)};
+          "-Wl,--mllvm=" + carrierOf(C, Passed)};
 }
 
 /// cargo splits flags at spaces, and a shell may expand them.
@@ -111,8 +82,7 @@ static std::string rustString(std::string_view Text) {
 /// incremental cache does not.
 static Words rustFlags(const std::string &Plugin, const Words &Passed,
                        const Config &C) {
-  Words Flags{"-Zllvm-plugins=" + Plugin,
-              "-Cllvm-args=" + fingerprintForLlvm(C)};
+  Words Flags{"-Zllvm-plugins=" + Plugin, "-Cllvm-args=" + carrierOf(C)};
   for (const std::string &Option : Passed)
     Flags.push_back(concat("--cfg=optsched=\"",
                            percentEncode(Option, UnsafeForRust), "\""));
@@ -130,7 +100,7 @@ Status runFlags(const FlagsOptions &Options) {
       findPluginFor(ForRust              ? Language::Rust
                     : Options.ForFortran ? Language::Fortran
                                          : Language::C,
-                    Options.LlvmVersion);
+                    Options.LlvmVersion, Options.Compiler);
   if (!Plugin)
     return Plugin.failure();
   if (Options.OnlyPlugin) {
@@ -140,21 +110,21 @@ Status runFlags(const FlagsOptions &Options) {
   ConfigSources Sources = Options.Sources;
   Result<Config> C = loadAndWarn(Sources);
   // Each compiler has a working directory of its own.
-  if (C && !C->TunedFile.Path.empty() && !Options.ForLinker) {
+  if (C && !C->TunedFile.Path.empty() &&
+      (!Options.ForLinker || pluginOptions(Sources, *C).size() > 1)) {
     Sources.Assignments.push_back(
         "TUNED_FILE=" + std::filesystem::absolute(C->TunedFile.Path).string());
     C = loadConfig(Sources);
   }
   if (!C)
     return C.failure();
-  if (Options.ForLinker && pluginOptions(Options.Sources, *C).size() > 1)
-    return fail("lld cannot pass options to a plugin; set OPTSCHED_CFG or "
-                "OPTSCHED_OPTIONS in the linker's environment");
   if (ForRust && Plugin->find_first_of(" \t") != std::string::npos)
     return fail("rustc cannot load a plugin whose path has spaces: ", *Plugin);
-  const Words Passed = pluginOptions(freeze(*C, Sources), *C);
-  Words Flags = Options.ForLinker ? linkerFlags(*Plugin, *C, Options.ForFortran)
-                : ForRust         ? rustFlags(*Plugin, Passed, *C)
+  const Words Passed =
+      pluginOptions(Options.ForLinker ? Sources : freeze(*C, Sources), *C);
+  Words Flags = Options.ForLinker
+                    ? linkerFlags(*Plugin, Passed, *C, Options.ForFortran)
+                : ForRust            ? rustFlags(*Plugin, Passed, *C)
                 : Options.ForFortran ? flangFlags(*Plugin, Passed)
                                      : clangFlags(*Plugin, Passed, *C);
   if (Options.ForCargo) {

@@ -9,6 +9,7 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <filesystem>
 
 using namespace optsched;
 
@@ -136,11 +137,16 @@ static void describe(CLI::App &Command, ConfigOptions &Options) {
 }
 
 static void describe(CLI::App &Command, FlagsOptions &Options) {
-  Command.add_option("--llvm", Options.LlvmVersion,
-                     "The compiler's major version of LLVM, if not that of "
-                     "$CC, $CXX, $FC or $RUSTC");
-  CLI::Option *Link = Command.add_flag("--link", Options.ForLinker,
-                                       "Flags for an LTO link with lld");
+  Command
+      .add_option("--llvm", Options.LlvmVersion,
+                  "The compiler's major version of LLVM, if not that of "
+                  "$CC, $CXX, $FC or $RUSTC")
+      ->excludes(Command.add_option(
+          "--compiler", Options.Compiler,
+          "The compiler that the flags are for; fails if it cannot take them"));
+  CLI::Option *Link =
+      Command.add_flag("--link", Options.ForLinker,
+                       "Only those for an LTO link, which then uses lld");
   CLI::Option *Fortran =
       Command.add_flag("--fortran", Options.ForFortran, "Flags for flang");
   Command
@@ -166,6 +172,8 @@ static void describe(CLI::App &Command, StatsOptions &Options) {
                    "A row for each source file, rather than each benchmark");
   if (Command.get_name() == "report") {
     Command.add_option("-o,--output", Options.Output, "The page to write");
+    Command.add_option("--profile", Options.Profile,
+                       "Take each function's share of the time from a profile");
     return;
   }
   addTableFormats(Command, Options);
@@ -273,6 +281,40 @@ static void describe(CLI::App &Command, CheckOptions &Options) {
                    "Remove the unused entries, and succeed");
 }
 
+static void addSubject(CLI::App &Command, SubjectOptions &Options) {
+  Command.add_option("--function", Options.Function, "Its name or its symbol")
+      ->required();
+  CLI::Option *Given = Command.add_option(
+      "command", Options.Command, "After --, the command that compiles it");
+  Command
+      .add_option("-p,--compile-commands", Options.Database,
+                  "Where to find that instead: compile_commands.json or its "
+                  "folder; by default . or build")
+      ->excludes(Given);
+  Command
+      .add_option(
+          "--file", Options.File,
+          "The source to take there, if not one that names the function")
+      ->excludes(Given);
+  addFolderAndKeys(Command, Options.Sources);
+}
+
+static void describe(CLI::App &Command, ExplainOptions &Options) {
+  addSubject(Command, Options);
+  Command.add_flag("--json", Options.Json, "Print JSON")
+      ->excludes(Command.add_option("--html", Options.Page,
+                                    "Write this page, with pictures, instead"));
+}
+
+static void describe(CLI::App &Command, ExportOptions &Options) {
+  addSubject(Command, Options);
+  Command.add_option("-o,--output", Options.Output, "The assembly file")
+      ->required();
+  Command.add_flag(
+      "--check", Options.OnlyChecks,
+      "Write nothing, but fail unless the file matches the source");
+}
+
 static void describe(CLI::App &Command, RaceOptions &Options) {
   Command.group("");
   Command.add_option("card", Options.Path)->required();
@@ -287,13 +329,25 @@ static void addCommand(CLI::App &App, Status &Outcome, const char *Name,
   Command.callback([=, &Outcome] { Outcome = Run(*Parsed); });
 }
 
+static int finish(const Status &Outcome) {
+  if (!Outcome)
+    std::cerr << "optsched: error: " << Outcome.message() << "\n";
+  return Outcome ? 0 : 1;
+}
+
 static int run(int Count, char **Arguments) {
+  if (const std::string Name = std::filesystem::path(Arguments[0]).filename();
+      Name == "ld" || Name.starts_with("ld."))
+    return finish(runLinker(Name, {Arguments + 1, Arguments + Count}));
   CLI::App App("The companion of the OptSched plugin for LLVM", "optsched");
   App.set_version_flag("--version", concat("optsched ", buildIdentity()));
   App.require_subcommand(1);
   Status Outcome;
   addCommand(App, Outcome, "flags",
              "Print the compiler flags that turn OptSched on", runFlags);
+  addCommand(App, Outcome, "explain",
+             "Show what limits a function, and what OptSched changed",
+             runExplain);
   addCommand(App, Outcome, "compare",
              "Time a program with and without OptSched", runCompare);
   addCommand(App, Outcome, "tune",
@@ -301,6 +355,8 @@ static int run(int Count, char **Arguments) {
              runTune);
   addCommand(App, Outcome, "check",
              "Fail if a build left an entry of a tuned file unused", runCheck);
+  addCommand(App, Outcome, "export",
+             "Write a function as assembly that needs no plugin", runExport);
   addCommand(App, Outcome, "race", "", runRace);
   addCommand(App, Outcome, "doctor", "Check devices, toolchain and config",
              runDoctor);
@@ -318,9 +374,7 @@ static int run(int Count, char **Arguments) {
   CLI11_PARSE(App, Count, Arguments);
   if (Outcome && !std::cout.flush())
     Outcome = fail("cannot write to standard output");
-  if (!Outcome)
-    std::cerr << "optsched: error: " << Outcome.message() << "\n";
-  return Outcome ? 0 : 1;
+  return finish(Outcome);
 }
 
 int main(int Count, char **Arguments) {

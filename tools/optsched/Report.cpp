@@ -6,6 +6,8 @@
 
 #include "BuildStats.h"
 #include "Commands.h"
+#include "Subject/Wording.h"
+#include "TimeShares.h"
 #include "optsched/Model/Outcome.h"
 #include "optsched/Support/Files.h"
 #include "optsched/Support/Symbols.h"
@@ -23,8 +25,9 @@ using Json = nlohmann::json;
 extern const char *const ReportPage;
 
 // The runs share these, so that a page stays below 10 MB for any build.
-constexpr size_t RowBytes = 3 << 20;
-constexpr size_t ChartBytes = 5 << 20;
+constexpr size_t RowBytes = 2 << 20;
+constexpr size_t ChartBytes = 3 << 20;
+constexpr size_t ExplanationBytes = 3 << 20;
 constexpr size_t MaxChartedRegions = 40;
 constexpr size_t MaxTableRows = 2000;
 
@@ -49,9 +52,9 @@ namespace {
 /// ones that fit.
 class Selection {
 public:
-  /// Whether it changed, whether it has more to show, and the share of time
-  /// saved.
-  using Interest = std::tuple<bool, bool, double>;
+  /// Whether it is explained, whether it changed, whether it has more to show,
+  /// and the instructions of a call.
+  using Interest = std::tuple<bool, bool, bool, double>;
 
   explicit Selection(size_t Bytes) : Budget(Bytes) {}
 
@@ -65,6 +68,7 @@ public:
     for (Used += Text.size(); Used > Budget;)
       drop(Kept.begin()->first.second);
   }
+  bool holds(size_t Place) const { return Ranks.contains(Place); }
   /// A JSON object, by place.
   std::string text() const {
     std::vector<std::string> Members;
@@ -113,15 +117,16 @@ struct MeanCurve {
 class RunDetails {
 public:
   explicit RunDetails(size_t RunCount)
-      : Rows(RowBytes / RunCount), Charts(ChartBytes / RunCount) {}
+      : Rows(RowBytes / RunCount), Charts(ChartBytes / RunCount),
+        Explanations(ExplanationBytes / RunCount) {}
   void add(size_t Place, const Json &Record,
            const std::vector<std::string> &Searched);
-  std::string text(const BuildStats &Run) const;
+  std::string text(const BuildStats &Run, const TimeShares &Time) const;
 
 private:
   void addToConvergence(const Json &Searched);
 
-  Selection Rows, Charts;
+  Selection Rows, Charts, Explanations;
   /// By pass and stage, over the cost at the stage's start: the best cost so
   /// far, and each iteration's best and mean.
   std::map<std::pair<int, std::string>, std::array<MeanCurve, 3>> Convergence;
@@ -169,17 +174,23 @@ void RunDetails::add(size_t Place, const Json &Record,
                         "cycles_after", "occupancy_before", "occupancy_after",
                         "seconds", "refused", "time", "processor", "stale"});
   Row["name"] = demangle(Record["function"]);
-  const Selection::Interest Rank{
-      Record["outcome"] == "applied",
-      !Searched.empty() || Record.contains("refused") ||
-          Record.contains("stale"),
-      1 - Record.value("cycles_after", 1.0) /
-              std::max(Record.value("cycles_before", 1.0), 1.0)};
+  const bool IsExplained = Record.contains("explanation");
+  const Selection::Interest Rank{IsExplained, Record["outcome"] == "applied",
+                                 !Searched.empty() ||
+                                     Record.contains("refused") ||
+                                     Record.contains("stale"),
+                                 Record.value("executed", 0.0)};
   Rows.put(Place, Rank, Row);
   Charts.put(Place, Rank, Charted);
+  Explanations.put(Place, Rank, IsExplained ? inWords(Record) : Json());
 }
 
-std::string RunDetails::text(const BuildStats &Run) const {
+std::string RunDetails::text(const BuildStats &Run,
+                             const TimeShares &Time) const {
+  Json ListedShares = Json::object();
+  for (size_t Place = 0; Place < Time.Shares.size(); ++Place)
+    if (Rows.holds(Place))
+      ListedShares[concat(Place)] = static_cast<float>(Time.Shares[Place]);
   Json Curves = Json::array();
   for (const auto &[Where, Own] : Convergence)
     Curves.push_back({{"pass", Where.first},
@@ -192,7 +203,9 @@ std::string RunDetails::text(const BuildStats &Run) const {
                 embedded(totalsOf(Run)), R"(,"timings":)",
                 embedded(Run.Timings), R"(,"convergence":)", embedded(Curves),
                 R"(,"functions":)", Rows.text(), R"(,"charts":)", Charts.text(),
-                "}");
+                R"(,"explanations":)", Explanations.text(), R"(,"shares":)",
+                embedded(ListedShares), R"(,"origin":)",
+                embedded(Json(Time.Origin)), "}");
 }
 
 Status runReport(const StatsOptions &Options) {
@@ -218,8 +231,12 @@ Status runReport(const StatsOptions &Options) {
     Reasons[std::string(Info.Name)] = Info.Reason;
   std::vector<std::string> Texts;
   Texts.reserve(Runs->size());
-  for (const BuildStats &Run : *Runs)
-    Texts.push_back(Details[Texts.size()].text(Run));
+  for (const BuildStats &Run : *Runs) {
+    const Result<TimeShares> Time = sharesOfTime(Run, Options.Profile);
+    if (!Time)
+      return Time.failure();
+    Texts.push_back(Details[Texts.size()].text(Run, *Time));
+  }
   const OrderedJson Rows =
       Runs->front().Name.empty() && !Options.ByFile
           ? OrderedJson::array()

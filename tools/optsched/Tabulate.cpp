@@ -21,7 +21,7 @@ constexpr std::array<int64_t, 6> SizeRanges{2, 10, 50, 100, 250, 1000};
 
 namespace {
 /// A sum that lacks a term is unknown, since it could not be compared.
-struct Tally {
+struct RowSums {
   int64_t Regions = 0;
   int64_t Improved = 0;
   Figure Pressure = 0, Excess = 0, Length = 0, Spills = 0, WeightedSpills = 0;
@@ -100,7 +100,7 @@ static size_t rangeOf(int64_t Size) {
 }
 
 static OrderedJson rowOf(const char *Table, const std::string &Group,
-                         const std::string &Run, const Tally &Sum) {
+                         const std::string &Run, const RowSums &Sum) {
   const auto Whole = [](Figure Own) {
     return Own ? OrderedJson(std::llround(*Own)) : OrderedJson();
   };
@@ -123,7 +123,7 @@ static OrderedJson rowOf(const char *Table, const std::string &Group,
 }
 
 static void warnOfGaps(const std::deque<BuildStats> &Runs,
-                       const std::vector<Tally> &Totals) {
+                       const std::vector<RowSums> &Totals) {
   for (size_t I = 0; I < Runs.size(); ++I) {
     const std::string Start =
         concat("optsched: warning: run ", quote(Runs[I].Name));
@@ -153,26 +153,26 @@ OrderedJson tabulate(const std::deque<BuildStats> &Runs, bool ByFile,
       if (F.Before)
         Stock.emplace(Identity(Run, F), &*F.Before);
 
-  std::map<std::string, std::vector<Tally>> Benchmarks;
-  std::map<size_t, std::vector<Tally>> Sizes;
-  std::vector<Tally> Totals(Runs.size());
+  std::map<std::string, std::vector<RowSums>> Benchmarks;
+  std::map<size_t, std::vector<RowSums>> Sizes;
+  std::vector<RowSums> Totals(Runs.size());
   for (size_t Run = 0; Run < Runs.size(); ++Run) {
     const auto Cell = [&](auto &Table, const auto &Group) {
       return &Table.try_emplace(Group, Runs.size()).first->second[Run];
     };
     for (const FunctionStats &F : Runs[Run].Functions) {
-      Tally *Own = Cell(Benchmarks, ByFile ? Namers[Run].fileOf(F)
-                                           : Namers[Run].benchmarkOf(F));
+      RowSums *Own = Cell(Benchmarks, ByFile ? Namers[Run].fileOf(F)
+                                             : Namers[Run].benchmarkOf(F));
       int64_t Largest = 0;
       for (const RegionStats &R : F.Regions) {
         Largest = std::max(Largest, R.Size);
-        for (Tally *Sum : {Own, Cell(Sizes, rangeOf(R.Size)), &Totals[Run]})
+        for (RowSums *Sum : {Own, Cell(Sizes, rangeOf(R.Size)), &Totals[Run]})
           Sum->add(R);
       }
       const CodeStats *Code = F.After         ? &*F.After
                               : F.isChanged() ? nullptr
                                               : Stock[Identity(Run, F)];
-      for (Tally *Sum : {Own, Cell(Sizes, rangeOf(Largest)), &Totals[Run]})
+      for (RowSums *Sum : {Own, Cell(Sizes, rangeOf(Largest)), &Totals[Run]})
         Sum->add(F, Code);
     }
   }
@@ -180,7 +180,7 @@ OrderedJson tabulate(const std::deque<BuildStats> &Runs, bool ByFile,
 
   OrderedJson Rows = OrderedJson::array();
   const auto Add = [&](const char *Table, const std::string &Group,
-                       const std::vector<Tally> &Sums) {
+                       const std::vector<RowSums> &Sums) {
     for (size_t Run = 0; Run < Runs.size(); ++Run)
       Rows.push_back(rowOf(Table, Group, Runs[Run].Name, Sums[Run]));
   };

@@ -61,10 +61,17 @@ ConfigSources freeze(const Config &C, ConfigSources Sources);
 /// The files, other than sched.ini, that can change an object.
 std::vector<std::string> filesInUse(const Config &C);
 
-/// An option of LLVM's that does nothing by itself. lld and rustc read options
-/// before they load the plugin, so this takes a fingerprint into the keys of
-/// their caches.
+/// An option of LLVM's that does nothing by itself. Linkers and rustc read
+/// options before they load the plugin, so this takes a fingerprint into the
+/// keys of their caches, and the plugin's own options to it.
 constexpr const char *FingerprintCarrier = "print-bpi-func-name";
+
+std::string writeCarrier(const std::string &Fingerprint,
+                         const std::vector<std::string> &Options);
+
+/// The options in the last carrier among \p Arguments.
+std::vector<std::string>
+carriedOptions(const std::vector<std::string> &Arguments);
 
 /// Fails if keys contradict each other.
 Result<Options> optionsOf(const Config &C);

@@ -159,6 +159,8 @@ struct ReportOptions {
   std::set<PipelineStage> DebuggedStages;
   std::string StatsFile;
   std::string Benchmark;
+  /// The name or glob of the functions whose stats hold their code.
+  std::string Explained;
   /// Work that only stats need: the graphs of all regions with a trial of each
   /// winner's orders, and a trial of every function.
   bool MeasuresRegions = false;

@@ -101,6 +101,8 @@ struct CodeMetrics {
   std::vector<uint64_t> Frame;
   /// Zero unless the function is optimised for size.
   uint32_t Instructions = 0;
+  /// On 32-bit Arm, the branches that LLVM removes after allocation.
+  uint32_t Predicated = 0;
   /// By the numbers that blocks had when they were scheduled.
   std::vector<BlockMetrics> Blocks;
 
@@ -113,7 +115,8 @@ struct CodeMetrics {
   void fields(auto &Visit) {
     Visit(Spills, Allocator, Cycles, UnweightedCycles, Executed, Cores,
           Occupancy, BestOccupancy, IsOccupancyKnown, HiddenRegisters, Demands,
-          Clobbers, Registers, FrameOverLimit, Frame, Instructions, Blocks);
+          Clobbers, Registers, FrameOverLimit, Frame, Instructions, Predicated,
+          Blocks);
   }
 };
 

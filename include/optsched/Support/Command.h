@@ -11,6 +11,9 @@
 
 namespace optsched {
 
+/// Becomes the command. It returns only if that fails, and errno says why.
+void execute(const std::vector<std::string> &Command);
+
 struct CommandRun {
   ChildEnding Ending;
   /// Both streams. A program that prints over 1 GiB is ended.

@@ -81,6 +81,25 @@ bool mayWriteCodeToStandardOutput() {
          });
 }
 
+bool compilesForLto() {
+  bool HasLto = false;
+  bool MakesBitcode = false;
+  for (const std::string &Argument : commandLine()) {
+    if (Argument == "-flto" || Argument.starts_with("-flto=") ||
+        Argument == "-fno-lto")
+      HasLto = Argument != "-fno-lto";
+    MakesBitcode |= Argument == "-c" || Argument == "-emit-llvm-bc";
+  }
+  return HasLto && MakesBitcode;
+}
+
+bool isPassPlugin() {
+  return any_of(commandLine(), [](StringRef Argument) {
+    return Argument.starts_with("-fpass-plugin=") &&
+           Argument.contains("OptSched");
+  });
+}
+
 /// The values of a flag of rustc's, whether they follow it or are joined to it.
 static std::vector<std::string> valuesOf(StringRef Flag,
                                          ArrayRef<std::string> Arguments) {
@@ -110,11 +129,11 @@ static void leaveNothingForRustcToReuse() {
     std::atexit([] { unlink(Lock.c_str()); });
 }
 
-std::vector<std::string> optionsFromRustc() {
-  std::vector<std::string> Options;
-  if (!isRustc())
-    return Options;
+std::vector<std::string> forwardedOptions() {
   const std::vector<std::string> Arguments = commandLine();
+  if (!isRustc())
+    return carriedOptions(Arguments);
+  std::vector<std::string> Options;
   for (const std::string &Setting : valuesOf("--cfg", Arguments))
     if (StringRef Rest = Setting; Rest.consume_front("optsched="))
       Options.push_back(percentDecode(Rest.trim('"')));

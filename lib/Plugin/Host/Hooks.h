@@ -2,7 +2,8 @@
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// They work however the plugin was loaded: by -fplugin, -fpass-plugin or -load.
+// Those in the code generator work however the plugin was loaded: by -fplugin,
+// -fpass-plugin or -load.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,10 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/CodeGen/MachineScheduler.h"
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
 
 namespace optsched {
 
@@ -40,6 +45,9 @@ struct Hooks {
   /// Runs once LLVM's own scheduler has ordered the whole function.
   void (*AfterScheduling)(const llvm::MachineSchedContext &,
                           const StockNotes &);
+  /// These run only under -fpass-plugin, and may be null.
+  void (*BeforeOptimisation)(llvm::Module &) = nullptr;
+  void (*AfterOptimisation)(llvm::Module &) = nullptr;
 };
 
 /// Whether the host is the LLVM that the plugin was built for. Otherwise warns,
@@ -50,8 +58,12 @@ bool hostMatches();
 /// it is the choice, and only in code that is optimised.
 void installHooks(const Hooks &Given);
 
-/// The part of that which is around instruction selection.
+/// The parts of that which are around instruction selection and the optimiser.
 void hookSelection(const Hooks &Given);
+void hookOptimiser(const Hooks &Given);
+
+/// Does nothing unless the hooks are installed.
+void extendOptimiser(llvm::PassBuilder &Builder);
 
 } // namespace optsched
 

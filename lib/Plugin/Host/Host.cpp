@@ -60,14 +60,13 @@ bool optsched::hostMatches() {
 }
 
 namespace {
-/// LLVM's PassPluginLibraryInfo, which gained a callback in version 2. The
-/// plugin adds no IR pass: it only needs to be loaded.
+/// LLVM's PassPluginLibraryInfo, which gained a callback in version 2.
 template <uint32_t Version> struct PassPluginInfo {
   uint32_t ApiVersion = Version;
   const char *Name = "OptSched";
   const char *Release = optsched::productVersion();
   /// Any but the first may be null.
-  void (*Callbacks[Version])(void *) = {[](void *) {}};
+  void (*Callbacks[Version])(llvm::PassBuilder &) = {optsched::extendOptimiser};
 
   static PassPluginInfo get() { return {}; }
 };

@@ -33,8 +33,15 @@ std::string lastArgument();
 /// As after `-o -`.
 bool mayWriteCodeToStandardOutput();
 
-/// The plugin's own options, as `optsched flags --rust` passes them.
-std::vector<std::string> optionsFromRustc();
+/// Whether this compile leaves its code for a linker to generate.
+bool compilesForLto();
+
+/// Whether the plugin was also named to clang's or flang's optimiser.
+bool isPassPlugin();
+
+/// The plugin's own options, as `optsched flags` passes them to rustc and to
+/// linkers, which read LLVM's before they load it.
+std::vector<std::string> forwardedOptions();
 
 } // namespace optsched
 

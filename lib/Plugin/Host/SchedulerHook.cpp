@@ -6,6 +6,7 @@
 
 #include "Host/Compat.h"
 #include "Host/Hooks.h"
+#include "Host/LinkNotice.h"
 
 using namespace llvm;
 
@@ -133,14 +134,18 @@ static ScheduleDAGInstrs *createScheduler(MachineSchedContext *Context) {
 void installHooks(const Hooks &Given) {
   Installed = Given;
   Registered = new Registration;
-  hookSelection(
-      {[](Module &M, TargetMachine &TM) {
-         return Registered->IsChosen && Installed.BeforeCodeGeneration(M, TM);
-       },
-       [](Function &F, const TargetMachine &TM) {
-         return Registered->IsChosen && Installed.BeforeSelection(F, TM);
-       },
-       Installed.AfterSelection});
+  hookOptimiser(Given);
+  hookSelection({[](Module &M, TargetMachine &TM) {
+                   const bool HadNotice = removeLinkNotice(M);
+                   return (Registered->IsChosen &&
+                           Installed.BeforeCodeGeneration(M, TM)) ||
+                          HadNotice;
+                 },
+                 [](Function &F, const TargetMachine &TM) {
+                   return Registered->IsChosen &&
+                          Installed.BeforeSelection(F, TM);
+                 },
+                 Installed.AfterSelection});
 }
 
 } // namespace optsched

@@ -26,10 +26,10 @@ CoreModel::CoreModel(const MachineFunction &MF, std::optional<X86Core> X86)
   ResourcePorts.resize(Model.getNumProcResourceKinds());
   if (!X86)
     return;
-  LoadPorts = newPorts(X86->LoadPorts);
-  StorePorts = newPorts(X86->StorePorts);
-  DividerPort = newPorts(1);
-  ExtraAluPorts = newPorts(X86->ExtraAlus);
+  LoadPorts = newPorts("Load", X86->LoadPorts);
+  StorePorts = newPorts("Store", X86->StorePorts);
+  DividerPort = newPorts("Divider", 1);
+  ExtraAluPorts = newPorts("ExtraALU", X86->ExtraAlus);
 }
 
 SmallVector<CoreModel, 2> CoreModel::allFor(const MachineFunction &MF) {
@@ -52,11 +52,26 @@ SmallVector<CoreModel, 2> CoreModel::allFor(const MachineFunction &MF) {
   return Cores;
 }
 
-uint64_t CoreModel::newPorts(unsigned Count) {
-  if (PortCount + Count >= 64)
+StringRef CoreModel::name() const {
+  const StringRef Tuning = Model.getSubtargetInfo()->getTuneCPU();
+  return X86 && x86CoresFor(Tuning).size() > 1 ? X86->Model : Tuning;
+}
+
+std::string CoreModel::portName(unsigned Port) const {
+  for (const auto [Bit, Name] : zip(Bits, PortNames))
+    if (Bit == 1U << Port)
+      return Name.second ? concat(Name.first, ".", *Name.second) : Name.first;
+  return "";
+}
+
+uint64_t CoreModel::newPorts(const char *Name, unsigned Count) {
+  const size_t First = PortNames.size();
+  if (First + Count >= 64)
     return 0;
-  return maskTrailingOnes<uint64_t>(Count)
-         << std::exchange(PortCount, PortCount + Count);
+  for (unsigned Unit = 0; Unit < Count; ++Unit)
+    PortNames.emplace_back(Name,
+                           Count > 1 ? std::optional(Unit) : std::nullopt);
+  return maskTrailingOnes<uint64_t>(Count) << First;
 }
 
 uint64_t CoreModel::portsOf(unsigned Resource) {
@@ -65,7 +80,7 @@ uint64_t CoreModel::portsOf(unsigned Resource) {
     return *Ports;
   const MCProcResourceDesc &Own = *Model.getProcResource(Resource);
   if (!Own.SubUnitsIdxBegin)
-    return Ports.emplace(newPorts(Own.NumUnits));
+    return Ports.emplace(newPorts(Own.Name, Own.NumUnits));
   uint64_t Union = 0;
   unsigned Alus = 0;
   for (const unsigned Unit : ArrayRef(Own.SubUnitsIdxBegin, Own.NumUnits)) {
@@ -300,7 +315,7 @@ void CoreModel::describe(ArrayRef<const MachineInstr *> Code, Region &R) {
       });
   }
   forEachPort(LoadPorts | StorePorts, [&](int Port) { Demand[Port] += 1; });
-  const std::array<PortSet, 64> Bits = renumber(Demand);
+  Bits = renumber(Demand);
   const auto Narrow = [&](uint64_t Ports) {
     PortSet Set = 0;
     forEachPort(Ports, [&](int Port) { Set |= Bits[Port]; });

@@ -31,6 +31,11 @@ public:
   /// Gives \p R its core, and a node with micro-ops for each instruction.
   void describe(llvm::ArrayRef<const llvm::MachineInstr *> Code, Region &R);
 
+  /// Of the CPU that it stands for.
+  llvm::StringRef name() const;
+  /// For a port of the region that was described last. Empty if it has none.
+  std::string portName(unsigned Port) const;
+
   /// Whether its latencies are not those of the function's own model.
   bool isCorrected() const { return X86.has_value(); }
 
@@ -65,7 +70,7 @@ private:
 
   CoreModel(const llvm::MachineFunction &MF, std::optional<X86Core> X86);
 
-  uint64_t newPorts(unsigned Count);
+  uint64_t newPorts(const char *Name, unsigned Count);
   uint64_t portsOf(unsigned Resource);
   uint64_t portsNamed(llvm::StringRef Name);
   PortUses modelledUses(const llvm::MachineInstr &MI);
@@ -77,7 +82,10 @@ private:
 
   std::optional<X86Core> X86;
   bool IsStrict = false;
-  unsigned PortCount = 0;
+  /// Each port's resource, and its number there unless it is the only one.
+  std::vector<std::pair<const char *, std::optional<unsigned>>> PortNames;
+  /// Each port's bit in the region that was described last.
+  std::array<PortSet, 64> Bits{};
   /// By LLVM's resource, once it has been asked for.
   std::vector<std::optional<uint64_t>> ResourcePorts;
   uint64_t LoadPorts = 0;

@@ -50,6 +50,12 @@ bool isRematerializable(llvm::Register Reg,
 uint64_t fingerprintOf(llvm::ArrayRef<llvm::MachineInstr *> Code);
 uint64_t fingerprintOf(llvm::MachineFunction &MF);
 
+inline uint32_t countBranches(const llvm::MachineFunction &MF) {
+  return llvm::count_if(MF, [](const llvm::MachineBasicBlock &Block) {
+    return Block.succ_size() > 1;
+  });
+}
+
 } // namespace optsched
 
 #endif // OPTSCHED_PLUGIN_MACHINE_OPERANDS_H

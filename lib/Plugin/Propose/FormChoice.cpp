@@ -61,7 +61,9 @@ void FormChooser::record(ArrayRef<std::string_view> Wanted,
   for (FormReport &Other : drop_begin(Choice.Tried))
     if (!Stock.Refusal.empty())
       Other.Refusal = Stock.Refusal;
-    else if (Other.Branches > Stock.Branches && !isLoopForm(Other.Name))
+    else if ((Other.Branches > Stock.Branches && !isLoopForm(Other.Name)) ||
+             !std::ranges::includes(Stock.BranchingSelections,
+                                    Other.BranchingSelections))
       Other.Refusal = "LLVM makes a branch of a selection in it";
 }
 

@@ -10,6 +10,7 @@
 #include "Check/LoopCheck.h"
 #include "Forms/Forms.h"
 #include "Host/FormRun.h"
+#include "Host/Origins.h"
 #include "Loops/LoopForm.h"
 #include "Machine/IrLoops.h"
 #include "Machine/Operands.h"
@@ -70,6 +71,7 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
                             Level.has_value(),
                             {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
+    markOrigins(F);
     if (Name.empty())
       return markLoops(F);
     prove([&] {
@@ -143,11 +145,6 @@ bool completeIfFormCopy(MachineFunction &MF) {
   return true;
 }
 
-static uint32_t countBranches(const MachineFunction &MF) {
-  return count_if(
-      MF, [](const MachineBasicBlock &Block) { return Block.succ_size() > 1; });
-}
-
 void finishIfFormCopy(const MachineSchedContext &Context,
                       const StockNotes &Notes) {
   if (!Errand)
@@ -162,6 +159,7 @@ void finishIfFormCopy(const MachineSchedContext &Context,
   Report.Planned = Errand->Planned;
   Report.Where = siteOf(MF);
   Report.Branches = countBranches(MF);
+  Report.BranchingSelections = branchingSelections(MF);
   for (const MachineBasicBlock &Block : MF)
     if (const std::optional<LoopMark> Mark = markOf(Block)) {
       Report.Loops.push_back(Mark->Number);

@@ -26,6 +26,9 @@ struct FormReport {
   uint64_t Selected = 0;
   Site Where;
   uint32_t Branches = 0;
+  /// The places in the function's IR of what LLVM has made a branch of,
+  /// although it was none. They are the same in each form.
+  std::vector<uint32_t> BranchingSelections;
   /// In LLVM's order and in ours, if it was searched.
   std::optional<CodeMetrics> Before;
   std::optional<CodeMetrics> After;
@@ -39,8 +42,8 @@ struct FormReport {
   std::vector<uint32_t> LoopBlocks;
 
   void fields(auto &Visit) {
-    Visit(Name, Refusal, Selected, Where, Branches, Before, After, Trade,
-          Results, Planned, Loops, LoopBlocks);
+    Visit(Name, Refusal, Selected, Where, Branches, BranchingSelections, Before,
+          After, Trade, Results, Planned, Loops, LoopBlocks);
   }
 };
 

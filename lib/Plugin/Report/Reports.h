@@ -13,6 +13,9 @@
 
 namespace optsched {
 
+/// A note on a function, whose JSON goes into its stats.
+constexpr llvm::StringLiteral ExplanationKind = "optsched.explanation";
+
 struct FunctionReport {
   llvm::MachineFunction &MF;
   const FunctionModel &Model;

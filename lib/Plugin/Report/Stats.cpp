@@ -6,11 +6,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Host/FunctionNote.h"
 #include "Host/Host.h"
+#include "Report/JsonText.h"
 #include "Report/Reports.h"
 #include "optsched/Cost/Forecast.h"
 #include "optsched/Support/Version.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Target/TargetMachine.h"
@@ -21,20 +24,9 @@ using namespace llvm;
 
 namespace optsched {
 
-constexpr size_t MaxCurvePoints = 120;
-
-static std::string text(StringRef Bytes) {
-  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
-}
-
-/// Each point is the peak of an equal stretch of the order.
 static json::Array pressureCurve(ArrayRef<PerBank> Profile, size_t BankId) {
-  std::vector<uint32_t> Points(std::min(Profile.size(), MaxCurvePoints));
-  for (const auto [I, Live] : enumerate(Profile)) {
-    uint32_t &Point = Points[I * Points.size() / Profile.size()];
-    Point = std::max(Point, Live[BankId]);
-  }
-  return json::Array(Points);
+  return peaksOf(map_to_vector(
+      Profile, [&](const PerBank &Live) { return Live[BankId]; }));
 }
 
 /// flang gives every module the same name.
@@ -195,16 +187,40 @@ static double takeCompilerSeconds() {
   return std::max(Now - Taken.exchange(Now), 0.0);
 }
 
+/// What the report needs to tell a function's share of a program's time.
+static void writeCalls(json::OStream &Out, const FunctionReport &Function) {
+  std::map<StringRef, double> Callees;
+  double Executed = 0;
+  for (const MachineBasicBlock &Block : Function.MF) {
+    if (Function.Model.Blocks.empty())
+      return;
+    const double Frequency = Function.Model.Blocks[Block.getNumber()].Frequency;
+    for (const MachineInstr &MI : Block) {
+      Executed += MI.isMetaInstruction() ? 0 : Frequency;
+      for (const MachineOperand &Operand : MI.operands())
+        if (MI.isCall() && Operand.isGlobal())
+          Callees[Operand.getGlobal()->getName()] += Frequency;
+    }
+  }
+  Out.attribute("executed", Executed);
+  Out.attributeObject("callees", [&] {
+    for (const auto &[Name, Frequency] : Callees)
+      Out.attribute(jsonText(Name), Frequency);
+  });
+  if (const auto Count = Function.MF.getFunction().getEntryCount())
+    Out.attribute("entry_count", Count->getCount());
+}
+
 static void writeFunction(json::OStream &Out, const FunctionReport &Function,
                           const ReportOptions &Wanted) {
   const Verdict &Chosen = Function.Decided.Chosen;
   Out.attribute("target", Function.MF.getTarget().getTargetTriple().str());
-  Out.attribute("cpu", text(Function.MF.getSubtarget().getCPU()));
+  Out.attribute("cpu", jsonText(Function.MF.getSubtarget().getCPU()));
   std::error_code Ignored;
   Out.attribute("directory",
-                text(std::filesystem::current_path(Ignored).string()));
+                jsonText(std::filesystem::current_path(Ignored).string()));
   if (!Wanted.Benchmark.empty())
-    Out.attribute("benchmark", text(Wanted.Benchmark));
+    Out.attribute("benchmark", jsonText(Wanted.Benchmark));
   Out.attributeObject("limits", [&] {
     for (const Bank &Registers : Function.Model.Banks)
       Out.attribute(Registers.Name, Registers.Limit);
@@ -218,16 +234,17 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
     Out.attribute("time",
                   json::Array{Time / Measured::Unit, Low / Measured::Unit,
                               High / Measured::Unit});
-    Out.attribute("processor", text(Processor));
+    Out.attribute("processor", jsonText(Processor));
     Out.attribute("entry", Entry->identity());
   }
   if (!Function.Decided.Tuned.Unused.empty())
     Out.attributeObject("unused_entries", [&] {
       for (const auto &[Entry, Why] : Function.Decided.Tuned.Unused)
-        Out.attribute(Entry->identity(), text(Why));
+        Out.attribute(Entry->identity(), jsonText(Why));
     });
   if (!Function.Decided.Tuned.Staleness.empty())
-    Out.attribute("stale", text(Function.Decided.Tuned.Staleness));
+    Out.attribute("stale", jsonText(Function.Decided.Tuned.Staleness));
+  Out.attribute("reordered", Chosen.Winner.Reorders.size());
   for (const auto [Kind, Name] : enumerate(RewriteNames))
     Out.attribute(Name, Chosen.Winner.count(static_cast<Purpose>(Kind)));
   if (!Function.Form.Tried.empty()) {
@@ -277,6 +294,13 @@ static void writeFunction(json::OStream &Out, const FunctionReport &Function,
       if (!Why.Setting.empty())
         Out.attribute("setting", Why.Setting);
     });
+  writeCalls(Out, Function);
+  if (const auto Explained =
+          readNote<std::string>(Function.MF.getFunction(), ExplanationKind)) {
+    Out.attributeBegin("explanation");
+    Out.rawValue(*Explained);
+    Out.attributeEnd();
+  }
   Out.attribute("scouted",
                 Function.Results.hasUnpacked() && Function.Form.Tried.empty());
   Out.attribute("seconds", Function.Seconds);
@@ -297,9 +321,9 @@ void recordStats(const FunctionReport &Function, Session &Shared) {
     Out.object([&] {
       Out.attribute("version", StatsVersion);
       Out.attribute("type", Type);
-      Out.attribute("module",
-                    text(sourceFileOf(*Function.MF.getFunction().getParent())));
-      Out.attribute("function", text(Function.MF.getName()));
+      Out.attribute("module", jsonText(sourceFileOf(
+                                  *Function.MF.getFunction().getParent())));
+      Out.attribute("function", jsonText(Function.MF.getName()));
       Out.attribute("outcome", StringRef(describe(Ending).Name));
       WriteFields(Out);
     });

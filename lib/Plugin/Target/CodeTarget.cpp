@@ -150,6 +150,10 @@ void CodeTarget::addMetrics(CodeMetrics &Metrics) const {
     Metrics.Frame = measureFrame(MF);
   if (sharesClobbers() && affectsCallers())
     Metrics.Clobbers = findClobbers(MF);
+  if (const Triple &Target = MF.getTarget().getTargetTriple();
+      Target.isARM() || Target.isThumb())
+    Metrics.Predicated =
+        BranchesBefore - std::min(countBranches(MF), BranchesBefore);
 }
 
 CoreKind CodeTarget::core() const {

@@ -7,6 +7,7 @@
 #ifndef OPTSCHED_PLUGIN_TARGET_CODETARGET_H
 #define OPTSCHED_PLUGIN_TARGET_CODETARGET_H
 
+#include "Machine/Operands.h"
 #include "Target/CalleeRecord.h"
 #include "Target/RegisterBanks.h"
 #include "optsched/Model/Outcome.h"
@@ -27,7 +28,8 @@ public:
 
   CodeTarget(const llvm::MachineSchedContext &Context,
              llvm::ArrayRef<BankClass> Classes)
-      : Banks(Context, Classes), MF(*Context.MF) {}
+      : Banks(Context, Classes), MF(*Context.MF),
+        BranchesBefore(countBranches(MF)) {}
 
   virtual CoreKind core() const;
   /// Whether this instruction asks for a schedule that only LLVM can give.
@@ -59,6 +61,7 @@ protected:
   bool sharesClobbers() const;
 
   const llvm::MachineFunction &MF;
+  const uint32_t BranchesBefore;
 };
 
 std::shared_ptr<CodeTarget>

@@ -30,20 +30,22 @@ static bool usesEmergencySlot(const MachineInstr &MI) {
          });
 }
 
+bool isSpillCode(const MachineInstr &MI) {
+  if (MI.isBundle())
+    return false;
+  const TargetInstrInfo *TII = MI.getMF()->getSubtarget().getInstrInfo();
+  // Any other use of the stack, such as an argument's, has a size of zero.
+  const auto IsSome = [&](const auto &Size) {
+    return Size && (!asSize(*Size).isZero() || usesEmergencySlot(MI));
+  };
+  return (MI.mayLoad() &&
+          (MI.getRestoreSize(TII) || IsSome(MI.getFoldedRestoreSize(TII)))) ||
+         (MI.mayStore() &&
+          (MI.getSpillSize(TII) || IsSome(MI.getFoldedSpillSize(TII))));
+}
+
 static uint32_t spillsIn(const MachineBasicBlock &Block) {
-  const TargetInstrInfo *TII = Block.getParent()->getSubtarget().getInstrInfo();
-  return count_if(Block.instrs(), [&](const MachineInstr &MI) {
-    if (MI.isBundle())
-      return false;
-    // Any other use of the stack, such as an argument's, has a size of zero.
-    const auto IsSome = [&](const auto &Size) {
-      return Size && (!asSize(*Size).isZero() || usesEmergencySlot(MI));
-    };
-    return (MI.mayLoad() &&
-            (MI.getRestoreSize(TII) || IsSome(MI.getFoldedRestoreSize(TII)))) ||
-           (MI.mayStore() &&
-            (MI.getSpillSize(TII) || IsSome(MI.getFoldedSpillSize(TII))));
-  });
+  return count_if(Block.instrs(), isSpillCode);
 }
 
 uint32_t countSpills(const MachineFunction &MF) {

@@ -16,14 +16,27 @@
 
 namespace optsched {
 
+/// A block of allocated code, with the dependences that a core waits for.
+struct AllocatedBlock {
+  Region R;
+  /// For each node.
+  std::vector<const llvm::MachineInstr *> Code;
+};
+
+/// Follows registers and the frame, and if asked, pointers that the block does
+/// not compute. The search's prices were fitted without those.
+AllocatedBlock graphOf(const llvm::MachineBasicBlock &Block, CoreModel &Core,
+                       bool FollowsPointers);
+
 /// Runs a block of allocated code through the model that the search uses. A
 /// block that loops on itself is timed in its steady state. Caches and branches
 /// are not modelled.
 CycleTerms estimateCycles(const llvm::MachineBasicBlock &Block,
                           CoreModel &Core);
 
-/// Instructions that the assembly marks as a spill or a reload, and on AMDGPU
-/// those that free a register for one.
+/// Whether the assembly marks it as a spill or a reload, or on AMDGPU it frees
+/// a register for one.
+bool isSpillCode(const llvm::MachineInstr &MI);
 uint32_t countSpills(const llvm::MachineFunction &MF);
 
 /// Measures what all targets share, apart from the allocator's own report.

@@ -13,6 +13,7 @@
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/IR/Instruction.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -24,18 +25,18 @@ constexpr unsigned OverflowFlag = 1 << 30;
 
 namespace {
 
-/// Turns a block into a region, with the dependences that a core waits for:
-/// those through registers and through the frame.
-class BlockGraph {
+class BlockGraph : public AllocatedBlock {
 public:
-  BlockGraph(const MachineBasicBlock &Block, CoreModel &Core);
-
-  Region R;
-  std::vector<const MachineInstr *> Code;
+  BlockGraph(const MachineBasicBlock &Block, CoreModel &Core,
+             bool FollowsPointers);
 
 private:
+  /// A slot of the frame, or a pointer with an offset. Null if it is neither.
+  using Address = std::pair<const void *, int64_t>;
+  Address addressOf(const MachineMemOperand &Access) const;
+
   void addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const;
-  void addFrameEdges(NodeId N, std::vector<Edge> &Edges);
+  void addMemoryEdges(NodeId N, std::vector<Edge> &Edges);
   void noteWrites(NodeId N);
 
   const MachineRegisterInfo &MRI;
@@ -43,7 +44,8 @@ private:
   const CoreModel &Core;
   /// By register unit: a node, and its operand.
   DenseMap<unsigned, std::pair<NodeId, unsigned>> LastWrite;
-  DenseMap<const PseudoSourceValue *, NodeId> LastStore;
+  DenseMap<Address, NodeId> LastStore;
+  const bool FollowsPointers;
 };
 
 } // namespace
@@ -84,9 +86,22 @@ void BlockGraph::addRegisterEdges(NodeId N, std::vector<Edge> &Edges) const {
   }
 }
 
-void BlockGraph::addFrameEdges(NodeId N, std::vector<Edge> &Edges) {
+BlockGraph::Address
+BlockGraph::addressOf(const MachineMemOperand &Access) const {
+  if (isa_and_nonnull<FixedStackPseudoSourceValue>(Access.getPseudoValue()))
+    return {Access.getPseudoValue(), 0};
+  // One that the block computes is another in each turn.
+  const auto *Computed = dyn_cast_or_null<Instruction>(Access.getValue());
+  if (!FollowsPointers ||
+      (Computed &&
+       Computed->getParent() == Code[0]->getParent()->getBasicBlock()))
+    return {};
+  return {Access.getValue(), Access.getOffset()};
+}
+
+void BlockGraph::addMemoryEdges(NodeId N, std::vector<Edge> &Edges) {
   for (const MachineMemOperand *Access : Code[N]->memoperands()) {
-    const auto It = LastStore.find(Access->getPseudoValue());
+    const auto It = LastStore.find(addressOf(*Access));
     if (!Access->isLoad() || It == LastStore.end())
       continue;
     const bool IsVector =
@@ -121,14 +136,15 @@ void BlockGraph::noteWrites(NodeId N) {
       LastWrite[unitNumber(Unit)] = {N, Def.getOperandNo()};
   }
   for (const MachineMemOperand *Access : MI.memoperands())
-    if (Access->isStore() &&
-        isa_and_nonnull<FixedStackPseudoSourceValue>(Access->getPseudoValue()))
-      LastStore[Access->getPseudoValue()] = N;
+    if (const Address Where = addressOf(*Access);
+        Access->isStore() && Where.first)
+      LastStore[Where] = N;
 }
 
-BlockGraph::BlockGraph(const MachineBasicBlock &Block, CoreModel &Core)
+BlockGraph::BlockGraph(const MachineBasicBlock &Block, CoreModel &Core,
+                       bool FollowsPointers)
     : MRI(Block.getParent()->getRegInfo()), TRI(*MRI.getTargetRegisterInfo()),
-      Core(Core) {
+      Core(Core), FollowsPointers(FollowsPointers) {
   for (const MachineInstr &MI : Block.instrs())
     if (!MI.isMetaInstruction() && !MI.isBundle())
       Code.push_back(&MI);
@@ -139,7 +155,7 @@ BlockGraph::BlockGraph(const MachineBasicBlock &Block, CoreModel &Core)
   std::vector<Edge> Edges;
   for (NodeId N = 0; N < R.size(); ++N) {
     addRegisterEdges(N, Edges);
-    addFrameEdges(N, Edges);
+    addMemoryEdges(N, Edges);
     for (const Edge &E : Edges)
       if (E.Other >= N)
         R.Carried.push_back({E.Other, N, E.Latency});
@@ -150,6 +166,12 @@ BlockGraph::BlockGraph(const MachineBasicBlock &Block, CoreModel &Core)
     R.Uses.close();
     noteWrites(N);
   }
+}
+
+AllocatedBlock graphOf(const MachineBasicBlock &Block, CoreModel &Core,
+                       bool FollowsPointers) {
+  BlockGraph Built(Block, Core, FollowsPointers);
+  return {std::move(Built.R), std::move(Built.Code)};
 }
 
 /// How often a spill or a reload splits a cache line, over the places that the
@@ -172,7 +194,7 @@ static double splitsOf(const MachineInstr &MI) {
 }
 
 CycleTerms estimateCycles(const MachineBasicBlock &Block, CoreModel &Core) {
-  const BlockGraph Graph(Block, Core);
+  const AllocatedBlock Graph = graphOf(Block, Core, /*FollowsPointers=*/false);
   CycleTerms Terms = estimateCycles(Graph.R, Graph.R.incumbent(), {});
   if (Core.isCorrected())
     for (const MachineInstr *MI : Graph.Code)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Versions/Offer.h"
+#include "Host/LoneFunction.h"
 #include "optsched/Tune/Versions.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -30,22 +31,9 @@ std::optional<std::vector<GlobalValue *>>
 referencesOf(Function &F, const TargetMachine &TM) {
   if (!canDispatch(F, TM))
     return std::nullopt;
-  SetVector<Constant *> Constants;
-  const auto AddOperands = [&](User &Own) {
-    for (Value *Operand : Own.operand_values())
-      if (auto *Used = dyn_cast_or_null<Constant>(Operand))
-        Constants.insert(Used);
-  };
-  AddOperands(F);
-  for (Instruction &I : instructions(F))
-    AddOperands(I);
   std::vector<GlobalValue *> References;
-  for (size_t I = 0; I < Constants.size(); ++I) {
-    auto *Global = dyn_cast<GlobalValue>(Constants[I]);
-    if (!Global) {
-      AddOperands(*Constants[I]);
-      continue;
-    }
+  for (GlobalValue *Global :
+       globalsUsedBy({&F}, [](const GlobalValue &) { return false; })) {
     // The linker may drop a local symbol with its group.
     if (Global->isThreadLocal() ||
         (Global->hasLocalLinkage() && Global->hasComdat()))

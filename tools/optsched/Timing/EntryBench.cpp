@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Timing/CompilerJobs.h"
+#include "CompilerJobs.h"
 #include "Timing/Race.h"
 #include "Timing/SliceRuns.h"
 #include "optsched/Support/Archive.h"

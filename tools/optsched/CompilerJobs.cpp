@@ -4,9 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Timing/CompilerJobs.h"
+#include "CompilerJobs.h"
 #include "Commands.h"
-#include "optsched/Support/Command.h"
 #include "optsched/Support/Installation.h"
 #include "optsched/Support/Text.h"
 
@@ -14,9 +13,9 @@
 
 namespace optsched {
 
-std::string CompilerJob::output() const {
-  const auto Flag = std::ranges::find(Words, "-o");
-  return Words.end() - Flag > 1 ? Flag[1] : "";
+std::string CompilerJob::valueOf(std::string_view Flag) const {
+  const auto Found = std::ranges::find(Words, Flag);
+  return Words.end() - Found > 1 ? Found[1] : "";
 }
 
 bool CompilerJob::generatesCode() const {
@@ -45,6 +44,50 @@ CompilerJob CompilerJob::backEnd(const std::string &Bitcode) const {
   return Half;
 }
 
+std::vector<CompilerJob> parseJobs(const std::string &Listing) {
+  std::vector<CompilerJob> Jobs;
+  for (const std::string &Text : split(Listing, '\n')) {
+    if (!Text.starts_with(" \""))
+      continue;
+    CompilerJob &Job = Jobs.emplace_back();
+    std::istringstream Words(Text);
+    for (std::string Word; Words >> std::quoted(Word);)
+      Job.Words.push_back(Word);
+  }
+  return Jobs;
+}
+
+Result<std::vector<CompilerJob>>
+jobsWithPlugin(const std::string &Name, const Result<CommandRun> &Listing,
+               std::string_view Action) {
+  if (!Listing)
+    return Listing.failure();
+  const unsigned Version = llvmVersionIn(Listing->Output);
+  // The shell's statuses say that it could not be run at all.
+  if (!Version && Listing->Ending.ExitStatus.value_or(126) < 126)
+    return fail(Name, " is neither clang nor flang");
+  for (const std::string &Text : split(Listing->Output, '\n'))
+    if (!Text.starts_with(' ') && Text.find(": error: ") != std::string::npos)
+      return fail(Text);
+  if (Listing->Ending.ExitStatus != 0)
+    return describeFailure(Name, *Listing);
+  const Result<std::string> Plugin = findPlugin(Version);
+  if (!Plugin)
+    return Plugin.failure();
+
+  std::vector<CompilerJob> Jobs = parseJobs(Listing->Output);
+  bool Compiles = false;
+  for (CompilerJob &Job : Jobs)
+    if (std::ranges::count(Job.Words, Action)) {
+      Job.Words.insert(Job.Words.begin() + 2,
+                       {"-load", *Plugin, "-fpass-plugin=" + *Plugin});
+      Compiles = true;
+    }
+  if (!Compiles)
+    return fail("the command compiles no source");
+  return Jobs;
+}
+
 static Status checkFlags(const std::vector<std::string> &Command) {
   for (const std::string &Word : Command) {
     if (Word == "-o" || Word == "-c" || Word == "-S" || Word == "-E" ||
@@ -71,42 +114,18 @@ listJobs(const std::vector<std::string> &Command,
   Line.insert(Line.end(),
               {"-shared", "-Wl,-Bsymbolic,--version-script=" + VersionScript,
                "-o", "workload.so", "-###"});
-  const Result<CommandRun> Listing = runCommand(Line);
-  if (!Listing)
-    return Listing.failure();
-  const std::vector<std::string> Lines = split(Listing->Output, '\n');
-  for (const std::string &Text : Lines)
-    if (!Text.starts_with(' ') && Text.find(": error: ") != std::string::npos)
-      return fail(Text);
-  if (Listing->Ending.ExitStatus != 0)
-    return describeFailure(Command[0], *Listing);
-  const unsigned Version = llvmVersionIn(Listing->Output);
-  if (!Version)
-    return fail(Command[0], " is neither clang nor flang");
-  const Result<std::string> Plugin = findPlugin(Version);
-  if (!Plugin)
-    return Plugin.failure();
-
-  std::vector<CompilerJob> Jobs;
-  for (const std::string &Text : Lines) {
-    if (!Text.starts_with(" \""))
-      continue;
-    CompilerJob &Job = Jobs.emplace_back();
-    std::istringstream Words(Text);
-    for (std::string Word; Words >> std::quoted(Word);)
-      Job.Words.push_back(Word);
-    if (Job.generatesCode())
-      Job.Words.insert(Job.Words.begin() + 2, {"-load", *Plugin});
-  }
-  if (std::ranges::none_of(Jobs, &CompilerJob::generatesCode))
-    return fail("the command compiles no source");
+  Result<std::vector<CompilerJob>> Listed =
+      jobsWithPlugin(Command[0], runCommand(Line), "-emit-obj");
+  if (!Listed)
+    return Listed;
+  std::vector<CompilerJob> &Jobs = *Listed;
   for (size_t I = 0; I < Jobs.size(); ++I)
     if (const std::string Old = Jobs[I].output(); !Old.empty()) {
       const std::string New = NewPath() + ".o";
       for (CompilerJob &Job : Jobs)
         Job = Job.with(Old, New);
     }
-  return Jobs;
+  return Listed;
 }
 
 } // namespace optsched

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_TOOL_TIMING_COMPILERJOBS_H
-#define OPTSCHED_TOOL_TIMING_COMPILERJOBS_H
+#ifndef OPTSCHED_TOOL_COMPILERJOBS_H
+#define OPTSCHED_TOOL_COMPILERJOBS_H
 
-#include "optsched/Support/Result.h"
+#include "optsched/Support/Command.h"
 
 #include <functional>
 #include <vector>
@@ -18,7 +18,9 @@ namespace optsched {
 struct CompilerJob {
   std::vector<std::string> Words;
 
-  std::string output() const;
+  /// The word after the first \p Flag. Empty if there is none.
+  std::string valueOf(std::string_view Flag) const;
+  std::string output() const { return valueOf("-o"); }
   /// Whether LLVM makes an object of source code in it.
   bool generatesCode() const;
 
@@ -29,6 +31,15 @@ struct CompilerJob {
   CompilerJob backEnd(const std::string &Bitcode) const;
 };
 
+/// The jobs in what a driver prints for -###.
+std::vector<CompilerJob> parseJobs(const std::string &Listing);
+
+/// The same if the driver \p Name has run well, with the plugin loaded in each
+/// job that has \p Action.
+Result<std::vector<CompilerJob>>
+jobsWithPlugin(const std::string &Name, const Result<CommandRun> &Listing,
+               std::string_view Action);
+
 /// The jobs that make a shared library of \p Command's sources, with the plugin
 /// loaded. The last one links. Each writes to a path from \p NewPath.
 Result<std::vector<CompilerJob>>
@@ -38,4 +49,4 @@ listJobs(const std::vector<std::string> &Command,
 
 } // namespace optsched
 
-#endif // OPTSCHED_TOOL_TIMING_COMPILERJOBS_H
+#endif // OPTSCHED_TOOL_COMPILERJOBS_H
