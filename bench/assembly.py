@@ -9,6 +9,7 @@ import argparse
 from pathlib import Path
 from statistics import geometric_mean
 
+from .chart import draw
 from .report import header, row
 from .stopwatch import time_libraries
 from .toolchain import ROOT, Toolchain, run, scratch_folder
@@ -29,6 +30,7 @@ ASSEMBLY = "-DASSEMBLY -lgmp -l:libcrypto.a -Wl,--exclude-libs,ALL"
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--efforts", nargs="+", default=["FAST", "DEEP"])
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw stock and the first effort")
 
 
 def build(compiler: list[str], library: Path, *flags: str) -> Path:
@@ -51,3 +53,8 @@ def main(tools: Toolchain, options: argparse.Namespace) -> None:
     for title, times in zip(WORKLOADS.values(), table, strict=True):
         row(title, *(f"{time:.2f}" for time in times))
     row("Geometric mean", *(f"{geometric_mean(times):.2f}" for times in zip(*table, strict=True)))
+    if options.chart:
+        titles = [title.replace("`", "") for title in WORKLOADS.values()]
+        ratios = {title: times[:2] for title, times in zip(titles, table, strict=True)}
+        caption = "Run time of plain C, from that of hand-written assembly."
+        options.chart.write_text(draw(caption, ratios, ["Stock", "OptSched"], step=25))

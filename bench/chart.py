@@ -12,24 +12,24 @@ from .report import percent_change
 from .suite import HALVES
 
 COLOURS = ("#0b6fc2", "#14733c", "#6b4fa1")
-LOSS = "#c62828"
 WIDTH, LEFT, RIGHT, TOP, BAR = 720, 170, 690, 46, 7
 
 
-def draw(ratios: dict[str, list[float]], columns: list[str]) -> str:
+def draw(title: str, ratios: dict[str, list[float]], columns: list[str], step: int = 5) -> str:
     percents = [(ratio - 1) * 100 for own in ratios.values() for ratio in own]
-    least, most = math.floor(min(*percents, 0) / 5) * 5 - 5, math.ceil(max(*percents, 0) / 5) * 5
+    least = (math.floor(min(*percents, 0) / step) - 1) * step
+    most = math.ceil(max(*percents, 0) / step) * step
     pitch = max(BAR * len(columns) + 3, 14)
     bottom = TOP + pitch * len(ratios)
 
     def across(percent: float) -> int:
-        return round(LEFT + (RIGHT - LEFT) * (percent - least) / (most + 5 - least))
+        return round(LEFT + (RIGHT - LEFT) * (percent - least) / (most + step - least))
 
-    shapes = [svg.text(10, 18, "Change in run time from stock. Left is faster; losses are red.")]
+    shapes = [svg.text(10, 18, f"{title} Left is faster.")]
     for number, name in enumerate(columns):
         x = RIGHT - 90 * (len(columns) - number)
         shapes += [svg.box(x, 9, 10, 10, COLOURS[number]), svg.text(x + 14, 18, name)]
-    for percent in range(least + 5, most + 5, 5):
+    for percent in range(least + step, most + step, step):
         x = across(percent)
         shapes.append(svg.line([(x, TOP - 4), (x, bottom)], "#e4e4e4" if percent else "#333"))
         shapes.append(svg.text(x, TOP - 9, f"{percent:+}%" if percent else "0", "middle"))
@@ -37,8 +37,8 @@ def draw(ratios: dict[str, list[float]], columns: list[str]) -> str:
         y = TOP + pitch * place
         shapes.append(svg.text(LEFT - 8, y + pitch - 6, name, "end"))
         ends = [across((ratio - 1) * 100) for ratio in own]
-        for number, (ratio, end) in enumerate(zip(own, ends, strict=True)):
-            start, colour = min(end, across(0)), LOSS if ratio > 1 else COLOURS[number]
+        for number, end in enumerate(ends):
+            start, colour = min(end, across(0)), COLOURS[number]
             shapes.append(svg.box(start, y + BAR * number, abs(end - across(0)), BAR - 1, colour))
         label = ", ".join(map(percent_change, own))
         shapes.append(svg.text(max(*ends, across(0)) + 5, y + pitch - 6, label, colour="#666"))
@@ -69,4 +69,4 @@ def main(_: object, options: argparse.Namespace) -> None:
         rows[f"{len(unchanged)} with stock's code"] = unchanged[0]
     columns = zip(*changed.values(), *unchanged, strict=True)
     rows[f"Geometric mean of all {len(results)}"] = list(map(geometric_mean, columns))
-    options.output.write_text(draw(rows, options.columns))
+    options.output.write_text(draw("Change in run time from stock.", rows, options.columns))

@@ -61,7 +61,7 @@ static double exponential(std::mt19937 &Random) {
 
 static double pareto(std::mt19937 &Random) { return 100 + 1 / uniform(Random); }
 
-/// docs/tuning.md has the table that this prints.
+/// docs/tuning-internals.md has the table that this prints.
 TEST(Statistics, TheErrorRateHoldsForSkewedNoise) {
   constexpr unsigned Trials = 2000;
   for (const auto &[Name, Noise] : {std::pair("spiky", &spiky),

@@ -18,6 +18,8 @@
 #include "optsched/Tune/Request.h"
 
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
 #include <regex>
 
 namespace optsched {
@@ -128,8 +130,23 @@ static void preload(const fs::path &Plugin, const fs::path &LlvmGold) {
                                          LlvmGold.filename().string()));
 }
 
+/// clang puts a long command line into a file, with each word in quotes.
+static Words withResponseFiles(const Words &Arguments) {
+  Words Expanded;
+  for (const std::string &Argument : Arguments) {
+    Expanded.push_back(Argument);
+    if (!Argument.starts_with('@') || !fs::is_regular_file(Argument.substr(1)))
+      continue;
+    std::ifstream File(Argument.substr(1));
+    for (std::string Word; File >> std::quoted(Word);)
+      Expanded.push_back(Word);
+  }
+  return Expanded;
+}
+
 static void addPlugin(const DriverPlan &Plan, bool IsLld, Words &Arguments) {
-  const std::string LlvmGold = CompilerJob{Arguments}.valueOf("-plugin");
+  const Words Given = withResponseFiles(Arguments);
+  const std::string LlvmGold = CompilerJob{Given}.valueOf("-plugin");
   // lld generates code for any bitcode that it is given, -flto or not.
   const unsigned Version = IsLld ? versionOfLld(Plan.Linker)
                            : LlvmGold.ends_with("/LLVMgold.so")
@@ -138,11 +155,10 @@ static void addPlugin(const DriverPlan &Plan, bool IsLld, Words &Arguments) {
   const Result<std::string> Plugin = findPlugin(Version);
   if (!Version || !Plugin)
     return;
-  const bool HasLto = std::ranges::any_of(Arguments, [](const auto &Word) {
-    return Word.starts_with("-plugin-opt=");
-  });
+  const bool HasLto = std::ranges::any_of(
+      Given, [](const auto &Word) { return Word.starts_with("-plugin-opt="); });
   Words Options = firstSetOf(Plan.Options, /*Warns=*/HasLto);
-  std::ranges::copy(carriedOptions(Arguments), std::back_inserter(Options));
+  std::ranges::copy(carriedOptions(Given), std::back_inserter(Options));
   // The plugin reports a faulty setting itself.
   const Result<Config> C = loadConfig(sourcesIn(Options));
   const std::string Carrier = carrierOf(C ? *C : Config(), Options);

@@ -53,8 +53,8 @@ namespace {
 class Selection {
 public:
   /// Whether it is explained, whether it changed, whether it has more to show,
-  /// and the instructions of a call.
-  using Interest = std::tuple<bool, bool, bool, double>;
+  /// the cycles that a call saves, and its instructions.
+  using Interest = std::tuple<bool, bool, bool, double, double>;
 
   explicit Selection(size_t Bytes) : Budget(Bytes) {}
 
@@ -175,11 +175,12 @@ void RunDetails::add(size_t Place, const Json &Record,
                         "seconds", "refused", "time", "processor", "stale"});
   Row["name"] = demangle(Record["function"]);
   const bool IsExplained = Record.contains("explanation");
-  const Selection::Interest Rank{IsExplained, Record["outcome"] == "applied",
-                                 !Searched.empty() ||
-                                     Record.contains("refused") ||
-                                     Record.contains("stale"),
-                                 Record.value("executed", 0.0)};
+  const Selection::Interest Rank{
+      IsExplained, Record["outcome"] == "applied",
+      !Searched.empty() || Record.contains("refused") ||
+          Record.contains("stale"),
+      Record.value("cycles_before", 0.0) - Record.value("cycles_after", 0.0),
+      Record.value("executed", 0.0)};
   Rows.put(Place, Rank, Row);
   Charts.put(Place, Rank, Charted);
   Explanations.put(Place, Rank, IsExplained ? inWords(Record) : Json());

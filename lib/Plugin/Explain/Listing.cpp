@@ -14,6 +14,7 @@
 
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/PseudoSourceValue.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -27,6 +28,7 @@ namespace optsched {
 
 constexpr size_t MostListedBlocks = 12;
 constexpr size_t MostListedLines = 2500;
+constexpr double LeftOverShare = 0.01;
 
 namespace {
 struct ListedBlock {
@@ -112,6 +114,31 @@ static std::string labelOf(const MachineInstr &MI) {
   return Head.getPreInstrSymbol()->getName().str();
 }
 
+/// Whether the block is a loop that LLVM has left for a vectorised or unrolled
+/// one's last iterations, or for arrays that overlap. LLVM guesses that it runs
+/// as often as any.
+static bool isLeftOver(const MachineBasicBlock &Block) {
+  const BasicBlock *Source = Block.getBasicBlock();
+  if (!Source || !Block.isSuccessor(&Block))
+    return false;
+  const StringRef Name = Source->getName();
+  MDNode *Loop = Source->getTerminator()->getMetadata(LLVMContext::MD_loop);
+  return Name.contains(".epil") || Name.contains(".prol") ||
+         (Loop && findOptionMDForLoopID(Loop, "llvm.loop.isvectorized") &&
+          !Name.starts_with("vector.") &&
+          none_of(*Source, [](const Instruction &I) {
+            return any_of(I.operand_values(), [](const Value *Operand) {
+              return Operand->getType()->isVectorTy();
+            });
+          }));
+}
+
+static bool isUncounted(const MachineInstr *MI) {
+  return MI->isCall() ||
+         (MI->isInlineAsm() &&
+          !StringRef(MI->getOperand(0).getSymbolName()).trim().empty());
+}
+
 static ListedBlock listBlock(const MachineBasicBlock &Block,
                              const BlockMetrics &Measured, CoreModel &Core,
                              const CodeTarget *Target) {
@@ -140,7 +167,9 @@ static ListedBlock listBlock(const MachineBasicBlock &Block,
     Listed.Code.emplace_back(labelOf(*MI), std::move(Facts));
   }
   Listed.Facts = json::Object{
-      {"frequency", Measured.Frequency},
+      {"frequency",
+       Measured.Frequency * (isLeftOver(Block) ? LeftOverShare : 1)},
+      {"uncounted", count_if(Graph.Code, isUncounted)},
       {"loop", Measured.IsLoop},
       {"iterations", Iterations},
       {"instructions", Graph.Code.size()},

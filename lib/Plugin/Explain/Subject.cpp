@@ -14,6 +14,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -27,9 +28,16 @@ namespace optsched {
 static std::vector<Function *> functionsCalled(Module &M,
                                                const std::string &Name) {
   std::vector<Function *> Matches;
-  for (Function &F : M)
-    if (!F.isDeclarationForLinker() && FunctionName(F.getName()).matches(Name))
-      Matches.push_back(&F);
+  // Failing the name itself: its instances, its clones, and Fortran's symbols.
+  for (const std::string &Spelling :
+       {Name, Name + "<*>", Name + ".*", Name + "_", "_Q*P" + Name}) {
+    for (Function &F : M)
+      if (!F.isDeclarationForLinker() &&
+          FunctionName(F.getName()).matches(Spelling))
+        Matches.push_back(&F);
+    if (!Matches.empty())
+      break;
+  }
   return Matches;
 }
 
@@ -67,25 +75,64 @@ static bool isUsedOnlyBy(const Value &Used, ArrayRef<GlobalValue *> Kept) {
   });
 }
 
-static Status checkStandsAlone(const Function &F,
+static Status checkStatic(const GlobalValue &Global,
+                          ArrayRef<GlobalValue *> Kept) {
+  const std::string Name = quoteFunction(Global.getName().str());
+  if (const auto *Variable = dyn_cast<GlobalVariable>(&Global);
+      Variable && !Variable->isConstant())
+    return fail("it uses the static variable ", Name,
+                ", which no other file can reach; pass that as an argument, "
+                "or give it external linkage");
+  if (!Global.hasAtLeastLocalUnnamedAddr() && !isUsedOnlyBy(Global, Kept))
+    return fail("it shares the static ", Name,
+                " with code that may compare its address, and a copy would "
+                "have another; give that external linkage");
+  return {};
+}
+
+/// The linker keeps one of all files' copies of an inline definition. Functions
+/// become private to the export, since they may use other extensions. Variables
+/// cannot, so the export's copy must be as good as any.
+static Status checkInline(GlobalValue &Global,
+                          ArrayRef<GlobalValue *> AtStart) {
+  const std::string Name = quoteFunction(Global.getName().str());
+  if (const auto *Callee = dyn_cast<Function>(&Global))
+    return Callee->hasGlobalUnnamedAddr() || !Callee->hasAddressTaken()
+               ? Status()
+               : fail("it takes the address of the inline function ", Name,
+                      ", and a copy would have another; define that out of "
+                      "line");
+  const auto *Variable = dyn_cast<GlobalVariable>(&Global);
+  if (Variable && !Variable->isConstant() && is_contained(AtStart, Variable))
+    return fail("it uses ", Name,
+                ", which a constructor sets when the program "
+                "starts; define that variable out of line");
+  if (any_of(globalsUsedBy({&Global}, mustComeAlong),
+             [](const GlobalValue *Own) {
+               return isa<Function>(Own) && mustComeAlong(*Own);
+             }))
+    return fail("it uses ", Name,
+                ", which the whole program shares and which "
+                "would point at the export's code; define that, or a virtual "
+                "function of its class, out of line");
+  return {};
+}
+
+static Status checkStandsAlone(Function &F, ArrayRef<GlobalValue *> Roots,
                                ArrayRef<GlobalValue *> Kept) {
   if (F.hasLocalLinkage())
     return fail("it is static, so LLVM may have fitted it to its callers; give "
                 "it external linkage");
-  for (const GlobalValue *Global : Kept) {
-    if (!Global->hasLocalLinkage())
-      continue;
-    const std::string Name = quoteFunction(Global->getName().str());
-    if (const auto *Variable = dyn_cast<GlobalVariable>(Global);
-        Variable && !Variable->isConstant())
-      return fail("it uses the static variable ", Name,
-                  ", which no other file can reach; pass that as an argument, "
-                  "or give it external linkage");
-    if (!Global->hasAtLeastLocalUnnamedAddr() && !isUsedOnlyBy(*Global, Kept))
-      return fail("it shares the static ", Name,
-                  " with code that may compare its address, and a copy would "
-                  "have another; give that external linkage");
-  }
+  std::vector<GlobalValue *> AtStart;
+  if (GlobalValue *List = F.getParent()->getNamedGlobal("llvm.global_ctors"))
+    AtStart = globalsUsedBy({List}, [](const GlobalValue &) { return true; });
+  for (GlobalValue *Global : Kept)
+    if (Status Alone = is_contained(Roots, Global) ? Status()
+                       : Global->hasLocalLinkage()
+                           ? checkStatic(*Global, Kept)
+                           : checkInline(*Global, AtStart);
+        !Alone)
+      return Alone;
   return {};
 }
 
@@ -142,12 +189,20 @@ static void makeStandAlone(Function &F, json::Object &Facts) {
   std::erase_if(Kept, [&](const GlobalValue *Global) {
     return !is_contained(Roots, Global) && !mustComeAlong(*Global);
   });
-  if (const Status Alone = checkStandsAlone(F, Kept); !Alone) {
+  if (const Status Alone = checkStandsAlone(F, Roots, Kept); !Alone) {
     Facts["refusal"] = jsonText(Alone.message());
     keepOnly(M, {});
     return;
   }
   keepOnly(M, Kept);
+  StripDebugInfo(M);
+  for (GlobalValue *Global : drop_begin(Kept, Roots.size()))
+    if (isa<Function>(Global) || Global->hasLocalLinkage()) {
+      if (!Global->hasLocalLinkage())
+        Global->setLinkage(GlobalValue::InternalLinkage);
+      if (auto *Object = dyn_cast<GlobalObject>(Global))
+        Object->setComdat(nullptr);
+    }
   std::set<std::string> Needs;
   std::set<std::string> Features;
   for (GlobalValue *Global : globalsUsedBy(Roots, mustComeAlong)) {

@@ -23,7 +23,13 @@ void markOrigins(Function &F) {
   if (!Scope) {
     DIBuilder Builder(*F.getParent());
     DIFile *File = Builder.createFile("origins", "");
-    Scope = Builder.createFunction(File, "", "", File, 0, nullptr, 0);
+    Builder.createCompileUnit(dwarf::DW_LANG_C, File, "", /*isOptimized=*/true,
+                              "", 0, "", DICompileUnit::NoDebug);
+    Scope = Builder.createFunction(
+        File, "origins", "", File, 0,
+        Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), 0,
+        DINode::FlagZero, DISubprogram::SPFlagDefinition);
+    Builder.finalize();
   }
   unsigned Place = 0;
   for (Instruction &I : instructions(F))

@@ -63,7 +63,8 @@ private:
 
 std::vector<std::string> adviceFromExperiments(const SubjectCompile &Compile) {
   const Json &Explained = Compile.First.Record["explanation"];
-  if (Explained["blocks"].empty() || !Compile.isClang())
+  if (Explained["blocks"].empty() || !Compile.isClang() ||
+      Explained["blocks"][0]["ours"]["uncounted"] != 0)
     return {};
   const Yardstick Measure(Explained);
   const double Before = Measure.cyclesOf(Explained);

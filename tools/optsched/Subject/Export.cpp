@@ -32,18 +32,33 @@ static std::string digestOfBody(std::string_view Body) {
 static std::string targetDirective(const SubjectCompile &Compile) {
   if (!Compile.Job.valueOf("-triple").starts_with("aarch64"))
     return "";
-  static const std::regex Flag(R"( -m(arch|cpu)=([\w.+-]+))");
-  std::map<std::string, std::string> Last;
-  for (std::sregex_iterator It(Compile.Command.begin(), Compile.Command.end(),
-                               Flag);
-       It != std::sregex_iterator(); ++It)
-    Last[(*It)[1]] = (*It)[2];
-  if (Last.contains("arch") && Last["arch"] != "native")
-    return concat("\t.arch\t", Last["arch"], "\n");
-  const std::string Cpu = Last.contains("cpu") && Last["cpu"] != "native"
-                              ? Last["cpu"]
-                              : Compile.Job.valueOf("-target-cpu");
-  return Cpu.empty() || Cpu == "generic" ? "" : concat("\t.cpu\t", Cpu, "\n");
+  // The others of LLVM's features are implied, or have no instructions.
+  static const std::regex Known(
+      "aes|bf16|crc|dotprod|f(32|64)mm|fp16(fml)?|i8mm|lse|mops|rcpc|rdm|sha["
+      "23]|"
+      "sm4|sme2?|sve|sve2(-aes|-bitperm|-sha3|-sm4)?");
+  static const std::regex Version(R"(v([89](\.[1-9])?)a)");
+  std::string Latest = "8";
+  std::string Extensions;
+  for (std::string Feature : Compile.First.Facts["features"]) {
+    Feature = Feature == "fullfp16" ? "fp16" : Feature;
+    if (std::smatch Match; std::regex_match(Feature, Match, Version))
+      Latest = std::max(Latest, Match[1].str());
+    else if (std::regex_match(Feature, Known))
+      Extensions += "+" + Feature;
+  }
+  return concat("\t.arch\tarmv", Latest, "-a", Extensions, "\n");
+}
+
+/// For RISC-V, LLVM also names the parts of A and of C. GNU's assembler 2.40
+/// refuses those names.
+static std::string withoutImpliedExtensions(std::string Line) {
+  static const std::regex Parts[] = {std::regex("(_a2p.*)_z(aamo|alrsc)1p0"),
+                                     std::regex("(_c2p.*)_zc[adf]1p0")};
+  for (const std::regex &Part : Parts)
+    while (Line.starts_with("\t.attribute") && std::regex_search(Line, Part))
+      Line = std::regex_replace(Line, Part, "$1");
+  return Line;
 }
 
 static std::string bodyOf(const SubjectCompile &Compile) {
@@ -51,9 +66,10 @@ static std::string bodyOf(const SubjectCompile &Compile) {
   std::string Body =
       "\n#undef i386\n#undef linux\n#undef unix\n" + targetDirective(Compile);
   for (const std::string &Line : split(Compile.First.Assembly, '\n'))
-    if (!Line.empty() && !Line.starts_with("\t.file\t") &&
-        !Line.starts_with("\t.ident\t"))
-      Body += Line + "\n";
+    // It would also take a comment in inline assembly for its own directive.
+    if (!Line.empty() && !trim(Line).starts_with('#') &&
+        !Line.starts_with("\t.file\t") && !Line.starts_with("\t.ident\t"))
+      Body += withoutImpliedExtensions(Line) + "\n";
   return Body;
 }
 
@@ -119,6 +135,21 @@ static std::string exportOf(const SubjectCompile &Compile) {
       digestOfBody(Body), "\n */", Body);
 }
 
+/// Inline assembly may lean on a macro at the file's scope, which is left
+/// behind.
+static Status checkAssembles(const SubjectCompile &Compile,
+                             const std::string &Text) {
+  const std::string Path = Compile.Scratch->path() + "/export.S";
+  if (Status Written = writeFileAtomically(Path, Text, FileKind::Dump);
+      !Written || !Compile.isClang())
+    return Written;
+  const Result<std::string> Run = runProgram(
+      {Compile.Job.Words[0], "--target=" + Compile.Job.valueOf("-triple"), "-c",
+       Path, "-o", Path + ".o"});
+  return Run ? Status()
+             : fail("its assembly cannot stand alone: ", Run.message());
+}
+
 static Status checkExport(const std::string &Path, const std::string &Text,
                           const SubjectCompile &Compile) {
   const size_t Mark = Text.find(ExportMark);
@@ -160,7 +191,7 @@ Status runExport(const ExportOptions &Options) {
   // GNU's assembler for RISC-V cannot work out a number of varying length.
   SubjectCompile::Additions Added{
       {"-fPIC", "-g0"},
-      {"-no-integrated-as", "-fno-verbose-asm"},
+      {"-no-integrated-as", "-fno-verbose-asm", "-fno-validate-pch"},
       {"-optsched-stands-alone", "-use-leb128-directives=false"}};
   if (Options.OnlyChecks)
     Added.ForLlvm.emplace_back("-optsched-set=USE_OPT_SCHED=NO");
@@ -179,8 +210,10 @@ Status runExport(const ExportOptions &Options) {
   if (Record.contains("stale"))
     std::cerr << "optsched: warning: its tuned entry is not used: "
               << Record["stale"].get<std::string>() << "\n";
-  if (Status Written = writeUsersFile(Options.Output, exportOf(*Compile));
-      !Written)
+  const std::string Text = exportOf(*Compile);
+  if (Status Whole = checkAssembles(*Compile, Text); !Whole)
+    return Whole;
+  if (Status Written = writeUsersFile(Options.Output, Text); !Written)
     return Written;
   std::cout << "wrote " << Options.Output << ", whose schedule is "
             << scheduleOf(Record) << "\n";

@@ -49,7 +49,8 @@ static CompilerJob withoutSideEffects(const CompilerJob &Job) {
       ++Word;
     else if (!std::regex_match(Word->substr(0, 100), Alone) &&
              !(Word->starts_with("-fpass-plugin=") && Repeats(*Word, "pass")))
-      Kept.Words.push_back(*Word);
+      // flang's modules are still read from where they were written.
+      Kept.Words.push_back(*Word == "-module-dir" ? "-I" : *Word);
   }
   return Kept;
 }
@@ -149,8 +150,18 @@ Result<SubjectCompile> SubjectCompile::find(const SubjectOptions &Options,
   SubjectCompile Own{std::make_shared<TemporaryFolder>(std::move(*Folder))};
   std::vector<std::string> Others;
   for (const auto &[Command, Directory] : *Commands) {
-    Words Line{"env", "-C", Directory,  "sh",  "-c", Command + R"( "$@")",
-               "sh",  "-S", "-fno-lto", "-###"};
+    // -save-temps would make several jobs of one.
+    Words Line{"env",
+               "-C",
+               Directory,
+               "CCC_OVERRIDE_OPTIONS=# s/^--?save-temps.*/-w/",
+               "sh",
+               "-c",
+               Command + R"( "$@")",
+               "sh",
+               "-S",
+               "-fno-lto",
+               "-###"};
     std::ranges::copy(Added.ForDriver, std::back_inserter(Line));
     const Result<CommandRun> Listing = runCommand(Line);
     const Result<std::vector<CompilerJob>> Jobs =
@@ -164,8 +175,9 @@ Result<SubjectCompile> SubjectCompile::find(const SubjectOptions &Options,
       Own.Directory = Directory;
       Own.Compiler = split(Listing->Output, '\n').front();
       Own.Job = withFlags(withoutSideEffects(Job), forLlvm(Settings));
-      if (Own.isClang())
-        Own.Job = withFlags(Own.Job, Added.ForClang);
+      Own.Job = withFlags(
+          Own.Job, Own.isClang() ? Added.ForClang
+                                 : Words{"-module-dir", Own.Scratch->path()});
       Result<CompiledSubject> Made = Own.runWith({});
       if (!Made)
         return Made.failure();

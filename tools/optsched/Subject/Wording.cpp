@@ -68,6 +68,10 @@ static std::string causeOf(const Json &Block, const Json &Source) {
 }
 
 static std::string reasonOf(const Json &Block, const Json &Source) {
+  if (const int Count = Block.value("uncounted", 0))
+    return concat("slower than these figures say, since the model cannot see "
+                  "into calls or inline assembly, of which it has ",
+                  Count, ".");
   const double Cycles = Block.at("cycles");
   return concat("limited by ", causeOf(Block, Source), ".",
                 Cycles > NearBound *
@@ -113,7 +117,8 @@ static const char *remedyFor(const Json &Record, const Json &Block) {
     return "Compile it with -msse2.";
   if (Ending == "hidden-modes")
     return "Change or read the mode in another function.";
-  if (Ending == "unsupported" || Ending == "pinned" || Record.contains("entry"))
+  if (Ending == "unsupported" || Ending == "pinned" ||
+      Record.contains("entry") || Block.value("uncounted", 0))
     return nullptr;
   if (Block.at("cycles") > NearBound * Block.at("bound").get<double>())
     return "Its hottest block is over 10% above its bound. A higher EFFORT "
