@@ -13,7 +13,7 @@ MODES = {
 
 
 REWRITES = ("hoisted", "sunk", "recomputed", "joined")
-EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory", "pipelined")
+EDITS = ("reordered", *REWRITES, "reassociated", "guided", "exact memory", "pipelined", "rebuilt")
 COLUMNS = [f"{edit.capitalize()}: by search, at random" for edit in EDITS]
 
 
@@ -29,6 +29,7 @@ def count_edits(stats):
         reassociated=sum(region.get("reassociated", 0) for region in regions),
         guided=sum(region.get("guided", 0) for region in regions),
         pipelined=sum(function.get("form") == "pipelined" for function in functions),
+        rebuilt=sum(own.get("form", "llvm") not in ("llvm", "pipelined") for own in functions),
         **{"exact memory": sum(region.get("exact_memory", 0) for region in regions)},
         **{name: sum(function[name] for function in functions) for name in REWRITES},
     )

@@ -108,7 +108,7 @@ class Generator:
 CSMITH = Generator("Csmith", write_csmith, (), (100, 2), may_hang=True)
 LIBRARIES = ("-lstdc++", "-lm")
 PRESSURE = Generator(
-    "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-1]
+    "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-2]
 )
 HAZARDS = Generator("Hazards", partial(write_generated, hazards), LIBRARIES, (200, 3))
 # qemu-i386 reads past the operands of some AVX instructions, and into the unmapped pages.

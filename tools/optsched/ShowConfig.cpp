@@ -38,7 +38,9 @@ static void printKeyTables(Readers Wanted) {
       std::cout << "| `" << Info.Name << "` | "
                 << (Info.Default.empty() ? "unset" : Info.Default) << " | "
                 << Info.describeAllowed() << " | "
-                << (IsOwn && Wanted == Readers::Researchers ? "(New.) " : "")
+                << (IsOwn && Wanted == Readers::Researchers
+                        ? "(Not in the original.) "
+                        : "")
                 << Info.Help << " |\n";
   };
 #define SECTION(For, Title) PrintSection(Readers::For, Title);

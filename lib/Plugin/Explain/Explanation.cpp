@@ -21,8 +21,9 @@ using namespace llvm;
 namespace optsched {
 
 constexpr size_t MostHotBlocks = 3;
-/// Of a function's time, for any but its hottest block.
+/// For any but a function's hottest block.
 constexpr double LeastHotShare = 0.1;
+constexpr size_t FewestInstructions = 8;
 /// A line of stats holds 1 MiB.
 constexpr size_t MostExplanationBytes = 900 << 10;
 constexpr size_t MaxListingBytes = 64 << 20;
@@ -143,6 +144,8 @@ static std::string explanationOf(json::Object Stock, json::Object Ours,
     if (Others.empty() || Blocks.size() == MostBlocks ||
         (!Blocks.empty() && Share < LeastHotShare))
       break;
+    if (!Blocks.empty() && codeIn(Block).size() < FewestInstructions)
+      continue;
     json::Value Counterpart = takeCounterpart(Block, Others);
     Blocks.push_back(json::Object{{"share", std::min(Share, 1.0)},
                                   {"stock", std::move(Block)},

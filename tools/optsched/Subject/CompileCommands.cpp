@@ -12,6 +12,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <regex>
+#include <wordexp.h>
 
 namespace optsched {
 
@@ -19,9 +20,19 @@ using Json = nlohmann::json;
 
 constexpr size_t MaxDatabaseBytes = 1 << 30;
 
-static std::string shellLine(std::vector<std::string> Words) {
-  std::ranges::transform(Words, Words.begin(), shellQuoted);
-  return join(Words, " ");
+/// No shell runs the command, or its other parts would write the user's files.
+static Result<std::vector<std::string>> wordsOf(const Json &Entry) {
+  if (Entry.contains("arguments"))
+    return Entry["arguments"].get<std::vector<std::string>>();
+  const std::string Line(
+      trim(Entry.at("command").get_ref<const std::string &>()));
+  wordexp_t Split{};
+  if (wordexp(Line.c_str(), &Split, WRDE_NOCMD) != 0)
+    return fail(quote(Line), " is not one plain command; give it after --");
+  std::vector<std::string> Words(Split.we_wordv,
+                                 Split.we_wordv + Split.we_wordc);
+  wordfree(&Split);
+  return Words;
 }
 
 static Result<std::string> findDatabase(const std::string &Named) {
@@ -54,7 +65,7 @@ static int likelihood(const std::string &Source, const std::string &Function) {
 
 Result<std::vector<CompileCommand>> commandsFor(const SubjectOptions &Options) {
   if (!Options.Command.empty())
-    return std::vector<CompileCommand>{{shellLine(Options.Command), "."}};
+    return std::vector<CompileCommand>{{Options.Command, "."}};
   const Result<std::string> Path = findDatabase(Options.Database);
   const Result<std::string> Text =
       Path ? readFile(*Path, MaxDatabaseBytes) : Path;
@@ -67,15 +78,17 @@ Result<std::vector<CompileCommand>> commandsFor(const SubjectOptions &Options) {
       const std::string Source = std::filesystem::path(Directory) /
                                  Entry.at("file").get<std::string>();
       std::error_code Absent;
-      if (const int Rank =
-              Options.File.empty()
-                  ? likelihood(Source, Options.Function)
-                  : std::filesystem::equivalent(Source, Options.File, Absent))
-        Found.emplace(
-            Rank, CompileCommand{Entry.contains("arguments")
-                                     ? shellLine(Entry["arguments"])
-                                     : Entry.at("command").get<std::string>(),
-                                 Directory});
+      const int Rank =
+          Options.File.empty()
+              ? likelihood(Source, Options.Function)
+              : std::filesystem::equivalent(Source, Options.File, Absent);
+      if (!Rank)
+        continue;
+      const Result<std::vector<std::string>> Words = wordsOf(Entry);
+      if (!Words || Words->empty())
+        return fail(*Path, ": ",
+                    Words ? "a command is empty" : Words.message());
+      Found.emplace(Rank, CompileCommand{*Words, Directory});
     }
   } catch (const Json::exception &Fault) {
     return fail(*Path, " is no compilation database: ", Fault.what());

@@ -12,8 +12,7 @@
 namespace optsched {
 
 struct CompileCommand {
-  /// As a shell takes it.
-  std::string Command;
+  std::vector<std::string> Command;
   std::string Directory;
 };
 

@@ -92,9 +92,8 @@ static std::string headerLines(const std::string &Title,
 }
 
 /// Those that shape the code, and hold no path of this machine.
-static Words shownFlags(const std::string &Command) {
+static Words shownFlags(Words Flags) {
   static const std::regex Shapes(R"(-(O|m[a-z]|f|D|U|std=|-target=)[^/]*)");
-  Words Flags = split(Command, ' ');
   std::erase_if(Flags, [](const std::string &Word) {
     return Word.size() > 200 || Word == "-mllvm" ||
            !std::regex_match(Word, Shapes);

@@ -151,21 +151,14 @@ Result<SubjectCompile> SubjectCompile::find(const SubjectOptions &Options,
   std::vector<std::string> Others;
   for (const auto &[Command, Directory] : *Commands) {
     // -save-temps would make several jobs of one.
-    Words Line{"env",
-               "-C",
-               Directory,
-               "CCC_OVERRIDE_OPTIONS=# s/^--?save-temps.*/-w/",
-               "sh",
-               "-c",
-               Command + R"( "$@")",
-               "sh",
-               "-S",
-               "-fno-lto",
-               "-###"};
-    std::ranges::copy(Added.ForDriver, std::back_inserter(Line));
+    Words Line{"env", "-C", Directory,
+               "CCC_OVERRIDE_OPTIONS=# s/^--?save-temps.*/-w/"};
+    for (const Words &Part :
+         {Command, Words{"-S", "-fno-lto", "-###"}, Added.ForDriver})
+      Line.insert(Line.end(), Part.begin(), Part.end());
     const Result<CommandRun> Listing = runCommand(Line);
     const Result<std::vector<CompilerJob>> Jobs =
-        jobsWithPlugin(split(Command, ' ').front(), Listing, "-S");
+        jobsWithPlugin(Command.front(), Listing, "-S");
     if (!Jobs)
       return Jobs.failure();
     for (const CompilerJob &Job : *Jobs) {

@@ -43,8 +43,7 @@ struct SubjectCompile {
   std::string statsPath() const { return Scratch->path() + "/stats"; }
 
   std::shared_ptr<TemporaryFolder> Scratch;
-  /// As a shell takes it, and where it runs.
-  std::string Command;
+  Words Command;
   std::string Directory;
   /// What its driver says of itself.
   std::string Compiler;
