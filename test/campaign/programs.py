@@ -32,6 +32,11 @@ def write_generated(generator, seed, folder):
     return ["-std=c++20", source]
 
 
+def write_hazards(seed, folder):
+    # Once LLVM 22 has vectorised some checks, it loads their values a second time by itself.
+    return ["-fno-slp-vectorize", *write_generated(hazards, seed, folder)]
+
+
 def cause_of(error):
     complaint = re.search(r".*(Bad machine code|error:|ERROR:).*", str(error.stderr))
     status = getattr(error, "returncode", "timeout")
@@ -110,7 +115,7 @@ LIBRARIES = ("-lstdc++", "-lm")
 PRESSURE = Generator(
     "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-2]
 )
-HAZARDS = Generator("Hazards", partial(write_generated, hazards), LIBRARIES, (200, 3))
+HAZARDS = Generator("Hazards", write_hazards, LIBRARIES, (200, 3))
 # qemu-i386 reads past the operands of some AVX instructions, and into the unmapped pages.
 LOOPS = Generator(
     "Counted loops",

@@ -67,7 +67,7 @@ static void printResearchKeys() {
 These keys set the constants of the search, turn its parts off, and log its work. A build needs only
 the [other keys](keys.md). `optsched config --research-keys` prints this page.
 
-Most come from the [original OptSched](migration.md), whose keys are always accepted. A key marked as new
+Most come from the [original OptSched](migration.md), whose keys are always accepted. A key marked so
 is not one of those, and lasts only as long as the thing that it controls.
 )";
   printKeyTables(Readers::Researchers);

@@ -45,7 +45,8 @@ static Result<json::Value> listInFork(Function &F, TargetMachine &TM,
       Quiet.Reports = {};
       Quiet.Tuned.FailsIfStale = false;
       Quiet.Functions = IsStock ? Scope::None : Quiet.Functions;
-      Adopt(new Session(Quiet, IsStock ? TunedFile() : Shared.tuned(), {}));
+      Session Own(Quiet, IsStock ? TunedFile() : Shared.tuned(), {});
+      Adopt(&Own);
       keepAlone(F);
       const Result<json::Value> Listed = listCode(F, TM, Quiet);
       _exit(!Listed || !sendFrame(ChildChannel, formatv("{0}", *Listed).str(),
