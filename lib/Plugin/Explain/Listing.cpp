@@ -134,7 +134,7 @@ static bool isLeftOver(const MachineBasicBlock &Block) {
 }
 
 static bool isUncounted(const MachineInstr *MI) {
-  return MI->isCall() ||
+  return (MI->isCall() && !MI->isReturn()) ||
          (MI->isInlineAsm() &&
           !StringRef(MI->getOperand(0).getSymbolName()).trim().empty());
 }

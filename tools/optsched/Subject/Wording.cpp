@@ -71,7 +71,8 @@ static std::string reasonOf(const Json &Block, const Json &Source) {
   if (const int Count = Block.value("uncounted", 0))
     return concat("slower than these figures say, since the model cannot see "
                   "into calls or inline assembly, of which it has ",
-                  Count, ".");
+                  Count, ". The rest is limited by ", causeOf(Block, Source),
+                  ".");
   const double Cycles = Block.at("cycles");
   return concat("limited by ", causeOf(Block, Source), ".",
                 Cycles > NearBound *
