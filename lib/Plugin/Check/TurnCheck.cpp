@@ -27,6 +27,8 @@ struct SymbolicOperation {
   bool Loads;
   bool Stores;
   bool IsOfIr;
+  /// It matters only through what reads it.
+  bool CopiesToVariable;
 };
 
 /// A block as it was when it was read.
@@ -104,7 +106,8 @@ static SymbolicOperation operationOf(const MachineInstr &MI) {
       MI.mayLoad() && !MI.isDereferenceableInvariantLoad(),
       MI.mayStore() || MI.isCall() ||
           (MI.hasUnmodeledSideEffects() && !MI.isBranch()),
-      isAccessOfIr(MI)};
+      isAccessOfIr(MI),
+      MI.isCopy() && isVariable(MI.getOperand(0))};
   for (const MachineOperand &Operand : MI.operands()) {
     if (Operand.isMBB())
       continue;
@@ -187,7 +190,8 @@ bool Passage::execute(const SymbolicOperation &Op, Trace &So) const {
     Result = hash_value(Result);
   if (Op.Stores)
     So.Stores.push_back({Result, Turn, Op.IsOfIr});
-  So.Operations.push_back(Result);
+  if (!Op.CopiesToVariable)
+    So.Operations.push_back(Result);
   for (const auto [Number, Where] : enumerate(Op.Writes))
     So.State[Where] = hash_combine(Result, Number);
   return true;

@@ -240,9 +240,25 @@ static void forgetAddresses(MachineBasicBlock &Kernel) {
   }
 }
 
+/// The last turn's copies for a next one have no reader. No later pass removes
+/// them, and the allocator would even reload their operands.
+static void removeUnreadCopies(MachineFunction &MF, int FirstNewBlock) {
+  MachineRegisterInfo &MRI = MF.getRegInfo();
+  for (MachineBasicBlock &Block : reverse(MF))
+    for (MachineInstr &MI : make_early_inc_range(reverse(Block)))
+      if (Block.getNumber() >= FirstNewBlock && (MI.isCopy() || MI.isPHI()) &&
+          isVariable(MI.getOperand(0)) &&
+          MRI.use_nodbg_empty(MI.getOperand(0).getReg())) {
+        MRI.markUsesInDebugValueAsUndef(MI.getOperand(0).getReg());
+        MI.eraseFromParent();
+      }
+}
+
 void expandLoop(const MachineLoopBody &Loop, const Overlap &Turns) {
   MachineBasicBlock &Kernel = *Loop.Block;
   const uint32_t Stages = std::ranges::max(Turns.Lags);
+  MachineFunction &MF = *Kernel.getParent();
+  const auto FirstNewBlock = static_cast<int>(MF.getNumBlockIDs());
   forgetVariables(Kernel);
   if (Stages)
     forgetAddresses(Kernel);
@@ -260,6 +276,7 @@ void expandLoop(const MachineLoopBody &Loop, const Overlap &Turns) {
   }
   for (const NodeId N : drop_end(Turns.Sequence))
     Loop.Code[N]->moveBefore(Loop.Code.back());
+  removeUnreadCopies(MF, FirstNewBlock);
 }
 
 } // namespace optsched
