@@ -75,6 +75,9 @@ def check(tools, quick):
                 ours,
                 build(served, files, scratch / server),
             )
-            devices = {region.get("device") for region in read_stats(stats, "region")}
+            # Forms are searched on the CPU, and the winner's results are used again.
+            formed = {own["function"] for own in read_stats(stats, "function") if "form" in own}
+            regions = [own for own in read_stats(stats, "region") if own["function"] not in formed]
+            devices = {region.get("device") for region in regions}
             require("OPENCL" in devices and "CPU" not in devices, f"searched on {devices}")
         run([tools.optsched, "serve", "--stop"])

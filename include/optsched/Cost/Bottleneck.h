@@ -25,7 +25,8 @@ enum class Role : uint8_t {
 };
 
 enum class Limiter : uint8_t { FrontEnd, Ports, Chain, Spills };
-constexpr std::array LimiterNames{"front-end", "ports", "chain", "spills"};
+inline constexpr std::array LimiterNames{"front-end", "ports", "chain",
+                                         "spills"};
 
 /// The cycles that each resource needs by itself.
 struct Demands {
