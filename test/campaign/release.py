@@ -5,6 +5,7 @@ Builds that release from the repository's history, and asks it rather than a lis
 
 import json
 import re
+import subprocess
 from dataclasses import replace
 
 from bench.report import header, row
@@ -144,16 +145,14 @@ def check(tools, release):
             stats = scratch / f"{preset.name}.jsonl"
             asked = ["flags", "--lines", f"--cfg={preset}", f"--set=STATS_FILE={stats}"]
             stored = run([old.optsched, *asked]).replace(str(old.plugin), str(tools.plugin))
-            run(
-                [
-                    *tools.clang(plugin=False),
-                    *stored.splitlines(),
-                    "-c",
-                    KERNELS,
-                    "-o",
-                    scratch / "o",
-                ]
-            )
+            command = [*tools.clang(plugin=False), *stored.splitlines(), "-c", KERNELS]
+            told = subprocess.run(
+                [*command, "-o", scratch / "o"], check=True, capture_output=True, text=True
+            ).stderr
+            # Stored flags leave out a key at its default, so a new default draws a warning.
+            warned = re.findall(r"(\w+) '.*' is ignored, since the flags were stored", told)
+            explained = [key for key in warned if f"`{key}" in changelog.read_text()]
+            require(len(explained) == len(told.splitlines()), told)
             outcomes = {function["outcome"] for function in read_stats(stats, "function")}
             require("applied" in outcomes, f"its preset {preset.name} gives only {outcomes}")
         row("Presets, through flags that it printed", len(presets))
