@@ -8,7 +8,6 @@
 #include "optsched/Cost/Timing.h"
 
 #include <bit>
-#include <map>
 #include <set>
 
 namespace optsched {
@@ -68,11 +67,7 @@ struct PortLoad {
 /// which is confined to it, does no other. The rest is spread likewise. This is
 /// exact, where the search makes do with a few sets.
 static PortLoad spreadOverPorts(const Region &R) {
-  std::map<PortSet, double> Work;
-  for (NodeId N = 0; N < R.size(); ++N)
-    for (const MicroOp &Op : R.MicroOps[N])
-      if (Op.Ports && !R.Nodes[N].IsCopy)
-        Work[Op.Ports] += Op.Cycles;
+  std::map<PortSet, int64_t> Work = workByPorts(R);
   PortLoad Load;
   while (!Work.empty()) {
     std::set<PortSet> Unions;
@@ -86,7 +81,7 @@ static PortLoad spreadOverPorts(const Region &R) {
     for (const PortSet Ports : Unions) {
       double Cycles = 0;
       for (const auto &[Set, Amount] : Work)
-        Cycles += Set & ~Ports ? 0 : Amount;
+        Cycles += Set & ~Ports ? 0 : static_cast<double>(Amount);
       if (Cycles /= std::popcount(Ports); !Densest || Cycles > Most)
         std::tie(Densest, Most) = std::pair(Ports, Cycles);
     }
@@ -121,9 +116,9 @@ static double withRamps(const TimedRegion &Code, const PortLoad &Load) {
   return Load.Busiest ? Head + Load.Most + Tail : 0;
 }
 
-static Demands demandsOf(const Region &R, std::vector<NodeId> &Chain) {
+static Demands demandsOf(const Region &R, const PortLoad &Load,
+                         std::vector<NodeId> &Chain) {
   const TimedRegion Code(R, {.TimesLoops = true});
-  const PortLoad Load = spreadOverPorts(R);
   Demands Needed{inCycles(Code.SlotTicks), Load.Most,
                  findLongestChain(Code, Chain)};
   Needed.Together =
@@ -166,12 +161,13 @@ static double simulate(const Region &R) {
 Bottleneck findBottleneck(const Region &R, std::span<const Role> Roles) {
   const PortLoad Load = spreadOverPorts(R);
   Bottleneck Found{.BusiestPorts = Load.Busiest, .PortUse = Load.Use};
-  const Demands &Needed = Found.Needed = demandsOf(R, Found.Chain);
+  const Demands &Needed = Found.Needed = demandsOf(R, Load, Found.Chain);
   // A few turns, or the ends of straight code, can hide a part of a cycle.
   Found.Cycles = std::max(simulate(R), Needed.Together);
   const auto Without = [&](Role Least) {
     std::vector<NodeId> Unused;
-    return demandsOf(withoutOverhead(R, Roles, Least), Unused);
+    const Region Bare = withoutOverhead(R, Roles, Least);
+    return demandsOf(Bare, spreadOverPorts(Bare), Unused);
   };
   Found.Bound = std::min(Without(Role::Move).Together, Needed.Together);
   Found.Cause = Needed.most() > SpillsMargin * Without(Role::Spill).most()

@@ -7,7 +7,6 @@
 #include "optsched/Cost/Timing.h"
 
 #include <bit>
-#include <map>
 
 namespace optsched {
 
@@ -29,13 +28,18 @@ static kernel::CoreLimits limitsOf(const Machine &Core, const Objective &Goal) {
           .ForwardCycles = Core.ForwardLatency[Goal.SpillBank]};
 }
 
-/// Each set of ports must do the work of all micro-ops that are confined to it.
-static int64_t busiestPorts(const Region &R) {
+std::map<PortSet, int64_t> workByPorts(const Region &R) {
   std::map<PortSet, int64_t> Work;
   for (NodeId N = 0; N < R.size(); ++N)
     for (const MicroOp &Op : R.MicroOps[N])
       if (Op.Ports && !R.Nodes[N].IsCopy)
         Work[Op.Ports] += Op.Cycles;
+  return Work;
+}
+
+/// Each set of ports must do the work of all micro-ops that are confined to it.
+static int64_t busiestPorts(const Region &R) {
+  std::map<PortSet, int64_t> Work = workByPorts(R);
   // Real cores have a dozen such sets. The limit is for forged regions.
   constexpr size_t MostSets = 64;
   while (Work.size() > MostSets)

@@ -3,7 +3,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Loading the plugin, by any means, registers its options and installs its
-// hooks. The settings are read when the first function comes.
+// hooks. The settings are read when the first module comes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -44,16 +44,18 @@ CompilerJob CompilerJob::backEnd(const std::string &Bitcode) const {
   return Half;
 }
 
+std::vector<std::string> quotedWords(std::istream &&Text) {
+  std::vector<std::string> Words;
+  for (std::string Word; Text >> std::quoted(Word);)
+    Words.push_back(Word);
+  return Words;
+}
+
 std::vector<CompilerJob> parseJobs(const std::string &Listing) {
   std::vector<CompilerJob> Jobs;
-  for (const std::string &Text : split(Listing, '\n')) {
-    if (!Text.starts_with(" \""))
-      continue;
-    CompilerJob &Job = Jobs.emplace_back();
-    std::istringstream Words(Text);
-    for (std::string Word; Words >> std::quoted(Word);)
-      Job.Words.push_back(Word);
-  }
+  for (const std::string &Text : split(Listing, '\n'))
+    if (Text.starts_with(" \""))
+      Jobs.push_back({quotedWords(std::istringstream(Text))});
   return Jobs;
 }
 

@@ -31,6 +31,9 @@ struct CompilerJob {
   CompilerJob backEnd(const std::string &Bitcode) const;
 };
 
+/// As a driver writes a job, in its listing or in a response file.
+std::vector<std::string> quotedWords(std::istream &&Text);
+
 /// The jobs in what a driver prints for -###.
 std::vector<CompilerJob> parseJobs(const std::string &Listing);
 

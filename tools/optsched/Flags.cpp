@@ -48,8 +48,7 @@ static Words clangFlags(const std::string &Plugin, const Words &Passed,
 
 static Words flangFlags(const std::string &Plugin, const Words &Passed) {
   Words Flags{"-Xflang", "-load", "-Xflang", Plugin, "-fpass-plugin=" + Plugin};
-  for (const std::string &Option : Passed)
-    Flags.insert(Flags.end(), {"-mllvm", Option});
+  std::ranges::copy(forLlvm(Passed), std::back_inserter(Flags));
   return Flags;
 }
 

@@ -19,7 +19,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 #include <regex>
 
 namespace optsched {
@@ -135,11 +134,9 @@ static Words withResponseFiles(const Words &Arguments) {
   Words Expanded;
   for (const std::string &Argument : Arguments) {
     Expanded.push_back(Argument);
-    if (!Argument.starts_with('@') || !fs::is_regular_file(Argument.substr(1)))
-      continue;
-    std::ifstream File(Argument.substr(1));
-    for (std::string Word; File >> std::quoted(Word);)
-      Expanded.push_back(Word);
+    if (Argument.starts_with('@') && fs::is_regular_file(Argument.substr(1)))
+      std::ranges::copy(quotedWords(std::ifstream(Argument.substr(1))),
+                        std::back_inserter(Expanded));
   }
   return Expanded;
 }

@@ -58,6 +58,13 @@ ConfigSources sourcesIn(const Words &Options) {
   return Sources;
 }
 
+Words forLlvm(const Words &Options) {
+  Words Flags;
+  for (const std::string &Option : Options)
+    Flags.insert(Flags.end(), {"-mllvm", Option});
+  return Flags;
+}
+
 std::string carrierOf(const Config &C, const Words &Options) {
   return writeCarrier(fingerprintOf(C), Options);
 }

@@ -22,6 +22,9 @@ Words pluginOptions(const ConfigSources &Sources, const Config &C);
 /// The reverse of that.
 ConfigSources sourcesIn(const Words &Options);
 
+/// Each after -mllvm.
+Words forLlvm(const Words &Options);
+
 /// An option of LLVM's own that holds the fingerprint of \p C and \p Options.
 std::string carrierOf(const Config &C, const Words &Options = {});
 

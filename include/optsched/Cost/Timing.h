@@ -12,7 +12,12 @@
 
 #include "optsched/Cost/Spills.h"
 
+#include <map>
+
 namespace optsched {
+
+/// The cycles of the micro-ops that may take each set of ports.
+std::map<PortSet, int64_t> workByPorts(const Region &R);
 
 /// A region as the pipeline takes it.
 struct TimedRegion {

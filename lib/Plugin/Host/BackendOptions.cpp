@@ -44,7 +44,7 @@ static void splitLines(StringRef Text, StringSaver &Saver,
 }
 
 /// With response files expanded, and a linker's wrappers taken off.
-static std::vector<std::string> commandLine() {
+static std::vector<std::string> readCommandLine() {
   const Result<std::string> Bytes = readFile("/proc/self/cmdline", 64 << 20);
   const std::vector<std::string> Given = split(Bytes ? *Bytes : "", '\0');
   SmallVector<const char *> Expanded;
@@ -65,8 +65,13 @@ static std::vector<std::string> commandLine() {
   return Arguments;
 }
 
+static const std::vector<std::string> &commandLine() {
+  static const std::vector<std::string> Arguments = readCommandLine();
+  return Arguments;
+}
+
 std::string lastArgument() {
-  const std::vector<std::string> Arguments = commandLine();
+  const std::vector<std::string> &Arguments = commandLine();
   // The command line ends with a separator, and so with an empty argument.
   return Arguments.size() < 2 ? "" : Arguments.end()[-2];
 }
@@ -130,7 +135,7 @@ static void leaveNothingForRustcToReuse() {
 }
 
 std::vector<std::string> forwardedOptions() {
-  const std::vector<std::string> Arguments = commandLine();
+  const std::vector<std::string> &Arguments = commandLine();
   if (!isRustc())
     return carriedOptions(Arguments);
   std::vector<std::string> Options;
@@ -209,7 +214,7 @@ static std::optional<std::string> valueOf(const cl::Option &Option,
 }
 
 static std::optional<std::string> findOptions() {
-  const std::vector<std::string> Arguments = commandLine();
+  const std::vector<std::string> &Arguments = commandLine();
   if (isRustc())
     return rustcOptions(Arguments);
 

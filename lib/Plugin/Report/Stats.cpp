@@ -189,11 +189,11 @@ static double takeCompilerSeconds() {
 
 /// What the report needs to tell a function's share of a program's time.
 static void writeCalls(json::OStream &Out, const FunctionReport &Function) {
+  if (Function.Model.Blocks.empty())
+    return;
   std::map<StringRef, double> Callees;
   double Executed = 0;
   for (const MachineBasicBlock &Block : Function.MF) {
-    if (Function.Model.Blocks.empty())
-      return;
     const double Frequency = Function.Model.Blocks[Block.getNumber()].Frequency;
     for (const MachineInstr &MI : Block) {
       Executed += MI.isMetaInstruction() ? 0 : Frequency;

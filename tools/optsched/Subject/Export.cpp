@@ -34,9 +34,8 @@ static std::string targetDirective(const SubjectCompile &Compile) {
     return "";
   // The others of LLVM's features are implied, or have no instructions.
   static const std::regex Known(
-      "aes|bf16|crc|dotprod|f(32|64)mm|fp16(fml)?|i8mm|lse|mops|rcpc|rdm|sha["
-      "23]|"
-      "sm4|sme2?|sve|sve2(-aes|-bitperm|-sha3|-sm4)?");
+      "aes|bf16|crc|dotprod|f(32|64)mm|fp16(fml)?|i8mm|lse|mops|rcpc|rdm|"
+      "sha[23]|sm4|sme2?|sve|sve2(-aes|-bitperm|-sha3|-sm4)?");
   static const std::regex Version(R"(v([89](\.[1-9])?)a)");
   std::string Latest = "8";
   std::string Extensions;

@@ -19,13 +19,6 @@ using Json = nlohmann::json;
 
 constexpr size_t MaxCompilerOutputBytes = 256 << 20;
 
-Words forLlvm(const Words &Options) {
-  Words Flags;
-  for (const std::string &Option : Options)
-    Flags.insert(Flags.end(), {"-mllvm", Option});
-  return Flags;
-}
-
 /// Takes out what would write beside the user's objects, what only an object
 /// needs, and a plugin that the command names itself.
 static CompilerJob withoutSideEffects(const CompilerJob &Job) {

@@ -51,9 +51,6 @@ struct SubjectCompile {
   CompiledSubject First;
 };
 
-/// Each after -mllvm.
-Words forLlvm(const Words &Options);
-
 } // namespace optsched
 
 #endif // OPTSCHED_TOOL_SUBJECT_SUBJECTCOMPILE_H

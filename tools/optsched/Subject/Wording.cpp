@@ -126,8 +126,8 @@ static const char *remedyFor(const Json &Record, const Json &Block) {
            "searches for longer, and `optsched tune` lets the clock choose.";
   return Block.at("limiter") == "chain"
              ? "No order can gain much in its hottest block. Shorten the "
-               "chain, "
-               "or give it independent work, such as a second accumulator."
+               "chain, or give it independent work, such as a second "
+               "accumulator."
              : "No order can gain much in its hottest block. It needs fewer or "
                "other instructions, such as the wider vectors of a later CPU.";
 }
