@@ -31,6 +31,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 1, .TrialsPerRound = {{0, 1, 1}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
      .Forms = 4, .FormEffort = EffortLevel::Fast,
+     .PipelinesOutOfOrder = false,
      .LoopCoverage = 0.1, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "WIDE",
@@ -45,6 +46,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 1, .TrialsPerRound = {{1, 1, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
      .Forms = 4, .FormEffort = EffortLevel::Fast,
+     .PipelinesOutOfOrder = false,
      .LoopCoverage = 0.1, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "DEEP",
@@ -59,6 +61,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 2, .TrialsPerRound = {{2, 2, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{3, 3, 4}},
      .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
+     .PipelinesOutOfOrder = true,
      .LoopCoverage = 0, .Rotations = 10, .LoopPlans = 6},
 
     {.Name = "MAX",
@@ -73,6 +76,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 6, .TrialsPerRound = {{8, 8, 8}}, .NeedsProgress = false,
      .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}},
      .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
+     .PipelinesOutOfOrder = true,
      .LoopCoverage = 0, .Rotations = 10, .LoopPlans = 6}};
 // clang-format on
 

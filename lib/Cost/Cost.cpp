@@ -12,7 +12,7 @@ namespace optsched {
 
 Status validate(const Objective &Goal) {
   if (Goal.GapCap > MaxGapCap || Goal.LatencyDivisor == 0 ||
-      Goal.SpillBank >= MaxBanks ||
+      Goal.SpillBank >= MaxBanks || Goal.RelaxedQuarters > 4 ||
       std::max(Goal.Registers, Goal.Idle) > MaxSimulatedRegisters ||
       (Goal.simulatesSpills() && Goal.pricesPeaks()) ||
       std::ranges::max(Goal.Limits) > MaxBankRegisters ||
@@ -106,9 +106,13 @@ Measures measure(const Region &R, const Order &Sequence,
   Measures M = measurePressure(R, Sequence, Goal);
   const SpillPlan Plan =
       Goal.simulatesSpills() ? planSpills(R, Sequence, Goal) : SpillPlan();
-  const TimedRegion Code(R, Goal);
+  TimedRegion Code(R, Goal);
   Simulation Run(Code, markNodes(R, Sequence, Goal, Plan));
   M.Ticks = Run.time(Sequence);
+  if (const uint32_t Share = Code.RelaxedQuarters) {
+    Code.relax();
+    M.Ticks = ((4 - Share) * M.Ticks + Share * Run.time(Sequence)) / 4;
+  }
   M.Spills = Plan.Price;
   for (const uint8_t Marks : Run.Marks)
     if (Marks & kernel::NeedsCopy)

@@ -42,10 +42,10 @@ CycleTerms estimateCycles(const Region &R, const Order &Sequence,
   return {Alone, cyclesOf(Code, Sequence, Marks) - Alone, Slots};
 }
 
-double idealCycles(const Region &R) {
+CycleTerms idealCycles(const Region &R) {
   TimedRegion Code = settling(R);
   if (!Code.Core.Window)
-    return static_cast<double>(leastTicks(Code)) / double{TicksPerCycle};
+    return {static_cast<double>(leastTicks(Code)) / double{TicksPerCycle}};
   std::vector<uint8_t> Marks(R.size());
   double Slots = 0;
   for (NodeId N = 0; N < R.size(); ++N) {
@@ -54,7 +54,7 @@ double idealCycles(const Region &R) {
   }
   Code.Core.Window = kernel::MaxLead;
   Code.Core.SchedulerSize = INT32_MAX;
-  return CycleTerms{cyclesOf(Code, R.incumbent(), Marks), 0, Slots}.cycles();
+  return {cyclesOf(Code, R.incumbent(), Marks), 0, Slots};
 }
 
 } // namespace optsched

@@ -120,7 +120,8 @@ double expectedCycles(const FunctionModel &F, const RegionModel &R,
 }
 
 double possibleGain(const FunctionModel &F, const RegionModel &R) {
-  const double Ideal = idealCycles(R.Unchained ? R.Unchained->Code : R.Code);
+  const double Ideal =
+      idealCycles(R.Unchained ? R.Unchained->Code : R.Code).cycles();
   return R.Share *
              (1 - Ideal / std::max(expectedCycles(F, R, R.Code.incumbent()),
                                    Ideal + 1e-9)) +

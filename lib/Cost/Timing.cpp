@@ -94,10 +94,16 @@ TimedRegion::TimedRegion(const Region &R, const Objective &Goal)
                 ? 1
                 : std::min(1 + 2 * Core.SchedulerSize / R.instructionCount(),
                            MostTurns);
+  RelaxedQuarters = Loops && !Core.Window ? Goal.RelaxedQuarters : 0;
 }
 
 uint32_t TimedRegion::leastSlots(NodeId N) const {
   return R.Nodes[N].IsCopy ? 0 : Issues[N] & UINT16_MAX;
+}
+
+void TimedRegion::relax() {
+  for (uint32_t &Issue : Issues)
+    Issue &= ~uint32_t{kernel::InOrderBit};
 }
 
 std::vector<int32_t> TimedRegion::heights() const {

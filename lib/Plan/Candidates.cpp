@@ -230,9 +230,10 @@ std::vector<Schedule> proposeFromSearches(std::vector<RegionSearch> &Searches,
   if (Opts.guides(F.Core))
     for (Schedule &Edits : Candidates)
       Edits = guided(Edits, Open, F);
-  // The second recipe cares most for cycles.
+  // The first two recipes each favour one reading of the core.
   if (F.SeeksTime && !traitsOf(F.Core).IsOutOfOrder)
-    makeFinal(Candidates.emplace_back(Schedule(Candidates[1])), F);
+    for (const size_t Number : {0, 1})
+      makeFinal(Candidates.emplace_back(Schedule(Candidates[Number])), F);
   if (F.isPipelined())
     Candidates.push_back(asPlanned(Candidates.back(), Open, F, Opts));
   // Each region's plan sees only itself, so several may get in each other's

@@ -11,7 +11,6 @@
 #include "optsched/Search/ListScheduler.h"
 #include "optsched/Search/Solver.h"
 
-#include <cmath>
 #include <random>
 
 namespace optsched {
@@ -79,12 +78,12 @@ void Rotation::addEdges(Region &R, const std::vector<uint32_t> &Places) const {
     Add({branch(), N, 1});
     Add({N, branch(), MaxLag});
   }
-  // LLVM puts the copies for the next turn before the branch. That of a vector
-  // or a float takes a cycle of its own.
+  // LLVM puts the copies for the next turn before the branch. In order, that of
+  // a vector or a float takes a cycle of its own.
   Node &Branch = R.Nodes[Places[branch()]];
   for (const LoopValue &V : Loop->Values) {
     const uint32_t Copies = copiesOf(V, Places);
-    if (!Copies)
+    if (!Copies || R.Core.ReorderWindow)
       continue;
     const bool BeginsNow = V.Info.Bank && !(Branch.IssueRules & BeginsCycle);
     Branch.Slots = saturateToByte(
@@ -186,9 +185,21 @@ Rotation Rotation::settled() const {
   return Own;
 }
 
-static Objective overlapObjective(const Region &R, bool SavesNoMore) {
+/// Such a core has few registers, and spills cheaply.
+static Objective outOfOrderObjective(const Region &R, const Options &Opts,
+                                     EffortLevel Level) {
+  Surroundings Around{.LoopDepth = 1};
+  std::ranges::transform(R.Banks, Around.Budget.begin(), &Bank::Limit);
+  return spillObjective(
+      recipesFor(Opts, Level, Around.Core, /*SeeksTime=*/true).front(), R,
+      Around);
+}
+
+static Objective inOrderObjective(const Region &R, bool SavesNoMore) {
   constexpr uint32_t Cycle = 10 * CyclePrice;
-  const uint16_t Copy = Cycle / 2;
+  // Where a plan copies a vector or a float, the allocator often adds more.
+  const uint16_t Copy =
+      std::ranges::any_of(R.Values, &LiveValue::Bank) ? 2 * Cycle : Cycle / 2;
   // The slight price on every register keeps lives short where time is equal.
   Objective Goal{.ScarceBanks = static_cast<uint8_t>((1 << R.Banks.size()) - 1),
                  .Lookahead = 32,
@@ -196,7 +207,8 @@ static Objective overlapObjective(const Region &R, bool SavesNoMore) {
                  .PressureWeight = 1,
                  .CycleWeight = Cycle,
                  .MissPrices = {Copy, Copy, Copy},
-                 .TimesLoops = true};
+                 .TimesLoops = true,
+                 .RelaxedQuarters = static_cast<uint8_t>(4 * RelaxedCoreShare)};
   const PerBank Peak = measurePressure(R, R.incumbent(), Goal).Peak;
   for (size_t B = 0; B < R.Banks.size(); ++B) {
     const Bank &Own = R.Banks[B];
@@ -207,20 +219,13 @@ static Objective overlapObjective(const Region &R, bool SavesNoMore) {
   return Goal;
 }
 
-/// On an in-order core, the mean of the two that trials judge on.
-static double costOnBothCores(Region R, const Objective &Goal) {
-  // The branch stands for this order's copies already.
-  for (Node &Own : R.Nodes)
-    Own.Replaces = NoValue;
-  const uint64_t Strict = costOf(R, R.incumbent(), Goal);
-  for (Node &Own : R.Nodes)
-    Own.IssueRules &= BeginsCycle;
-  return std::lerp(Strict, costOf(R, R.incumbent(), Goal), RelaxedCoreShare);
+static double costAsItStands(const Region &R, const Objective &Goal) {
+  return static_cast<double>(costOf(R, R.incumbent(), Goal));
 }
 
 std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
-                                   const SearchOptions &Search,
-                                   EffortLevel Level, bool SavesNoMore) {
+                                   const Options &Opts, EffortLevel Level,
+                                   bool SavesNoMore) {
   constexpr uint32_t SteadyRounds = 6;
   constexpr uint32_t SmallBody = 64;
   // Each turn of lag adds a copy of the body to the function.
@@ -228,15 +233,19 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
   // The model's error, as the allocator's copies cause it.
   constexpr double NearlyAsGood = 1.08;
   const Region First = Rotation(Loop).region().Graph;
-  const Objective Goal = overlapObjective(First, SavesNoMore);
-  const double CostBefore = costOnBothCores(First, Goal);
-  const double Enough = CostBefore * (1 - LeastLoopGain);
-  if (idealCycles(First) * Goal.CycleWeight >= Enough)
+  const CoreKind Core =
+      First.Core.ReorderWindow ? CoreKind::OutOfOrder : CoreKind::InOrder;
+  const Objective Goal = Core == CoreKind::OutOfOrder
+                             ? outOfOrderObjective(First, Opts, Level)
+                             : inOrderObjective(First, SavesNoMore);
+  const double CostBefore = costAsItStands(First, Goal);
+  const double Enough = CostBefore * (1 - LeastLoopGain[Core]);
+  if (idealCycles(First).Modelled * Goal.CycleWeight >= Enough)
     return {};
   // A small body takes little time, and has much to gain from each cycle.
   const uint32_t Rotations =
       rowOf(Level).Rotations * std::clamp(SmallBody / First.size(), 1U, 4U);
-  std::mt19937 Random(Search.Seed);
+  std::mt19937 Random(Opts.Search.Seed);
   std::map<double, Overlap> ByCost{{CostBefore, Rotation(Loop).Now}};
   // A large one is as long as any latency.
   for (uint32_t Lag = 0; Lag <= (First.size() > SmallBody ? 1 : MaxLag);
@@ -253,7 +262,7 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
         Window.shake(Random);
       const FusedRegion Fused = Window.region();
       Job J{Fused.Graph, {{Goal}}, static_cast<uint32_t>(Random())};
-      planPass(J.Passes[0], PassRole::Only, Search, Level, J.Graph, {});
+      planPass(J.Passes[0], PassRole::Only, Opts.Search, Level, J.Graph, {});
       // Each round goes on from the one before.
       for (Stage &Own : J.Passes[0].Stages)
         Own.Rounds = Lag ? (Own.Rounds + 2) / 3 : Own.Rounds;
@@ -261,7 +270,7 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
       Window.advance(Fused, solveOnCpu(J).Sequence,
                      Size / 4 + Random() % (Size / 2 + 1));
       const Rotation Settled = Window.settled();
-      ByCost.emplace(costOnBothCores(Settled.region().Graph, Goal) *
+      ByCost.emplace(costAsItStands(Settled.region().Graph, Goal) *
                          (1 + PriceOfLag * std::ranges::max(Settled.Now.Lags)),
                      Settled.Now);
     }

@@ -13,17 +13,18 @@ using enum GraphKind;
 
 // clang-format off
 // Columns: margin, the prices of spills, gaps and pressure, lookahead, pressure
-// first, graph, extra waves, discount. `bench refit` fits the very first row.
+// first, graph, extra waves, discount, relaxed quarters. `bench refit` fits the
+// very first row.
 constexpr Recipe TimeRecipes[] = {
     {0, 400,  6,  8, 26, false, Freed, 0, 10},
     {0, 400, 25, 60, 48, false, Freed, 0, 10},
     {0, 100,  3,  6, 36, false, Freed, 0, 10},
     {1, 150, 10, 10, 20, false, Freed, 0, 10}};
 constexpr Recipe InOrderTimeRecipes[] = {
-    {1,2000, 30, 100, 0, false, Freed,       0, 10},
-    {0, 100,  2,   2, 0, false, Freed,       0, 10},
-    {4, 800, 20,  40, 0, false, Freed,       0, 10},
-    {1, 300, 10,  10, 0, false, Unclustered, 0, 10}};
+    {1,2000, 30, 100, 0, false, Freed,       0, 10, 3},
+    {0, 100,  2,   2, 0, false, Freed,       0, 10, 0},
+    {4, 800, 20,  40, 0, false, Freed,       0, 10, 1},
+    {1, 300, 10,  10, 0, false, Unclustered, 0, 10, 2}};
 constexpr Recipe OutOfOrderRecipes[] = {
     {0,  50, 3, 8,  56},
     {0,  50, 3, 8,  28},
@@ -108,10 +109,8 @@ static uint32_t freeRegisters(const Bank &Registers, uint32_t Peak,
                                     : lessMargin(Budget, How);
 }
 
-/// Simulates spills in the bank that lacks the most. Excess stands in for them
-/// in the others.
-static Objective spillObjective(const Recipe &How, const Region &R,
-                                const Surroundings &Around) {
+Objective spillObjective(const Recipe &How, const Region &R,
+                         const Surroundings &Around) {
   const uint16_t Reload = How.Spill;
   const uint16_t StoreAndReload = 2 * How.Spill;
   const uint32_t Cycle = CyclePrice * How.Discount;
@@ -126,7 +125,8 @@ static Objective spillObjective(const Recipe &How, const Region &R,
                      static_cast<uint16_t>(InLoop ? Reload * 3 / 4 : Reload)},
       .IdlePrice = static_cast<uint16_t>((StoreAndReload + Cycle / 2) *
                                          (InLoop ? 1 : 3) / 4),
-      .TimesLoops = true};
+      .TimesLoops = true,
+      .RelaxedQuarters = How.RelaxedQuarters};
   const std::vector<PerBank> Profile = pressureProfile(R, R.incumbent(), Goal);
   PerBank Peak{};
   for (const PerBank &Live : Profile)

@@ -94,6 +94,7 @@ void TimeBoundary::describe(uint32_t First, uint32_t Last,
   Header.LeadOut = leadOutOf(First, Last);
   Header.Turns = IsWholeLoop ? static_cast<int32_t>(Code.Turns) : 0;
   Header.LeastTicks = IsWholeLoop ? static_cast<int32_t>(Code.PortTicks) : 0;
+  Header.RelaxedQuarters = IsWholeLoop ? Code.RelaxedQuarters : 0;
   savePipeline(Origin, Header, Image);
 
   const uint32_t Count = Size + Header.LeadOut;

@@ -18,6 +18,7 @@ CHECKS = {
     "pressure": programs.PRESSURE,
     "hazards": programs.HAZARDS,
     "loops": programs.LOOPS,
+    "limbs": programs.LIMBS,
     "promise": promise,
 }
 ON_REQUEST = {"libraries": libraries, "gpu": gpu}

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from bench.report import header, row
 from bench.toolchain import read_stats, run
 
 # The second makes random legal edits of every kind, with no trial to refuse them.
@@ -25,6 +26,7 @@ def count_edits(stats):
             f"{function['function']} ended as {function['outcome']}",
         )
     return Counter(
+        (f"form {function['form']}" for function in functions if "form" in function),
         reordered=sum(region["outcome"] == "applied" for region in regions),
         reassociated=sum(region.get("reassociated", 0) for region in regions),
         guided=sum(region.get("guided", 0) for region in regions),
@@ -35,9 +37,20 @@ def count_edits(stats):
     )
 
 
+def totals_of(results):
+    """For each mode, the sum of the programs' counts."""
+    return [sum(counts, Counter()) for counts in zip(*results, strict=True)]
+
+
+def print_forms(results):
+    totals = totals_of(results)
+    header("Functions", "By search", "At random")
+    for form in sorted({kind for total in totals for kind in total} - set(EDITS)):
+        row(f"In the {form}", *(total[form] for total in totals))
+
+
 def cells(results, *, needed=("reordered",)):
-    """Adds up, for each kind of edit, the counts of each program in each mode."""
-    totals = [sum(counts, Counter()) for counts in zip(*results, strict=True)]
+    totals = totals_of(results)
     for edit in needed:
         require(any(total[edit] for total in totals), f"no edit of the kind '{edit}' was made")
     return [", ".join(str(total[edit]) for total in totals) for edit in EDITS]

@@ -13,8 +13,8 @@ from bench.corpus import TARGETS
 from bench.report import header, parallel_map, row
 from bench.toolchain import describe_failure, run, scratch_folder
 
-from . import hazards, loops, pressure
-from .modes import COLUMNS, EDITS, MODES, cells, compile_in_mode, require
+from . import hazards, limbs, loops, pressure
+from .modes import COLUMNS, EDITS, MODES, cells, compile_in_mode, print_forms, require
 from .targets import EMULATORS, execute, link, variant_flags
 
 
@@ -52,7 +52,7 @@ class Generator:
     counts: tuple[int, int]
     # Some of Csmith's programs never end. Most of the others take milliseconds.
     may_hang: bool = False
-    # The kinds of edit that a full run must make. CI's slice must make the first.
+    # The kinds of edit that a full run must make. Any other must make the first.
     needed: tuple[str, ...] = ("reordered",)
     # The targets that get no other cores and extensions.
     plain: tuple[str, ...] = ()
@@ -107,13 +107,17 @@ class Generator:
                 tried += len(batch)
             row(target, len(results), *cells(results))
             everything += results
-        row("All", len(everything), *cells(everything, needed=self.needed[: 1 if quick else None]))
+        row("All", len(everything), *cells(everything, needed=self.needed[: 1 if quick or count else None]))
+        print_forms(everything)
 
 
 CSMITH = Generator("Csmith", write_csmith, (), (100, 2), may_hang=True)
 LIBRARIES = ("-lstdc++", "-lm")
 PRESSURE = Generator(
     "High pressure", partial(write_generated, pressure), LIBRARIES, (750, 6), needed=EDITS[:-2]
+)
+LIMBS = Generator(
+    "Multi-word arithmetic", partial(write_generated, limbs), (), (200, 2), needed=("rebuilt",)
 )
 HAZARDS = Generator("Hazards", write_hazards, LIBRARIES, (200, 3))
 # qemu-i386 reads past the operands of some AVX instructions, and into the unmapped pages.

@@ -52,7 +52,8 @@ inline Objective randomObjective(uint32_t Seed) {
           .ExcessWeight = Weight(),
           .PressureWeight = Weight(),
           .GapWeight = Weight(),
-          .CycleWeight = Weight()};
+          .CycleWeight = Weight(),
+          .RelaxedQuarters = saturateToByte(Below(5))};
 }
 
 /// Half of the seeds price nothing but spills and cycles.

@@ -266,7 +266,7 @@ TEST(Pipeline, TheSlowestValidLoopIsTimedExactly) {
 TEST(Estimate, AnIdealCoreIsNotHeldUpByTheOrder) {
   Region R = regionOn(TwoWideInOrder, {{}, after(0, 3), {}, after(2, 3)});
   EXPECT_EQ(estimateCycles(R, R.incumbent(), {}).cycles(), 6.5);
-  EXPECT_EQ(idealCycles(R), 3);
+  EXPECT_EQ(idealCycles(R).cycles(), 3);
 }
 
 TEST(Bounds, NoOrderTakesLessTime) {

@@ -61,6 +61,9 @@ struct Objective {
   uint16_t IdlePrice = 0;
   /// Time the steady state of a region that loops.
   bool TimesLoops = false;
+  /// On an in-order core, so much of that time is taken without the rule that
+  /// nodes finish in order; see RelaxedCoreShare.
+  uint8_t RelaxedQuarters = 0;
 
   bool simulatesSpills() const { return Registers != 0; }
   bool pricesPeaks() const { return PeakExcessWeight || BankPeaksWeight; }
@@ -84,7 +87,8 @@ struct Objective {
     Visit(Limits, ScarceBanks, SkipRematerializable, GapCap, Lookahead,
           LatencyThreshold, LatencyDivisor, LatencyMinimum, PeakExcessWeight,
           BankPeaksWeight, ExcessWeight, PressureWeight, GapWeight, CycleWeight,
-          SpillBank, Registers, MissPrices, Idle, IdlePrice, TimesLoops);
+          SpillBank, Registers, MissPrices, Idle, IdlePrice, TimesLoops,
+          RelaxedQuarters);
   }
   bool operator==(const Objective &) const = default;
 };

@@ -23,7 +23,7 @@ CycleTerms estimateCycles(const Region &R, const Order &Sequence,
 
 /// The same on a core that finds the best order by itself, and has registers
 /// enough. No order gains much beyond this.
-double idealCycles(const Region &R);
+CycleTerms idealCycles(const Region &R);
 
 } // namespace optsched
 

@@ -29,6 +29,8 @@ struct TimedRegion {
   /// For each node, the cycles along the longest path from its start to the
   /// end.
   std::vector<int32_t> heights() const;
+  /// Lets nodes finish out of order from now on.
+  void relax();
 
   const Region &R;
   kernel::CoreLimits Core;
@@ -43,6 +45,8 @@ struct TimedRegion {
   /// A loop runs this often to fill the core, and as often again to be timed.
   /// Zero for straight code.
   uint32_t Turns = 0;
+  /// The objective's, for a loop on an in-order core.
+  uint32_t RelaxedQuarters = 0;
   /// The ticks that all nodes need of the issue slots, and of the busiest
   /// ports.
   int64_t SlotTicks = 0;

@@ -53,16 +53,17 @@ struct Overlap {
   bool operator==(const Overlap &) const = default;
 };
 
-/// A loop that gains less of its time is not worth more code.
-constexpr double LeastLoopGain = 0.05;
+/// A loop that gains less of its time is not worth more code. Out of order,
+/// much of the estimate is a price for issue slots, which no overlap saves.
+constexpr PerCore<double> LeastLoopGain{{0.025, 0.05}};
 
 /// Gives the best few of those that gain, the best first. Their branch is last
 /// and has no lag, so nothing runs before it is known to be needed. Where
 /// \p SavesNoMore, registers that the caller owns are taken only if the loop
 /// needs them already.
 std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
-                                   const SearchOptions &Search,
-                                   EffortLevel Level, bool SavesNoMore);
+                                   const Options &Opts, EffortLevel Level,
+                                   bool SavesNoMore);
 
 Overlap randomOverlap(const LoopModel &Loop, uint32_t MaxLag, uint32_t Seed);
 

@@ -47,10 +47,12 @@ struct Recipe {
   uint8_t ExtraWaves = 0;
   /// The prices above are in so many parts of a hundredth of a cycle.
   uint8_t Discount = 1;
+  /// As in Objective.
+  uint8_t RelaxedQuarters = 0;
 
   void fields(auto &Visit) {
     Visit(Margin, Spill, Gap, Pressure, Lookahead, PressureFirst, Graph,
-          ExtraWaves, Discount);
+          ExtraWaves, Discount, RelaxedQuarters);
   }
 };
 
@@ -63,6 +65,11 @@ inline bool comparesCandidates(const Options &Opts, CoreKind Core) {
 /// The recipes to try. The first is the most dependable.
 std::vector<Recipe> recipesFor(const Options &Opts, EffortLevel Level,
                                CoreKind Core, bool SeeksTime = false);
+
+/// Simulates spills in the bank that lacks the most. Excess stands in for them
+/// in the others.
+Objective spillObjective(const Recipe &How, const Region &R,
+                         const Surroundings &Around);
 
 Job planJob(const SearchOptions &Search, EffortLevel Level, const Recipe &How,
             Region R, const Surroundings &Around);

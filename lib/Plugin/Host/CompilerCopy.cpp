@@ -56,7 +56,7 @@ void sendToParent(std::string_view Bytes) {
 
 bool SilentDiagnostics::handleDiagnostics(const DiagnosticInfo &Info) {
   if (Info.getSeverity() == DS_Error)
-    _exit(1);
+    _exit(EndedByDiagnostic);
   return true;
 }
 

@@ -22,6 +22,8 @@ namespace optsched {
 
 /// The exit status of a copy whose pipeline was cut short, as by -stop-after.
 constexpr int MissedTheFinish = 2;
+/// That of one in which LLVM reports an error.
+constexpr int EndedByDiagnostic = 3;
 
 /// Runs \p Body, which may call the two functions below.
 void allowCopies(llvm::function_ref<void()> Body);

@@ -92,7 +92,6 @@ public:
       finish();
     if (Pass == BlockPlacementPass) {
       IsScheduled = true;
-      Steps.Scheduled(Found);
       if (!PairsLate)
         finish();
     }
@@ -101,7 +100,7 @@ public:
 
 private:
   [[noreturn]] void finish() const {
-    Steps.Finished();
+    Steps.Finished(Found);
     _exit(0);
   }
 
@@ -109,7 +108,7 @@ private:
   const LlvmFindings &Found;
   const Milestones Steps;
   const std::string Description;
-  /// At -O3, AArch64 pairs spills once more after block placement.
+  /// At -O3, AArch64 pairs loads and stores once more after block placement.
   const bool PairsLate;
   mutable bool IsAllocated = false;
   mutable bool IsScheduled = false;

@@ -25,10 +25,8 @@ struct LlvmFindings {
 struct Milestones {
   /// Before the prologue, and so before any callee saves.
   std::function<void()> Allocated;
-  /// After post-RA scheduling.
-  std::function<void(const LlvmFindings &)> Scheduled;
-  /// No later pass changes the spills. The process then ends.
-  std::function<void()> Finished;
+  /// No later pass changes the order or the spills. The process then ends.
+  std::function<void(const LlvmFindings &)> Finished;
 };
 
 /// In a copy of the compiler that is about to leave the scheduler, silences

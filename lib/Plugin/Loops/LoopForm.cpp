@@ -21,8 +21,10 @@ using namespace llvm;
 
 namespace optsched {
 
-/// A larger body has work enough of its own to fill its stalls.
-constexpr size_t MaxBodySize = 400;
+/// In IR instructions. In order, a larger body has work enough of its own to
+/// fill its stalls. Out of order, the core overlaps the turns of a smaller one.
+constexpr PerCore<std::pair<double, double>> BodySizes{
+    {{{64, 1200}, {0, 400}}}};
 /// A larger one has enough beside its stores to overlap.
 constexpr size_t MaxSplitSize = 40;
 /// Fewer turns do not pay for the first and the last.
@@ -110,7 +112,8 @@ static std::vector<Candidate> hotBlocks(Function &F,
   std::vector<Candidate> Found;
   for (const auto [Number, Block] : enumerate(F))
     if (is_contained(successors(&Block), &Block) &&
-        sizeOf(Block) <= MaxBodySize && Found.size() < MaxLoops)
+        sizeOf(Block) <= BodySizes[CoreKind::OutOfOrder].second &&
+        Found.size() < MaxLoops)
       Found.push_back({&Block, static_cast<uint32_t>(Number)});
   if (Found.empty() || !Level)
     return Found;
@@ -153,9 +156,13 @@ findCandidates(Function &F, std::optional<EffortLevel> Level = std::nullopt) {
   return Found;
 }
 
-std::vector<std::string_view> loopFormsOf(Function &F,
+std::vector<std::string_view> loopFormsOf(Function &F, CoreKind Core,
                                           std::optional<EffortLevel> Level) {
-  const std::vector<Candidate> Found = findCandidates(F, Level);
+  std::vector<Candidate> Found = findCandidates(F, Level);
+  std::erase_if(Found, [&](const Candidate &Own) {
+    return Level && (sizeOf(*Own.Body) < BodySizes[Core].first ||
+                     sizeOf(*Own.Body) > BodySizes[Core].second);
+  });
   double Covered = 0;
   for (const Candidate &Own : Found)
     Covered += sizeOf(*Own.Body);
@@ -205,8 +212,7 @@ std::vector<std::string> planLoops(MachineFunction &MF, std::string_view Name,
     const LoopModel Model = modelOf(*Loop, Target->Banks);
     if (Opts.TestsRandomOrders)
       return {randomOverlap(Model, MaxLag, Opts.Search.Seed + Number)};
-    return searchOverlap(Model, MaxLag, Opts.Search, Level,
-                         Target->hasScarceStack());
+    return searchOverlap(Model, MaxLag, Opts, Level, Target->hasScarceStack());
   };
   std::map<uint32_t, std::vector<Overlap>> Found;
   size_t Ranks = 0;

@@ -41,9 +41,10 @@ std::string nameOf(llvm::ArrayRef<LoopPlan> Plans);
 std::vector<LoopPlan> plansIn(std::string_view Name);
 
 /// The open forms that \p F has. A \p Level leaves out what would not pay
-/// there.
+/// there on such a \p Core.
 std::vector<std::string_view>
-loopFormsOf(llvm::Function &F, std::optional<EffortLevel> Level = std::nullopt);
+loopFormsOf(llvm::Function &F, CoreKind Core,
+            std::optional<EffortLevel> Level = std::nullopt);
 
 /// Marks the loops that those would take, and changes no code.
 void markLoops(llvm::Function &F);

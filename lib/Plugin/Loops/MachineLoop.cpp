@@ -19,8 +19,8 @@ namespace optsched {
 static bool canChangeTurn(const MachineInstr &MI) {
   const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
   if (MI.isInlineAsm() || MI.isNotDuplicable() || MI.isBundled() ||
-      MI.isConvergent() || MI.mayRaiseFPException() || endsRegion(MI) ||
-      MI.hasUnmodeledSideEffects() || controlsEnvironment(MI) ||
+      MI.isConvergent() || endsRegion(MI) || MI.hasUnmodeledSideEffects() ||
+      controlsEnvironment(MI) ||
       (MI.isMetaInstruction() && !MI.isImplicitDef()) ||
       (MI.mayLoad() && MI.mayStore()) || MI.getPreInstrSymbol() ||
       MI.getPostInstrSymbol() || MI.getPCSections())

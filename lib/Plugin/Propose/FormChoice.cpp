@@ -51,6 +51,7 @@ private:
   std::vector<std::string_view> AllNames;
   /// Whether trials may choose the latter, and not the clock alone.
   bool TrustsOverlap = false;
+  CoreKind Core = CoreKind::OutOfOrder;
 };
 } // namespace
 
@@ -160,7 +161,7 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
       Shared.debug(PipelineStage::Forms, F.getName(), "loop ", Plan.Number,
                    " takes ", Was.Cycles, " cycles, and ", Is.Cycles,
                    " pipelined");
-      if (Saved <= std::max(LeastLoopGain * Was.Cycles, 1.0) ||
+      if (Saved <= std::max(LeastLoopGain[Core] * Was.Cycles, 1.0) ||
           Saved * Was.Frequency < Row.PossibleGain / 3 * Stock.After->Cycles)
         continue;
       if (auto &Kept = Best[Plan.Number]; Saved > Kept.first)
@@ -177,8 +178,10 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
 
 void FormChooser::takeFastest() {
   const auto LoopFormsAt = [&](EffortLevel Level) {
-    return TrustsOverlap ? loopFormsOf(F, Level)
-                         : std::vector<std::string_view>();
+    return TrustsOverlap && (Core == CoreKind::InOrder ||
+                             rowOf(Level).PipelinesOutOfOrder)
+               ? loopFormsOf(F, Core, Level)
+               : std::vector<std::string_view>();
   };
   // Learning the level may start a server.
   if (Names.empty() &&
@@ -225,10 +228,13 @@ static bool runsInOrder(const TargetSubtargetInfo &Subtarget) {
 
 void FormChooser::findForms() {
   AllNames = Names = formsOf(F);
-  TrustsOverlap = runsInOrder(*TM.getSubtargetImpl(F));
+  if (runsInOrder(*TM.getSubtargetImpl(F)))
+    Core = CoreKind::InOrder;
+  // No clock has checked the model of other out-of-order cores.
+  TrustsOverlap = Core == CoreKind::InOrder || TM.getTargetTriple().isX86();
   if (TrustsOverlap || Shared.request() || !Shared.tuned().empty() ||
       Opts.TestsRandomOrders || isLoopForm(Opts.TestForm))
-    append_range(AllNames, loopFormsOf(F));
+    append_range(AllNames, loopFormsOf(F, Core));
 }
 
 void FormChooser::run() {

@@ -91,23 +91,17 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
   const auto Start = [&](size_t I) {
     return startFormCopy(Opts, F, Names[I], Level);
   };
-  const auto Finish = [&](size_t I, Result<Fork> Copy) -> Result<std::string> {
-    for (int Tries = 1; Copy; ++Tries) {
-      if (auto Ended =
-              awaitReport(*Copy, TimeoutsForForm * Opts.TrialTimeoutMs))
-        return std::move(*Ended);
-      Copy = Tries < MaxTriesOfCopy ? Start(I)
-                                    : fail("got stuck ", Tries, " times");
-    }
-    return Copy.failure();
-  };
   std::vector<FormReport> Reports;
   std::vector<Result<Fork>> Copies;
   const size_t AtOnce = Shared.search().threads();
   for (size_t I = 0; I < Names.size(); ++I) {
     while (Copies.size() < std::min(Names.size(), I + AtOnce))
       Copies.push_back(Start(Copies.size()));
-    const Result<std::string> Bytes = Finish(I, std::move(Copies[I]));
+    const Result<std::string> Bytes =
+        Copies[I] ? awaitReport(std::move(*Copies[I]),
+                                TimeoutsForForm * Opts.TrialTimeoutMs,
+                                [&] { return Start(I); })
+                  : Copies[I].failure();
     const auto Read = Bytes ? deserialize<FormReport>(*Bytes) : std::nullopt;
     if (!Read)
       Shared.warn(Session::Search,

@@ -24,7 +24,6 @@ constexpr std::string_view Refused = "was refused by the checker: ";
 /// These outlive the scheduler, and with it all that the pipeline holds.
 static Milestones measuring(MachineFunction &MF,
                             const std::shared_ptr<const CodeTarget> &Target) {
-  static CodeMetrics Metrics;
   static uint32_t AllocatorSpills = 0;
   std::vector<const MachineBasicBlock *> Blocks;
   Blocks.reserve(MF.getNumBlockIDs());
@@ -32,18 +31,15 @@ static Milestones measuring(MachineFunction &MF,
     Blocks.push_back(MF.getBlockNumbered(Number));
   return {[&MF] { AllocatorSpills = countSpills(MF); },
           [&MF, Blocks, Target](const LlvmFindings &Found) {
-            Metrics = measureCode(MF, Blocks);
+            CodeMetrics Metrics = measureCode(MF, Blocks);
             Target->addMetrics(Metrics);
             Metrics.Allocator = Found.Allocator;
             Metrics.FrameOverLimit = Found.FrameOverLimit;
-            if (!AllocatorSpills || Metrics.weightedSpills() > 0)
-              return;
-            Metrics.Allocator.WasMissing = true;
-            for (const BlockMetrics &Block : Metrics.Blocks)
-              Metrics.Allocator.ReloadCost += Block.Spills * Block.Frequency;
-          },
-          [&MF] {
-            Metrics.Spills = countSpills(MF);
+            Metrics.Allocator.WasMissing =
+                AllocatorSpills && Metrics.weightedSpills() == 0;
+            if (Metrics.Allocator.WasMissing)
+              for (const BlockMetrics &Block : Metrics.Blocks)
+                Metrics.Allocator.ReloadCost += Block.Spills * Block.Frequency;
             sendToParent(serialize(Metrics));
           }};
 }
@@ -76,8 +72,9 @@ Result<Edits> recordEdits(const ExtractedFunction &Code, const Schedule &Chosen,
   return std::move(*Made);
 }
 
-std::optional<Result<std::string>> awaitReport(Fork &Process,
-                                               int64_t TimeoutMs) {
+/// Returns nothing if the copy is stuck.
+static std::optional<Result<std::string>> awaitOnce(Fork Process,
+                                                    int64_t TimeoutMs) {
   // A trial waits for nothing, so one that sleeps has inherited a held lock.
   // Only CPU time and our own looks count: both stand still during Ctrl-Z.
   constexpr int MaxIdleLooks = 5;
@@ -98,6 +95,8 @@ std::optional<Result<std::string>> awaitReport(Fork &Process,
       receiveFrame(Process.Channel.get(), MaxReportBytes, Limit);
   if (!Report) {
     const ChildEnding Ending = Process.Child.stop(Limit);
+    if (Ending.ExitStatus == EndedByDiagnostic)
+      return fail(MetLlvmError);
     return fail(Ending.ExitStatus == MissedTheFinish
                     ? "never came to block placement, where it is measured"
                     : Ending.Text);
@@ -105,12 +104,20 @@ std::optional<Result<std::string>> awaitReport(Fork &Process,
   return Report;
 }
 
-std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
-                                               int64_t TimeoutMs) {
-  const auto Ended = awaitReport(Process, TimeoutMs);
-  if (!Ended)
-    return std::nullopt;
-  const Result<std::string> &Report = *Ended;
+Result<std::string> awaitReport(Fork Process, int64_t TimeoutMs,
+                                function_ref<Result<Fork>()> Restart) {
+  constexpr int MaxTries = 6;
+  for (int Tries = 1;; ++Tries) {
+    if (auto Ended = awaitOnce(std::move(Process), TimeoutMs))
+      return std::move(*Ended);
+    Result<Fork> Again = Tries < MaxTries ? Restart() : fail();
+    if (!Again)
+      return fail("got stuck ", Tries, " times");
+    Process = std::move(*Again);
+  }
+}
+
+Result<CodeMetrics> readTrial(const Result<std::string> &Report) {
   if (!Report)
     return Report.failure();
   if (Report->starts_with(Refused))

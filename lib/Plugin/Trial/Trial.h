@@ -30,17 +30,17 @@ Result<Fork> startTrial(const ExtractedFunction &Code, const Schedule &Edits);
 Result<Edits> recordEdits(const ExtractedFunction &Code, const Schedule &Chosen,
                           int64_t TimeoutMs);
 
-/// How often a copy that is stuck is started in all.
-constexpr int MaxTriesOfCopy = 6;
+/// Waits for a copy's one report. A failure says what it did instead. A copy
+/// that is stuck may not be so again, so \p Restart replaces it a few times.
+Result<std::string> awaitReport(Fork Process, int64_t TimeoutMs,
+                                llvm::function_ref<Result<Fork>()> Restart);
 
-/// Waits for a copy's one report. A failure says what it did instead.
-/// Returns nothing if it is stuck, which another try may not be.
-std::optional<Result<std::string>> awaitReport(Fork &Process,
-                                               int64_t TimeoutMs);
+/// The failure of a copy in which LLVM reports an error. A legal order may run
+/// out of registers, so this is no fault.
+constexpr std::string_view MetLlvmError = "met an error in LLVM";
 
-/// The same for a trial's measurements.
-std::optional<Result<CodeMetrics>> finishTrial(Fork &Process,
-                                               int64_t TimeoutMs);
+/// The measurements in a trial's report.
+Result<CodeMetrics> readTrial(const Result<std::string> &Report);
 
 /// A digest of all that decides how this function would be allocated: its
 /// machine code and frame, its attributes, the target, the compiler's build and

@@ -55,31 +55,20 @@ Result<Fork> TrialEvaluator::start(const Schedule &Edits) {
   }
 }
 
-Result<CodeMetrics> TrialEvaluator::finishOrRetry(Running &Trial) {
-  for (int Tries = 1;; ++Tries) {
-    if (auto Ended =
-            finishTrial(Trial.Process, Shared.options().TrialTimeoutMs))
-      return std::move(*Ended);
-    Trial.Process = {};
-    Result<Fork> Again =
-        Tries < MaxTriesOfCopy ? startTrial(Code, *Trial.Edits) : fail();
-    if (!Again)
-      return fail("got stuck ", Tries, " times");
-    Trial.Process = std::move(*Again);
-  }
-}
-
 void TrialEvaluator::finishOldest() {
   Running &Oldest = Queue.front();
-  if (Result<CodeMetrics> Metrics = finishOrRetry(Oldest)) {
+  if (Result<CodeMetrics> Metrics = readTrial(awaitReport(
+          std::move(Oldest.Process), Shared.options().TrialTimeoutMs,
+          [&] { return startTrial(Code, *Oldest.Edits); }))) {
     if (!Oldest.Key.empty())
       Results.store(Oldest.Key, serialize(*Metrics));
     *Oldest.Metrics = std::move(*Metrics);
   } else {
     ++Counts.Failed;
-    Shared.warn(Session::Search,
-                concat("a trial allocation of ", Code.Model.Name, " ",
-                       Metrics.message(), ", and was left out"));
+    if (Metrics.message() != MetLlvmError)
+      Shared.warn(Session::Search,
+                  concat("a trial allocation of ", Code.Model.Name, " ",
+                         Metrics.message(), ", and was left out"));
   }
   Queue.pop_front();
 }

@@ -48,7 +48,6 @@ private:
   std::optional<CodeMetrics> recall(const std::string &Key);
   bool hasRoom() const;
   Result<Fork> start(const Schedule &Edits);
-  Result<CodeMetrics> finishOrRetry(Running &Trial);
   void finishOldest();
 
   Session &Shared;

@@ -68,9 +68,10 @@ struct WindowHeader {
   uint32_t LeadOut;
   /// Their words follow those of the lead-out.
   uint32_t Accumulators;
-  /// If the window is a whole loop, see TimedRegion::Turns and timeOfTurn().
+  /// If the window is a whole loop, see TimedRegion and timeOfTurn().
   int32_t Turns;
   int32_t LeastTicks;
+  uint32_t RelaxedQuarters;
   /// The pipeline above the window. Its ring has each word's low half first.
   uint32_t RingAt;
   int32_t StartCycle;

@@ -31,7 +31,7 @@ KERNEL_FN void resumePipeline(const struct Worker *W, struct Pipeline *P) {
 KERNEL_FN int32_t timeNode(const struct Worker *W, struct Pipeline *P,
                            const struct CoreLimits *Core,
                            KERNEL_SHARED const struct TimedNode *Timed,
-                           uint32_t N) {
+                           uint32_t N, uint32_t IssueMask) {
   const struct TimedNode Node = Timed[N];
   const uint32_t Marks =
       (N < W->Size ? W->Words[slot(N)] : Node.Tail >> 8) & 255;
@@ -43,9 +43,9 @@ KERNEL_FN int32_t timeNode(const struct Worker *W, struct Pipeline *P,
     Ready = larger(Ready, arrival(Core, (int32_t)((Word >> 8) + high(Input)),
                                   Word, Marks));
   }
-  const int32_t Start =
-      runNode(P, Core, W->Image + low(Node.MicroOps),
-              W->Image + high(Node.MicroOps), Node.Issue, Marks, Ready);
+  const int32_t Start = runNode(P, Core, W->Image + low(Node.MicroOps),
+                                W->Image + high(Node.MicroOps),
+                                Node.Issue & IssueMask, Marks, Ready);
   P->Finish = larger(P->Finish, Start + (int32_t)(Node.Tail & 255));
   W->Words[slot(N)] = Marks | (uint32_t)Start << 8;
   if (high(Node.Tail))
@@ -53,42 +53,56 @@ KERNEL_FN int32_t timeNode(const struct Worker *W, struct Pipeline *P,
   return Start;
 }
 
-/// Prices the time of the lane's order, whose words must hold their marks.
-KERNEL_FN uint64_t priceTime(const struct Worker *W) {
+/// Runs the lane's order, a loop's until it has settled, and returns its ticks.
+KERNEL_FN int64_t timeOrder(const struct Worker *W, struct Pipeline *P,
+                            uint32_t IssueMask) {
   KERNEL_SHARED const struct WindowHeader *Header = W->Header;
-  if (!Header->CycleWeight)
-    return 0;
   const struct CoreLimits Core = Header->Core;
   KERNEL_SHARED const struct TimedNode *Timed =
       (KERNEL_SHARED const struct TimedNode *)(W->Image + Header->TimedAt);
   const uint32_t Count = W->Size + Header->LeadOut;
   const int32_t Turns = Header->Turns;
-  struct Pipeline P;
-  resumePipeline(W, &P);
-  struct Progress Warm = progressOf(&P);
+  struct Progress Warm = progressOf(P);
   int32_t LeadOutStarts = 0;
   KERNEL_NO_UNROLL
   for (int32_t Turn = 0; Turn < larger(2 * Turns, 1); ++Turn) {
     for (uint32_t I = 0; I < Header->Accumulators; ++I)
       W->Words[slot(Count + I)] = 0;
     if (Turn == Turns)
-      Warm = progressOf(&P);
+      Warm = progressOf(P);
     KERNEL_NO_UNROLL
     for (uint32_t I = 0; I < Count; ++I) {
-      const int32_t Start =
-          timeNode(W, &P, &Core, Timed,
-                   I < W->Size ? W->Order[slot(W->Size - 1 - I)] : I);
+      const int32_t Start = timeNode(
+          W, P, &Core, Timed, I < W->Size ? W->Order[slot(W->Size - 1 - I)] : I,
+          IssueMask);
       LeadOutStarts += I < W->Size ? 0 : Start;
     }
   }
-  int64_t Ticks =
-      Turns ? timeOfTurn(Warm, progressOf(&P), Turns, Header->LeastTicks)
-            : timeOfRun(&Core, progressOf(&P));
+  const int64_t Ticks =
+      Turns ? timeOfTurn(Warm, progressOf(P), Turns, Header->LeastTicks)
+            : timeOfRun(&Core, progressOf(P));
   // A mean moves with every node, which gives local search a slope.
-  if (Header->LeadOut && Core.Window)
-    Ticks =
-        (Ticks + (int64_t)LeadOutStarts * TicksPerCycle / Header->LeadOut) / 2;
-  return (uint64_t)Ticks * Header->CycleWeight / TicksPerCycle;
+  return Header->LeadOut && Core.Window
+             ? (Ticks +
+                (int64_t)LeadOutStarts * TicksPerCycle / Header->LeadOut) /
+                   2
+             : Ticks;
+}
+
+/// Prices the time of the lane's order, whose words must hold their marks.
+KERNEL_FN uint64_t priceTime(const struct Worker *W) {
+  KERNEL_SHARED const struct WindowHeader *Header = W->Header;
+  if (!Header->CycleWeight)
+    return 0;
+  struct Pipeline P;
+  resumePipeline(W, &P);
+  const uint32_t Share = Header->RelaxedQuarters;
+  int64_t Quarters = 0;
+  KERNEL_NO_UNROLL
+  for (uint32_t IsRelaxed = 0; IsRelaxed <= (Share != 0); ++IsRelaxed)
+    Quarters += (IsRelaxed ? Share : 4 - Share) *
+                timeOrder(W, &P, ~(IsRelaxed * InOrderBit));
+  return (uint64_t)Quarters / 4 * Header->CycleWeight / TicksPerCycle;
 }
 
 KERNEL_END
