@@ -6,6 +6,7 @@
 
 #include "Pipeline.h"
 #include "Forms/Forms.h"
+#include "Host/LatePasses.h"
 #include "Lower/Apply.h"
 #include "Machine/Operands.h"
 #include "Report/Reports.h"
@@ -113,9 +114,12 @@ bool addForms(Session &Shared, Function &F, const TargetMachine &TM) {
 bool completeForm(MachineFunction &MF) {
   if (completeIfFormCopy(MF))
     return true;
-  // The copy's proof holds only for the very code that it had.
   const FormChoice Choice = readChoice(MF.getFunction());
-  if (Choice.Name.empty() || Choice.taken().Selected != fingerprintOf(MF))
+  if (Choice.Name.empty())
+    return false;
+  protectLandingPads(MF);
+  // The copy's proof holds only for the very code that it had.
+  if (Choice.taken().Selected != fingerprintOf(MF))
     return false;
   finishForm(MF, Choice.Name);
   return true;

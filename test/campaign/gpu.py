@@ -3,14 +3,13 @@
 import json
 import os
 import re
-from collections import Counter
 
 from bench.corpus import dump_regions, units
 from bench.report import header, row
-from bench.toolchain import read_stats, run, scratch_folder
+from bench.toolchain import run, scratch_folder
 
 from .modes import require
-from .objects import build, differing
+from .objects import build, devices_in, differing
 
 DEVICES = {
     "CUDA": ["DEVICE=CUDA"],
@@ -31,7 +30,7 @@ def compare_objects(tools, every_file, scratch):
             objects = build(at_effort.with_keys(*keys, f"STATS_FILE={stats}"), files, folder)
             require(not differing(expected, objects), f"{name} gave other objects")
             kind = keys[0].partition("=")[2]
-            counts = Counter(region.get("device") for region in read_stats(stats, "region"))
+            counts = devices_in(stats)
             require(counts[kind] and not counts["CPU"], f"{name} did not do the work: {counts}")
             row(name, effort, len(objects), counts[kind])
 

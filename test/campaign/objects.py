@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 
 from bench.corpus import SETS, units
 from bench.report import header, parallel_map, row
@@ -26,6 +27,13 @@ def build(tools, files, folder, *, plugin=True, flags=(), jobs=None):
 
 def differing(first, second, view=lambda path: path.read_bytes()):
     return [a.name for a, b in zip(first, second, strict=True) if view(a) != view(b)]
+
+
+def devices_in(stats):
+    """Leaves out functions with forms, which are searched on the CPU and keep those results."""
+    formed = {own["function"] for own in read_stats(stats, "function") if "form" in own}
+    regions = read_stats(stats, "region")
+    return Counter(own.get("device") for own in regions if own["function"] not in formed)
 
 
 def check(tools, quick):
@@ -75,9 +83,6 @@ def check(tools, quick):
                 ours,
                 build(served, files, scratch / server),
             )
-            # Forms are searched on the CPU, and the winner's results are used again.
-            formed = {own["function"] for own in read_stats(stats, "function") if "form" in own}
-            regions = [own for own in read_stats(stats, "region") if own["function"] not in formed]
-            devices = {region.get("device") for region in regions}
+            devices = devices_in(stats)
             require("OPENCL" in devices and "CPU" not in devices, f"searched on {devices}")
         run([tools.optsched, "serve", "--stop"])

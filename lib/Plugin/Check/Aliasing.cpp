@@ -35,9 +35,17 @@ static SmallVector<const void *, 1> identifiedObjects(const MachineInstr &MI) {
 
 Aliasing::Access Aliasing::describe(const MachineInstr &MI) {
   Access Own{.MI = &MI, .Objects = identifiedObjects(MI)};
-  if (!MI.hasOneMemOperand() || !MI.memoperands()[0]->getValue())
+  if (MI.memoperands_empty() || !MI.memoperands()[0]->getValue())
     return Own;
+  // An instruction that changes memory in place names it twice.
   const MachineMemOperand &Only = *MI.memoperands()[0];
+  if (any_of(MI.memoperands(), [&](const MachineMemOperand *Other) {
+        return Other->getValue() != Only.getValue() ||
+               Other->getOffset() != Only.getOffset() ||
+               Other->getSize() != Only.getSize() ||
+               Other->getAAInfo() != Only.getAAInfo();
+      }))
+    return Own;
   const LocationSize Size = asSize(Only.getSize());
   if (!Size.hasValue() || Size.isScalable())
     return Own;

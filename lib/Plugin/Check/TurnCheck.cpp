@@ -6,6 +6,7 @@
 
 #include "Check/LoopCheck.h"
 #include "Host/Compat.h"
+#include "Machine/Effects.h"
 #include "Machine/IrLoops.h"
 #include "Machine/Operands.h"
 
@@ -27,8 +28,7 @@ struct SymbolicOperation {
   bool Loads;
   bool Stores;
   bool IsOfIr;
-  /// It matters only through what reads it.
-  bool CopiesToVariable;
+  bool MattersOnlyIfRead;
 };
 
 /// A block as it was when it was read.
@@ -107,7 +107,7 @@ static SymbolicOperation operationOf(const MachineInstr &MI) {
       MI.mayStore() || MI.isCall() ||
           (MI.hasUnmodeledSideEffects() && !MI.isBranch()),
       isAccessOfIr(MI),
-      MI.isCopy() && isVariable(MI.getOperand(0))};
+      onlyFillsVariable(MI)};
   for (const MachineOperand &Operand : MI.operands()) {
     if (Operand.isMBB())
       continue;
@@ -190,7 +190,7 @@ bool Passage::execute(const SymbolicOperation &Op, Trace &So) const {
     Result = hash_value(Result);
   if (Op.Stores)
     So.Stores.push_back({Result, Turn, Op.IsOfIr});
-  if (!Op.CopiesToVariable)
+  if (!Op.MattersOnlyIfRead)
     So.Operations.push_back(Result);
   for (const auto [Number, Where] : enumerate(Op.Writes))
     So.State[Where] = hash_combine(Result, Number);

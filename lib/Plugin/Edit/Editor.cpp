@@ -7,8 +7,8 @@
 #include "Edit/Editor.h"
 #include "Host/Allocator.h"
 #include "Host/Compat.h"
-#include "Host/FinalOrder.h"
 #include "Host/FrameAlignment.h"
+#include "Host/LatePasses.h"
 #include "Machine/Effects.h"
 #include "Machine/Operands.h"
 

@@ -36,6 +36,8 @@ constexpr llvm::StringRef BlockPlacementPass =
 constexpr llvm::StringRef Aarch64PairingPass =
     GateSeesArguments ? "aarch64-ldst-opt"
                       : "AArch64 load / store optimization pass";
+constexpr llvm::StringRef LateSinkingPass =
+    GateSeesArguments ? "postra-machine-sink" : "PostRA Machine Sink";
 constexpr llvm::StringRef LateSchedulerPasses[] = {
     GateSeesArguments ? "postmisched" : "PostRA Machine Instruction Scheduler",
     GateSeesArguments ? "post-RA-sched"

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Loops/MachineLoop.h"
+#include "Machine/Effects.h"
 #include "Machine/Operands.h"
 
 #include "llvm/CodeGen/MachineInstrBuilder.h"
@@ -240,18 +241,22 @@ static void forgetAddresses(MachineBasicBlock &Kernel) {
   }
 }
 
-/// The last turn's copies for a next one have no reader. No later pass removes
-/// them, and the allocator would even reload their operands.
-static void removeUnreadCopies(MachineFunction &MF, int FirstNewBlock) {
-  MachineRegisterInfo &MRI = MF.getRegInfo();
-  for (MachineBasicBlock &Block : reverse(MF))
+/// What a last turn computes for the next, or the others for the code after the
+/// loop, has no reader. No later pass removes it, and the allocator would even
+/// reload its operands. Returns whether there was any.
+static bool removeUnread(MachineBasicBlock &Kernel, int FirstNewBlock) {
+  MachineRegisterInfo &MRI = Kernel.getParent()->getRegInfo();
+  bool Removed = false;
+  for (MachineBasicBlock &Block : reverse(*Kernel.getParent()))
     for (MachineInstr &MI : make_early_inc_range(reverse(Block)))
-      if (Block.getNumber() >= FirstNewBlock && (MI.isCopy() || MI.isPHI()) &&
-          isVariable(MI.getOperand(0)) &&
+      if ((&Block == &Kernel || Block.getNumber() >= FirstNewBlock) &&
+          (MI.isPHI() || onlyFillsVariable(MI)) &&
           MRI.use_nodbg_empty(MI.getOperand(0).getReg())) {
         MRI.markUsesInDebugValueAsUndef(MI.getOperand(0).getReg());
         MI.eraseFromParent();
+        Removed = true;
       }
+  return Removed;
 }
 
 void expandLoop(const MachineLoopBody &Loop, const Overlap &Turns) {
@@ -276,7 +281,8 @@ void expandLoop(const MachineLoopBody &Loop, const Overlap &Turns) {
   }
   for (const NodeId N : drop_end(Turns.Sequence))
     Loop.Code[N]->moveBefore(Loop.Code.back());
-  removeUnreadCopies(MF, FirstNewBlock);
+  while (removeUnread(Kernel, FirstNewBlock)) {
+  }
 }
 
 } // namespace optsched

@@ -6,6 +6,7 @@
 
 #include "Lower/Apply.h"
 #include "Check/Check.h"
+#include "Host/LatePasses.h"
 #include "Lower/Lower.h"
 
 #include "llvm/CodeGen/RegisterClassInfo.h"
@@ -91,6 +92,8 @@ Result<Edits> applySchedule(const ExtractedFunction &Code,
     Function.make(Plan.List);
   Function.finish();
   append_range(*List, Plan.List);
+  if (!List->empty())
+    protectLandingPads(*Code.Context.MF);
   return Checked ? List : Checked.failure();
 }
 

@@ -149,6 +149,11 @@ bool isSpeculatable(const MachineInstr &MI) {
   return !MI.mayLoadOrStore() && !usesEnvironment(MI);
 }
 
+bool onlyFillsVariable(const MachineInstr &MI) {
+  return MI.isCopy() ? MI.getOperand(0).getReg().isVirtual()
+                     : isFreeStanding(MI) && isSpeculatable(MI);
+}
+
 bool hasUnknownEffects(const MachineInstr &MI) {
   return MI.hasUnmodeledSideEffects() && !instrInfoOf(MI).isFrameInstr(MI);
 }

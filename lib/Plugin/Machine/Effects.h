@@ -33,6 +33,9 @@ bool isFreeStanding(const llvm::MachineInstr &MI);
 /// Whether it is harmless even where the program would not have run it.
 bool isSpeculatable(const llvm::MachineInstr &MI);
 
+/// Whether it has no effect but on the variable in its first operand.
+bool onlyFillsVariable(const llvm::MachineInstr &MI);
+
 bool hasUnknownEffects(const llvm::MachineInstr &MI);
 
 /// Null unless \p Call names a function of the module.

@@ -394,6 +394,21 @@ TEST(OrderCheck, AccessesPassOnlyWhereLlvmSaysThatTheyAreApart) {
               "two accesses to the same memory would change places");
 }
 
+TEST(OrderCheck, AnUpdateInPlacePassesTheOtherHalfOfAStore) {
+  const auto Swapping = [](const std::string &Updated) {
+    return judgeEdits(
+        "bb.0:\n%0:gr64 = IMPLICIT_DEF\n"
+        "MOV64mr %0, 1, $noreg, 8, $noreg, %0 :: (store (s64) into %ir.shared "
+        "+ 8)\nINC64m %0, 1, $noreg, 0, $noreg, implicit-def dead $eflags :: "
+        "(store (s64) into " +
+            Updated + "), (load (s64) from " + Updated + ")\nRET 0",
+        {edit(EditKind::Order, {2, 1})});
+  };
+  EXPECT_EQ(Swapping("%ir.shared"), "legal");
+  EXPECT_EQ(Swapping("%ir.shared + 1"),
+            "two accesses to the same memory would change places");
+}
+
 TEST(EditCheck, ACopyCarriesTheValueThatItHadThen) {
   // Instruction 10 overwrites variable 1, and 13 reads it.
   const auto CopyingBefore = [](InstructionId Place,

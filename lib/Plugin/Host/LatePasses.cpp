@@ -1,10 +1,10 @@
-//===- FinalOrder.cpp - Keeping an order from the post-RA scheduler -------===//
+//===- LatePasses.cpp - Keeping a function from LLVM's passes -------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Host/FinalOrder.h"
+#include "Host/LatePasses.h"
 #include "Host/Compat.h"
 #include "Host/CompilerCopy.h"
 
@@ -20,21 +20,21 @@ namespace optsched {
 
 namespace {
 
-/// Both schedulers are optional passes, so they ask the context's gate.
-class LateSchedulerGate : public OptPassGate {
+/// They are optional passes, so they ask the context's gate.
+class SkippingGate : public OptPassGate {
 public:
-  explicit LateSchedulerGate(OptPassGate &Next) : Next(Next) {}
+  explicit SkippingGate(OptPassGate &Next) : Next(Next) {}
 
   bool isEnabled() const override { return true; }
 
   bool shouldRunPass(StringRef Pass,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
-    return (!Next.isEnabled() || Next.shouldRunPass(Pass, Subject)) &&
-           !(Subject == Skipped && is_contained(LateSchedulerPasses, Pass));
+    return (Subject.empty() || Skipped.lookup(Pass) != Subject) &&
+           (!Next.isEnabled() || Next.shouldRunPass(Pass, Subject));
   }
 
-  /// LLVM takes one function at a time through these passes.
-  std::string Skipped;
+  /// For each pass its subject. LLVM takes one function at a time through them.
+  StringMap<std::string> Skipped;
 
 private:
   OptPassGate &Next;
@@ -42,9 +42,9 @@ private:
 
 } // namespace
 
-void skipLateScheduling(MachineFunction &MF) {
+static void skip(MachineFunction &MF, ArrayRef<StringRef> Passes) {
   // A context does not own its gate, and may outlive the thread.
-  static std::list<LateSchedulerGate> Gates;
+  static std::list<SkippingGate> Gates;
   static std::mutex Lock;
   LLVMContext &Context = MF.getFunction().getContext();
   OptPassGate &Present = Context.getOptPassGate();
@@ -53,8 +53,16 @@ void skipLateScheduling(MachineFunction &MF) {
       Gates, [&](const OptPassGate &Gate) { return &Gate == &Present; });
   if (Own == Gates.end())
     Own = Gates.emplace(Own, Present);
-  Own->Skipped = gateSubject(MF.getFunction());
+  for (const StringRef Pass : Passes)
+    Own->Skipped[Pass] = gateSubject(MF.getFunction());
   Context.setOptPassGate(*Own);
+}
+
+void skipLateScheduling(MachineFunction &MF) { skip(MF, LateSchedulerPasses); }
+
+void protectLandingPads(MachineFunction &MF) {
+  if (any_of(MF, std::mem_fn(&MachineBasicBlock::isEHPad)))
+    skip(MF, LateSinkingPass);
 }
 
 } // namespace optsched
