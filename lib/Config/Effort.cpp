@@ -31,8 +31,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 1, .TrialsPerRound = {{0, 1, 1}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
      .Forms = 4, .FormEffort = EffortLevel::Fast,
-     .PipelinesOutOfOrder = false,
-     .LoopCoverage = 0.1, .Rotations = 5, .LoopPlans = 1},
+     .LoopCoverage = {{0.3, 0.1}}, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "WIDE",
      .HotShare = 0.02, .HotSize = {{48, 16, 16}},
@@ -46,8 +45,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 1, .TrialsPerRound = {{1, 1, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
      .Forms = 4, .FormEffort = EffortLevel::Fast,
-     .PipelinesOutOfOrder = false,
-     .LoopCoverage = 0.1, .Rotations = 5, .LoopPlans = 1},
+     .LoopCoverage = {{0.3, 0.1}}, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "DEEP",
      .HotShare = 0.01, .HotSize = {{24, 8, 8}},
@@ -61,8 +59,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 2, .TrialsPerRound = {{2, 2, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{3, 3, 4}},
      .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
-     .PipelinesOutOfOrder = true,
-     .LoopCoverage = 0, .Rotations = 10, .LoopPlans = 6},
+     .LoopCoverage = {{0, 0}}, .Rotations = 10, .LoopPlans = 6},
 
     {.Name = "MAX",
      .HotShare = 0.002, .HotSize = {{24, 8, 8}},
@@ -76,8 +73,7 @@ constexpr EffortRow EffortRows[] = {
      .MixingRounds = 6, .TrialsPerRound = {{8, 8, 8}}, .NeedsProgress = false,
      .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}},
      .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
-     .PipelinesOutOfOrder = true,
-     .LoopCoverage = 0, .Rotations = 10, .LoopPlans = 6}};
+     .LoopCoverage = {{0, 0}}, .Rotations = 10, .LoopPlans = 6}};
 // clang-format on
 
 static_assert(std::ranges::all_of(EffortRows,

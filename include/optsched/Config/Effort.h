@@ -69,10 +69,8 @@ struct EffortRow {
   /// host searches each before they are compared.
   uint32_t Forms;
   EffortLevel FormEffort;
-  /// Loops are pipelined for x86 too, and not only for in-order cores.
-  bool PipelinesOutOfOrder;
   /// The loops to be pipelined must make up this share of their function.
-  double LoopCoverage;
+  PerCore<double> LoopCoverage;
   /// How often a loop's body is moved on and searched again, for each lag.
   uint32_t Rotations;
   /// How many of its best plans are then tried.

@@ -156,12 +156,32 @@ findCandidates(Function &F, std::optional<EffortLevel> Level = std::nullopt) {
   return Found;
 }
 
+/// The instructions by which each turn lengthens the longest chain.
+static double recurrenceOf(const BasicBlock &Body) {
+  DenseMap<const Value *, int> Depths;
+  std::array<int, 2> Deepest{};
+  for (int &Own : Deepest)
+    for (const Instruction &I : Body.instructionsWithoutDebug()) {
+      int Depth = 0;
+      for (const Value *Operand : I.operand_values())
+        Depth = std::max(Depth, Depths.lookup(Operand));
+      Own = std::max(Own, Depths[&I] = Depth + 1);
+    }
+  return Deepest[1] - Deepest[0];
+}
+
+static bool mayGain(const BasicBlock &Body, CoreKind Core) {
+  const double Size = sizeOf(Body);
+  // Out of order, a loop that mostly waits for its last turn is at its bound.
+  return Size >= BodySizes[Core].first && Size <= BodySizes[Core].second &&
+         (Core == CoreKind::InOrder || 3 * recurrenceOf(Body) < Size);
+}
+
 std::vector<std::string_view> loopFormsOf(Function &F, CoreKind Core,
                                           std::optional<EffortLevel> Level) {
   std::vector<Candidate> Found = findCandidates(F, Level);
   std::erase_if(Found, [&](const Candidate &Own) {
-    return Level && (sizeOf(*Own.Body) < BodySizes[Core].first ||
-                     sizeOf(*Own.Body) > BodySizes[Core].second);
+    return Level && !mayGain(*Own.Body, Core);
   });
   double Covered = 0;
   for (const Candidate &Own : Found)
@@ -170,7 +190,8 @@ std::vector<std::string_view> loopFormsOf(Function &F, CoreKind Core,
   for (const BasicBlock &Block : F)
     Size += sizeOf(Block);
   // A form costs as much as the whole function.
-  if (Found.empty() || (Level && Covered < rowOf(*Level).LoopCoverage * Size))
+  if (Found.empty() ||
+      (Level && Covered < rowOf(*Level).LoopCoverage[Core] * Size))
     return {};
   if (none_of(Found, std::mem_fn(&Candidate::SharesPointers)))
     return {PipelinedForm};

@@ -178,10 +178,8 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
 
 void FormChooser::takeFastest() {
   const auto LoopFormsAt = [&](EffortLevel Level) {
-    return TrustsOverlap && (Core == CoreKind::InOrder ||
-                             rowOf(Level).PipelinesOutOfOrder)
-               ? loopFormsOf(F, Core, Level)
-               : std::vector<std::string_view>();
+    return TrustsOverlap ? loopFormsOf(F, Core, Level)
+                         : std::vector<std::string_view>();
   };
   // Learning the level may start a server.
   if (Names.empty() &&

@@ -14,6 +14,9 @@ extern "C" int printf(const char *, ...);
 
 constexpr int Room = 16;
 
+/// Factors that may be scaled within 32 bits.
+inline int Small[8];
+
 /// Most are those that make a carry run far, or stop just short.
 inline Limb nextLimb() {
   static unsigned long long State = 1;
@@ -34,6 +37,7 @@ inline Limb nextLimb() {
 #pragma nounroll
     for (Limb &Own : Memory)
       Own = nextLimb();
+    Small[Round % 8] = static_cast<int>(nextLimb()) / 32;
     const int Overlap = IsRestricted ? 3 : Round % 5;
     Run(Memory + (Overlap < 3 ? Overlap : 2 * Room + 2), Memory + 1,
         Memory + Room + 2, Round % 13);

@@ -23,7 +23,7 @@ STEPS = (
     "C = 0; EACH(I, {n}) subtract(T[I], Modulus[I], &C); F = -C; C = 0;"
     " EACH(I, {n}) T[I] = add(T[I], {x}[I] & F, &C);",
     "EACH(I, {n}) T[{at} + I] = T[{at} + I] >> {shift} | T[{at} + I + 1] << (LIMB_BITS - {shift});",
-    "EACH(I, {n}) T[I] += (long long)(int){x}[I] * (int)(19 * (unsigned){y}[{k}]);",
+    "EACH(J, 4) EACH(I, {n}) T[I + J] += (long long)Small[I] * (19 * Small[{at} + J]);",
     "R[{k}] = T[{at}] ^ C;",
 )
 LOOPS = (
