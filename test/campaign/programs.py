@@ -107,7 +107,8 @@ class Generator:
                 tried += len(batch)
             row(target, len(results), *cells(results))
             everything += results
-        row("All", len(everything), *cells(everything, needed=self.needed[: 1 if quick or count else None]))
+        needed = self.needed[: 1 if quick or count else None]
+        row("All", len(everything), *cells(everything, needed=needed))
         print_forms(everything)
 
 
