@@ -30,7 +30,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{0, 1, 1}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
-     .Forms = 4, .FormEffort = EffortLevel::Fast,
+     .Forms = 4, .FormLevel = EffortLevel::Fast,
      .LoopCoverage = {{0.3, 0.1}}, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "WIDE",
@@ -44,7 +44,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = true, .TriesUnguided = false,
      .MixingRounds = 1, .TrialsPerRound = {{1, 1, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{1, 1, 2}},
-     .Forms = 4, .FormEffort = EffortLevel::Fast,
+     .Forms = 4, .FormLevel = EffortLevel::Fast,
      .LoopCoverage = {{0.3, 0.1}}, .Rotations = 5, .LoopPlans = 1},
 
     {.Name = "DEEP",
@@ -58,7 +58,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = false, .TriesUnguided = true,
      .MixingRounds = 2, .TrialsPerRound = {{2, 2, 8}}, .NeedsProgress = true,
      .RewriteVariants = {{3, 3, 4}},
-     .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
+     .Forms = UINT32_MAX, .FormLevel = EffortLevel::Deep,
      .LoopCoverage = {{0, 0}}, .Rotations = 10, .LoopPlans = 6},
 
     {.Name = "MAX",
@@ -72,7 +72,7 @@ constexpr EffortRow EffortRows[] = {
      .IsHurried = false, .TriesUnguided = true,
      .MixingRounds = 6, .TrialsPerRound = {{8, 8, 8}}, .NeedsProgress = false,
      .RewriteVariants = {{RewriteAims, RewriteAims, RewriteAims}},
-     .Forms = UINT32_MAX, .FormEffort = EffortLevel::Deep,
+     .Forms = UINT32_MAX, .FormLevel = EffortLevel::Deep,
      .LoopCoverage = {{0, 0}}, .Rotations = 10, .LoopPlans = 6}};
 // clang-format on
 

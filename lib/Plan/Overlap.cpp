@@ -219,10 +219,6 @@ static Objective inOrderObjective(const Region &R, bool SavesNoMore) {
   return Goal;
 }
 
-static double costAsItStands(const Region &R, const Objective &Goal) {
-  return static_cast<double>(costOf(R, R.incumbent(), Goal));
-}
-
 std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
                                    const Options &Opts, EffortLevel Level,
                                    bool SavesNoMore) {
@@ -238,7 +234,10 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
   const Objective Goal = Core == CoreKind::OutOfOrder
                              ? outOfOrderObjective(First, Opts, Level)
                              : inOrderObjective(First, SavesNoMore);
-  const double CostBefore = costAsItStands(First, Goal);
+  const auto CostOf = [&](const Region &R) {
+    return static_cast<double>(costOf(R, R.incumbent(), Goal));
+  };
+  const double CostBefore = CostOf(First);
   const double Enough = CostBefore * (1 - LeastLoopGain[Core]);
   if (idealCycles(First).Modelled * Goal.CycleWeight >= Enough)
     return {};
@@ -270,7 +269,7 @@ std::vector<Overlap> searchOverlap(const LoopModel &Loop, uint32_t MaxLag,
       Window.advance(Fused, solveOnCpu(J).Sequence,
                      Size / 4 + Random() % (Size / 2 + 1));
       const Rotation Settled = Window.settled();
-      ByCost.emplace(costAsItStands(Settled.region().Graph, Goal) *
+      ByCost.emplace(CostOf(Settled.region().Graph) *
                          (1 + PriceOfLag * std::ranges::max(Settled.Now.Lags)),
                      Settled.Now);
     }

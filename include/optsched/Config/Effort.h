@@ -68,7 +68,7 @@ struct EffortRow {
   /// How many forms are tried beside LLVM's own, and the level at which the
   /// host searches each before they are compared.
   uint32_t Forms;
-  EffortLevel FormEffort;
+  EffortLevel FormLevel;
   /// The loops to be pipelined must make up this share of their function.
   PerCore<double> LoopCoverage;
   /// How often a loop's body is moved on and searched again, for each lag.

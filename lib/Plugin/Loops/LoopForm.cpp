@@ -25,6 +25,8 @@ namespace optsched {
 /// fill its stalls. Out of order, the core overlaps the turns of a smaller one.
 constexpr PerCore<std::pair<double, double>> BodySizes{
     {{{64, 1200}, {0, 400}}}};
+/// In cycles. Out of order, a shorter chain fits in the scheduler's window.
+constexpr double LeastChain = 24;
 /// A larger one has enough beside its stores to overlap.
 constexpr size_t MaxSplitSize = 40;
 /// Fewer turns do not pay for the first and the last.
@@ -106,16 +108,59 @@ static double sizeOf(const BasicBlock &Block) {
   return static_cast<double>(Block.sizeWithoutDebug());
 }
 
-/// The blocks that loop on themselves, and are worth the time at \p Level.
+/// Roughly, and on any out-of-order core.
+static double latencyOf(const Instruction &I) {
+  if (isa<PHINode, GetElementPtrInst, BitCastInst>(I))
+    return 0;
+  return isa<LoadInst>(I) || I.getType()->isFPOrFPVectorTy() ||
+                 I.getOpcode() == Instruction::Mul
+             ? 4
+             : 1;
+}
+
+/// The longest chain through one turn, and through two.
+static std::array<double, 2>
+chainsOf(const BasicBlock &Body,
+         function_ref<double(const Instruction &)> LengthOf) {
+  DenseMap<const Value *, double> Depths;
+  std::array<double, 2> Deepest{};
+  for (double &Own : Deepest)
+    for (const Instruction &I : Body.instructionsWithoutDebug()) {
+      double Depth = 0;
+      for (const Value *Operand : I.operand_values())
+        Depth = std::max(Depth, Depths.lookup(Operand));
+      Own = std::max(Own, Depths[&I] = Depth + LengthOf(I));
+    }
+  return Deepest;
+}
+
+static bool mayGain(const BasicBlock &Body, CoreKind Core) {
+  const double Size = sizeOf(Body);
+  if (Size < BodySizes[Core].first || Size > BodySizes[Core].second)
+    return false;
+  if (Core == CoreKind::InOrder)
+    return true;
+  // A loop that mostly waits for its last turn is at its bound.
+  const auto [Once, Twice] = chainsOf(Body, [](auto &) { return 1; });
+  return 3 * (Twice - Once) < Size &&
+         chainsOf(Body, latencyOf).front() >= LeastChain;
+}
+
+/// The blocks that loop on themselves, and are worth the time.
 static std::vector<Candidate> hotBlocks(Function &F,
-                                        std::optional<EffortLevel> Level) {
+                                        std::optional<FormEffort> Effort) {
   std::vector<Candidate> Found;
   for (const auto [Number, Block] : enumerate(F))
     if (is_contained(successors(&Block), &Block) &&
         sizeOf(Block) <= BodySizes[CoreKind::OutOfOrder].second &&
         Found.size() < MaxLoops)
       Found.push_back({&Block, static_cast<uint32_t>(Number)});
-  if (Found.empty() || !Level)
+  if (!Effort)
+    return Found;
+  std::erase_if(Found, [&](const Candidate &Own) {
+    return !mayGain(*Own.Body, Effort->Core);
+  });
+  if (Found.empty())
     return Found;
   const DominatorTree Dominators(F);
   const LoopInfo Loops(Dominators);
@@ -129,19 +174,19 @@ static std::vector<Candidate> hotBlocks(Function &F,
   for (const BasicBlock &Block : F)
     Executed += RunIn(Block);
   std::erase_if(Found, [&](const Candidate &Own) {
-    return RunIn(*Own.Body) < rowOf(*Level).HotShare * Executed;
+    return RunIn(*Own.Body) < rowOf(Effort->Level).HotShare * Executed;
   });
   return Found;
 }
 
 static std::vector<Candidate>
-findCandidates(Function &F, std::optional<EffortLevel> Level = std::nullopt) {
+findCandidates(Function &F, std::optional<FormEffort> Effort = std::nullopt) {
   const Triple Target(F.getParent()->getTargetTriple());
   if (F.hasOptSize() || F.hasFnAttribute(Attribute::StrictFP) ||
       F.hasFnAttribute(Attribute::SpeculativeLoadHardening) ||
       Target.isAMDGPU())
     return {};
-  std::vector<Candidate> Found = hotBlocks(F, Level);
+  std::vector<Candidate> Found = hotBlocks(F, Effort);
   if (Found.empty())
     return {};
   IrLoops Known(F);
@@ -156,33 +201,9 @@ findCandidates(Function &F, std::optional<EffortLevel> Level = std::nullopt) {
   return Found;
 }
 
-/// The instructions by which each turn lengthens the longest chain.
-static double recurrenceOf(const BasicBlock &Body) {
-  DenseMap<const Value *, int> Depths;
-  std::array<int, 2> Deepest{};
-  for (int &Own : Deepest)
-    for (const Instruction &I : Body.instructionsWithoutDebug()) {
-      int Depth = 0;
-      for (const Value *Operand : I.operand_values())
-        Depth = std::max(Depth, Depths.lookup(Operand));
-      Own = std::max(Own, Depths[&I] = Depth + 1);
-    }
-  return Deepest[1] - Deepest[0];
-}
-
-static bool mayGain(const BasicBlock &Body, CoreKind Core) {
-  const double Size = sizeOf(Body);
-  // Out of order, a loop that mostly waits for its last turn is at its bound.
-  return Size >= BodySizes[Core].first && Size <= BodySizes[Core].second &&
-         (Core == CoreKind::InOrder || 3 * recurrenceOf(Body) < Size);
-}
-
-std::vector<std::string_view> loopFormsOf(Function &F, CoreKind Core,
-                                          std::optional<EffortLevel> Level) {
-  std::vector<Candidate> Found = findCandidates(F, Level);
-  std::erase_if(Found, [&](const Candidate &Own) {
-    return Level && !mayGain(*Own.Body, Core);
-  });
+std::vector<std::string_view> loopFormsOf(Function &F,
+                                          std::optional<FormEffort> Effort) {
+  const std::vector<Candidate> Found = findCandidates(F, Effort);
   double Covered = 0;
   for (const Candidate &Own : Found)
     Covered += sizeOf(*Own.Body);
@@ -191,7 +212,8 @@ std::vector<std::string_view> loopFormsOf(Function &F, CoreKind Core,
     Size += sizeOf(Block);
   // A form costs as much as the whole function.
   if (Found.empty() ||
-      (Level && Covered < rowOf(*Level).LoopCoverage[Core] * Size))
+      (Effort &&
+       Covered < rowOf(Effort->Level).LoopCoverage[Effort->Core] * Size))
     return {};
   if (none_of(Found, std::mem_fn(&Candidate::SharesPointers)))
     return {PipelinedForm};
@@ -204,10 +226,10 @@ void markLoops(Function &F) {
 }
 
 void prepareLoops(Function &F, std::string_view Name,
-                  std::optional<EffortLevel> Level) {
+                  std::optional<FormEffort> Effort) {
   const std::vector<LoopPlan> Plans = plansIn(Name);
   for (const Candidate &Own :
-       findCandidates(F, isOpenForm(Name) ? Level : std::nullopt)) {
+       findCandidates(F, isOpenForm(Name) ? Effort : std::nullopt)) {
     const auto Plan = std::ranges::find(Plans, Own.Number, &LoopPlan::Number);
     const bool IsPlanned = Plan != Plans.end();
     if (!IsPlanned && !isOpenForm(Name))

@@ -40,11 +40,15 @@ std::string nameOf(llvm::ArrayRef<LoopPlan> Plans);
 /// None for an open form, or for a name that is damaged.
 std::vector<LoopPlan> plansIn(std::string_view Name);
 
-/// The open forms that \p F has. A \p Level leaves out what would not pay
-/// there on such a \p Core.
+/// What decides whether a loop is worth a trial.
+struct FormEffort {
+  EffortLevel Level;
+  CoreKind Core;
+};
+
+/// The open forms that \p F has. An \p Effort leaves out what would not pay.
 std::vector<std::string_view>
-loopFormsOf(llvm::Function &F, CoreKind Core,
-            std::optional<EffortLevel> Level = std::nullopt);
+loopFormsOf(llvm::Function &F, std::optional<FormEffort> Effort = std::nullopt);
 
 /// Marks the loops that those would take, and changes no code.
 void markLoops(llvm::Function &F);
@@ -52,7 +56,7 @@ void markLoops(llvm::Function &F);
 /// Gives each loop of the form a twin, and a guard that chooses between the
 /// two. See Check/LoopCheck.h.
 void prepareLoops(llvm::Function &F, std::string_view Name,
-                  std::optional<EffortLevel> Level = std::nullopt);
+                  std::optional<FormEffort> Effort = std::nullopt);
 
 /// Searches the twins of an open form, and gives the names of the best plans,
 /// then of the second best, and so on. There are none if no loop gains.

@@ -7,7 +7,6 @@
 #include "Propose/FormChoice.h"
 #include "Forms/Forms.h"
 #include "Host/FunctionNote.h"
-#include "Loops/LoopForm.h"
 #include "Propose/Propose.h"
 #include "optsched/Support/Hash.h"
 #include "optsched/Support/Symbols.h"
@@ -21,11 +20,22 @@ namespace optsched {
 
 constexpr StringLiteral ChoiceKind = "optsched.form";
 
+/// Code for a generic core mostly runs out of order, whatever its model says.
+static bool runsInOrder(const TargetSubtargetInfo &Subtarget) {
+  const MCSchedModel &Model = Subtarget.getSchedModel();
+  return Model.hasInstrSchedModel() && !Model.isOutOfOrder() &&
+         !Subtarget.getTuneCPU().empty() &&
+         !Subtarget.getTuneCPU().starts_with("generic");
+}
+
 namespace {
 class FormChooser {
 public:
   FormChooser(Session &Shared, Function &F, const TargetMachine &TM)
-      : Shared(Shared), Opts(Shared.options()), F(F), TM(TM) {}
+      : Shared(Shared), Opts(Shared.options()), F(F),
+        Core(runsInOrder(*TM.getSubtargetImpl(F)) ? CoreKind::InOrder
+                                                  : CoreKind::OutOfOrder),
+        TrustsOverlap(CodeTarget::trustsTime(TM.getTargetTriple(), Core)) {}
 
   void run();
 
@@ -35,29 +45,32 @@ private:
   std::optional<std::string> storedForm();
   bool take(std::string_view Name);
   void takeFastest();
-  void keepFasterLoops(const EffortRow &Row);
-  void findForms();
+  void keepFasterLoops(FormEffort Effort);
+  bool takeNamed();
+  /// Who names regions or orders is studying LLVM's own code.
+  bool maySearch() const {
+    return !Own.Skipped && Opts.Regions.TakesAll && Opts.TestOrder.empty();
+  }
   bool hasChoice() const { return !Names.empty() || TrustsOverlap; }
   void record(ArrayRef<std::string_view> Wanted,
-              std::optional<EffortLevel> Level);
+              std::optional<FormEffort> Effort);
 
   Session &Shared;
   const Options &Opts;
   Function &F;
-  const TargetMachine &TM;
+  const CoreKind Core;
+  /// Whether trials may choose the form of a loop, and not the clock alone.
+  const bool TrustsOverlap;
   Importance Own;
   /// The forms of its arithmetic, and those with the forms of its loops.
   std::vector<std::string_view> Names;
   std::vector<std::string_view> AllNames;
-  /// Whether trials may choose the latter, and not the clock alone.
-  bool TrustsOverlap = false;
-  CoreKind Core = CoreKind::OutOfOrder;
 };
 } // namespace
 
 void FormChooser::record(ArrayRef<std::string_view> Wanted,
-                         std::optional<EffortLevel> Level) {
-  append_range(Choice.Tried, tryForms(Shared, F, Wanted, Level));
+                         std::optional<FormEffort> Effort) {
+  append_range(Choice.Tried, tryForms(Shared, F, Wanted, Effort));
   const FormReport &Stock = Choice.Tried.front();
   for (FormReport &Other : drop_begin(Choice.Tried))
     if (!Stock.Refusal.empty())
@@ -122,8 +135,7 @@ static BlockMetrics loopOf(const FormReport &Form, uint32_t Number) {
 }
 
 /// LLVM's own pipeliner lowers its guess of a loop's turns. Gives the metrics
-/// of
-/// \p Other as if its loops ran no more often than those of \p Stock.
+/// that \p Other would have if its loops ran no more often than in \p Stock.
 static CodeMetrics atTurnsOf(const FormReport &Stock, const FormReport &Other) {
   CodeMetrics Own = *Other.After;
   Own.Blocks.clear();
@@ -140,14 +152,14 @@ static CodeMetrics atTurnsOf(const FormReport &Stock, const FormReport &Other) {
 
 /// Makes one form of all that pipeline, with the best plan for each loop. Every
 /// loop must pay for its own guard and blocks.
-void FormChooser::keepFasterLoops(const EffortRow &Row) {
+void FormChooser::keepFasterLoops(FormEffort Effort) {
   const auto Pipelines = [](const FormReport &Own) {
     return isLoopForm(Own.Name) && Own.After && Own.Refusal.empty();
   };
   std::vector<std::string> RunnersUp;
   for (const FormReport &Other : make_filter_range(Choice.Tried, Pipelines))
     append_range(RunnersUp, drop_begin(Other.Planned));
-  record(to_vector_of<std::string_view>(RunnersUp), Row.FormEffort);
+  record(to_vector_of<std::string_view>(RunnersUp), Effort);
   const FormReport &Stock = Choice.Tried.front();
   std::map<uint32_t, std::pair<double, LoopPlan>> Best;
   for (const FormReport &Other : make_filter_range(Choice.Tried, Pipelines))
@@ -162,7 +174,8 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
                    " takes ", Was.Cycles, " cycles, and ", Is.Cycles,
                    " pipelined");
       if (Saved <= std::max(LeastLoopGain[Core] * Was.Cycles, 1.0) ||
-          Saved * Was.Frequency < Row.PossibleGain / 3 * Stock.After->Cycles)
+          Saved * Was.Frequency <
+              rowOf(Effort.Level).PossibleGain / 3 * Stock.After->Cycles)
         continue;
       if (auto &Kept = Best[Plan.Number]; Saved > Kept.first)
         Kept = {Saved, std::move(Plan)};
@@ -173,12 +186,12 @@ void FormChooser::keepFasterLoops(const EffortRow &Row) {
     return Pipelines(Other) && Other.Name != Name;
   });
   if (!Best.empty() && none_of(Choice.Tried, Pipelines))
-    record({Name}, Row.FormEffort);
+    record({Name}, Effort);
 }
 
 void FormChooser::takeFastest() {
   const auto LoopFormsAt = [&](EffortLevel Level) {
-    return TrustsOverlap ? loopFormsOf(F, Core, Level)
+    return TrustsOverlap ? loopFormsOf(F, FormEffort{Level, Core})
                          : std::vector<std::string_view>();
   };
   // Learning the level may start a server.
@@ -186,17 +199,16 @@ void FormChooser::takeFastest() {
       LoopFormsAt(Own.Level.value_or(Opts.effort(/*HasGpu=*/true))).empty())
     return;
   const EffortLevel Level = Own.Level ? *Own.Level : Shared.search().effort();
-  const EffortRow &Row = rowOf(Level);
-  Names.resize(std::min<size_t>(Names.size(), Row.Forms));
+  Names.resize(std::min<size_t>(Names.size(), rowOf(Level).Forms));
   append_range(Names, LoopFormsAt(Level));
   if (Names.empty())
     return;
   Names.insert(Names.begin(), "");
   Choice.Tried.clear();
-  record(Names, Row.FormEffort);
+  record(Names, FormEffort{Level, Core});
   if (!Choice.Tried.front().Before || !Choice.Tried.front().After)
     return;
-  keepFasterLoops(Row);
+  keepFasterLoops({Level, Core});
   const FormReport &Stock = Choice.Tried.front();
   // The estimate cannot tell close forms apart, so the likelier one stays.
   const FormReport *Best = &Stock;
@@ -216,51 +228,43 @@ void FormChooser::takeFastest() {
   Choice.Name = Best->Name;
 }
 
-/// Code for a generic core mostly runs out of order, whatever its model says.
-static bool runsInOrder(const TargetSubtargetInfo &Subtarget) {
-  const MCSchedModel &Model = Subtarget.getSchedModel();
-  return Model.hasInstrSchedModel() && !Model.isOutOfOrder() &&
-         !Subtarget.getTuneCPU().empty() &&
-         !Subtarget.getTuneCPU().starts_with("generic");
-}
-
-void FormChooser::findForms() {
-  AllNames = Names = formsOf(F);
-  if (runsInOrder(*TM.getSubtargetImpl(F)))
-    Core = CoreKind::InOrder;
-  // No clock has checked the model of other out-of-order cores.
-  TrustsOverlap = Core == CoreKind::InOrder || TM.getTargetTriple().isX86();
-  if (TrustsOverlap || Shared.request() || !Shared.tuned().empty() ||
-      Opts.TestsRandomOrders || isLoopForm(Opts.TestForm))
-    append_range(AllNames, loopFormsOf(F, Core));
-}
-
-void FormChooser::run() {
-  if (!Opts.TriesForms || !Opts.RunsTrials || F.hasMinSize() ||
-      TargetPassConfig::hasLimitedCodeGenPipeline() ||
-      (Opts.Functions == Scope::None && Shared.tuned().empty() &&
-       !Shared.request()))
-    return;
-  Own = importanceOf(F, Opts);
-  if (Own.Skipped && Shared.tuned().empty() && !Shared.request())
-    return;
-  findForms();
+/// Follows the tuner, a tuned file or a test. Returns whether that settles it.
+bool FormChooser::takeNamed() {
+  AllNames = Names;
+  append_range(AllNames, loopFormsOf(F));
   if (AllNames.empty())
-    return;
+    return true;
   Choice.Offered.assign(AllNames.begin(), AllNames.end());
   if (const std::optional<std::string> Stored = storedForm();
       Stored && (take(*Stored) ||
                  (Shared.request() && !Shared.request()->FollowsSettings)))
-    return;
-  // Who names regions, orders or a cost function is studying LLVM's own code.
-  if (Own.Skipped || !Opts.Regions.TakesAll || !Opts.TestOrder.empty())
-    return;
+    return true;
+  if (!maySearch())
+    return true;
   if (!Opts.TestForm.empty())
     take(Opts.TestForm);
   else if (Opts.TestsRandomOrders)
     take(AllNames[hash64(serialize(F.getName().str(), Opts.Search.Seed)) %
                   AllNames.size()]);
-  else if (!Opts.searchesAll(CoreKind::OutOfOrder))
+  else
+    return false;
+  return true;
+}
+
+void FormChooser::run() {
+  const bool IsTuned = Shared.request() || !Shared.tuned().empty();
+  if (!Opts.TriesForms || !Opts.RunsTrials || F.hasMinSize() ||
+      TargetPassConfig::hasLimitedCodeGenPipeline() ||
+      (Opts.Functions == Scope::None && !IsTuned))
+    return;
+  Own = importanceOf(F, Opts);
+  if (Own.Skipped && !IsTuned)
+    return;
+  Names = formsOf(F);
+  if ((IsTuned || Opts.TestsRandomOrders || !Opts.TestForm.empty()) &&
+      takeNamed())
+    return;
+  if (maySearch() && !Opts.searchesAll(CoreKind::OutOfOrder))
     takeFastest();
 }
 

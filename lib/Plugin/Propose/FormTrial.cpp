@@ -11,7 +11,6 @@
 #include "Forms/Forms.h"
 #include "Host/FormRun.h"
 #include "Host/Origins.h"
-#include "Loops/LoopForm.h"
 #include "Machine/IrLoops.h"
 #include "Machine/Operands.h"
 #include "Propose/Propose.h"
@@ -58,17 +57,19 @@ static void prove(function_ref<Status()> Check) {
 
 static Result<Fork> startFormCopy(const Options &Opts, Function &F,
                                   std::string_view Name,
-                                  std::optional<EffortLevel> Level) {
+                                  std::optional<FormEffort> Effort) {
   const int Descriptors = descriptorsInUse();
   return startCopy([&] {
     occupyDescriptors(Descriptors);
     Options Own = Opts;
-    Own.Effort = Level;
+    Own.Effort.reset();
+    if (Effort)
+      Own.Effort = rowOf(Effort->Level).FormLevel;
     Own.Server.Device.Kind = "CPU";
     Own.Reports = {};
     Errand = new FormErrand{F,
                             std::string(Name),
-                            Level.has_value(),
+                            Effort.has_value(),
                             {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
     markOrigins(F);
@@ -77,7 +78,7 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
     prove([&] {
       if (!isLoopForm(Name))
         return checkForm(F, wordBitsOf(F), [&] { applyForm(F, Name); });
-      prepareLoops(F, Name, Level);
+      prepareLoops(F, Name, Effort);
       return checkTwins(F);
     });
   });
@@ -85,11 +86,11 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
 
 std::vector<FormReport> tryForms(Session &Shared, Function &F,
                                  ArrayRef<std::string_view> Names,
-                                 std::optional<EffortLevel> Level) {
+                                 std::optional<FormEffort> Effort) {
   const TimeTraceScope Scope("OptSched forms", F.getName());
   const Options &Opts = Shared.options();
   const auto Start = [&](size_t I) {
-    return startFormCopy(Opts, F, Names[I], Level);
+    return startFormCopy(Opts, F, Names[I], Effort);
   };
   std::vector<FormReport> Reports;
   std::vector<Result<Fork>> Copies;

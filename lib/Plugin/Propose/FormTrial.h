@@ -8,6 +8,7 @@
 #define OPTSCHED_PLUGIN_PROPOSE_FORMTRIAL_H
 
 #include "Host/Hooks.h"
+#include "Loops/LoopForm.h"
 #include "Session/Session.h"
 
 namespace optsched {
@@ -48,10 +49,11 @@ struct FormReport {
 };
 
 /// Gives each of \p Names to \p F in a copy, which proves it, selects its
-/// instructions and, given a \p Level, searches it. Runs within allowCopies().
+/// instructions and, given an \p Effort, searches it. Runs within
+/// allowCopies().
 std::vector<FormReport> tryForms(Session &Shared, llvm::Function &F,
                                  llvm::ArrayRef<std::string_view> Names,
-                                 std::optional<EffortLevel> Level);
+                                 std::optional<FormEffort> Effort);
 
 /// In such a copy, makes and proves the form's machine edits. Returns whether
 /// this is one.

@@ -107,11 +107,9 @@ CodeTarget::create(const MachineSchedContext &Context, const Options &Opts) {
   if (Classes.empty())
     return createAmdgpuTarget(Context, Opts);
   auto Target = std::make_shared<CodeTarget>(Context, Classes);
-  // No clock has checked the model of other out-of-order cores.
-  Target->SeeksTime = Opts.Trade.JudgesByTime &&
-                      !MF.getFunction().hasOptSize() &&
-                      (MF.getTarget().getTargetTriple().isX86() ||
-                       Target->core() == CoreKind::InOrder);
+  Target->SeeksTime =
+      Opts.Trade.JudgesByTime && !MF.getFunction().hasOptSize() &&
+      trustsTime(MF.getTarget().getTargetTriple(), Target->core());
   return Target;
 }
 

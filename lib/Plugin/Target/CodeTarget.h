@@ -22,6 +22,10 @@ public:
   static std::optional<Outcome> refusal(const llvm::MachineFunction &MF);
   /// Whether each function is compiled after those that it calls.
   static bool compilesCalleesFirst(const llvm::TargetMachine &TM);
+  /// No clock has checked the model of other out-of-order cores.
+  static bool trustsTime(const llvm::Triple &Target, CoreKind Core) {
+    return Target.isX86() || Core == CoreKind::InOrder;
+  }
   /// Null if there is a refusal.
   static std::shared_ptr<CodeTarget>
   create(const llvm::MachineSchedContext &Context, const Options &Opts);
