@@ -16,4 +16,11 @@ extern "C" [[gnu::noinline]] float series(float *Out, float *, const float *In,
   return 0;
 }
 
+// As long, but made of short chains, which the core overlaps by itself.
+extern "C" void blend(float *Out, const float *In, int Count) {
+#pragma clang loop vectorize(disable) unroll_count(8)
+  for (int I = 0; I < Count; ++I)
+    Out[I] = In[I] * In[I + 1] + In[I + 2];
+}
+
 int main() { drive(series, {{1, 1, 1}, 0, true}); }

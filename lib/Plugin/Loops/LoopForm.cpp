@@ -25,8 +25,10 @@ namespace optsched {
 /// fill its stalls. Out of order, the core overlaps the turns of a smaller one.
 constexpr PerCore<std::pair<double, double>> BodySizes{
     {{{64, 1200}, {0, 400}}}};
-/// In cycles. Out of order, a shorter chain fits in the scheduler's window.
+/// Out of order, a turn fits in the scheduler's window unless it has a chain of
+/// this many cycles, or this many operations.
 constexpr double LeastChain = 24;
+constexpr int LeastOperations = 128;
 /// A larger one has enough beside its stores to overlap.
 constexpr size_t MaxSplitSize = 40;
 /// Fewer turns do not pay for the first and the last.
@@ -143,7 +145,9 @@ static bool mayGain(const BasicBlock &Body, CoreKind Core) {
   // A loop that mostly waits for its last turn is at its bound.
   const auto [Once, Twice] = chainsOf(Body, [](auto &) { return 1; });
   return 3 * (Twice - Once) < Size &&
-         chainsOf(Body, latencyOf).front() >= LeastChain;
+         (chainsOf(Body, latencyOf).front() >= LeastChain ||
+          count_if(Body.instructionsWithoutDebug(), latencyOf) >=
+              LeastOperations);
 }
 
 /// The blocks that loop on themselves, and are worth the time.

@@ -16,6 +16,7 @@ constexpr int Room = 16;
 
 /// Factors that may be scaled within 32 bits.
 inline int Small[8];
+inline int *Alias = Small + 1;
 
 /// Most are those that make a carry run far, or stop just short.
 inline Limb nextLimb() {

@@ -71,7 +71,7 @@ class Function:
         body = []
         for _ in range(self.dice.randint(1, 3)):
             body += self.block(self.dice.randint(10, 50))
-        if self.dice.random() < 0.01:
+        if self.dice.random() < 0.03:
             body += self.many_accesses()
         first, last = [], []
         for kind, number in sorted(self.used):
