@@ -21,7 +21,7 @@ DEVICES = {
 def compare_objects(tools, every_file, scratch):
     header("Device", "Effort", "Objects identical to the CPU's", "Regions searched there")
     # On a CPU, one small file is all that WIDE has time for.
-    small = [unit for unit in every_file if unit.name == "x86-kernels/lbm"]
+    small = [unit for unit in every_file if unit.name == "x86-kernels/blake3_portable"]
     for effort, files in (("FAST", every_file), ("WIDE", small), ("DEEP", every_file)):
         at_effort = tools.with_keys(f"EFFORT={effort}")
         expected = build(at_effort.with_keys("DEVICE=CPU"), files, scratch / effort)

@@ -29,6 +29,7 @@ struct SymbolicOperation {
   bool Stores;
   bool IsOfIr;
   bool MattersOnlyIfRead;
+  bool MayTrap;
 };
 
 /// A block as it was when it was read.
@@ -58,6 +59,8 @@ struct LoadEvent {
 struct Trace {
   /// In no order.
   std::vector<ValueNumber> Operations;
+  /// These may be left out, but never added.
+  std::vector<ValueNumber> Risks;
   std::vector<ValueNumber> Tests;
   std::vector<StoreEvent> Stores;
   DenseMap<ValueNumber, LoadEvent> Loads;
@@ -107,7 +110,8 @@ static SymbolicOperation operationOf(const MachineInstr &MI) {
       MI.mayStore() || MI.isCall() ||
           (MI.hasUnmodeledSideEffects() && !MI.isBranch()),
       isAccessOfIr(MI),
-      onlyFillsVariable(MI)};
+      onlyFillsRegisters(MI),
+      !MI.isCopy() && !isSpeculatable(MI)};
   for (const MachineOperand &Operand : MI.operands()) {
     if (Operand.isMBB())
       continue;
@@ -192,6 +196,8 @@ bool Passage::execute(const SymbolicOperation &Op, Trace &So) const {
     So.Stores.push_back({Result, Turn, Op.IsOfIr});
   if (!Op.MattersOnlyIfRead)
     So.Operations.push_back(Result);
+  else if (Op.MayTrap)
+    So.Risks.push_back(Result);
   for (const auto [Number, Where] : enumerate(Op.Writes))
     So.State[Where] = hash_combine(Result, Number);
   return true;
@@ -222,6 +228,7 @@ std::optional<Trace> Passage::run(uint32_t Turns, bool StaysIfTaken) const {
     From = std::exchange(At, IsTaken ? Own.Taken : Own.NotTaken);
   }
   llvm::sort(So.Operations);
+  llvm::sort(So.Risks);
   return At == &Exit ? std::optional(std::move(So)) : std::nullopt;
 }
 
@@ -230,8 +237,9 @@ static Status compareMemory(const Trace &Was, const Trace &Is,
   if (!std::ranges::equal(Was.Stores, Is.Stores, {}, &StoreEvent::What,
                           &StoreEvent::What))
     return fail("stores have changed their order");
-  for (const auto &[What, Own] : Was.Loads) {
-    const uint32_t Seen = Is.Loads.lookup(What).StoresBefore;
+  for (const auto &[What, Now] : Is.Loads) {
+    const LoadEvent Own = Was.Loads.lookup(What);
+    const uint32_t Seen = Now.StoresBefore;
     if (Seen > Own.StoresBefore)
       return fail("a store has passed a load");
     for (const StoreEvent &Passed :
@@ -258,7 +266,8 @@ static Status compare(const WatchedLoop &Loop) {
     const std::optional<Trace> Is = After.run(Turns, Loop.StaysIfTaken);
     if (!Was || !Is)
       return fail("a variable is read before it is written");
-    if (Was->Tests != Is->Tests || Was->Operations != Is->Operations)
+    if (Was->Tests != Is->Tests || Was->Operations != Is->Operations ||
+        !std::ranges::includes(Was->Risks, Is->Risks))
       return fail("other instructions run in ", Turns, " turns of a loop");
     if (Status InOrder = compareMemory(*Was, *Is, Loop.Mark); !InOrder)
       return InOrder;

@@ -12,6 +12,7 @@
 #include "Machine/Effects.h"
 #include "Machine/Operands.h"
 
+#include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 
@@ -247,15 +248,28 @@ static void forgetAddresses(MachineBasicBlock &Kernel) {
 static bool removeUnread(MachineBasicBlock &Kernel, int FirstNewBlock) {
   MachineRegisterInfo &MRI = Kernel.getParent()->getRegInfo();
   bool Removed = false;
-  for (MachineBasicBlock &Block : reverse(*Kernel.getParent()))
-    for (MachineInstr &MI : make_early_inc_range(reverse(Block)))
-      if ((&Block == &Kernel || Block.getNumber() >= FirstNewBlock) &&
-          (MI.isPHI() || onlyFillsVariable(MI)) &&
-          MRI.use_nodbg_empty(MI.getOperand(0).getReg())) {
-        MRI.markUsesInDebugValueAsUndef(MI.getOperand(0).getReg());
-        MI.eraseFromParent();
-        Removed = true;
+  for (MachineBasicBlock &Block : reverse(*Kernel.getParent())) {
+    if (&Block != &Kernel && Block.getNumber() < FirstNewBlock)
+      continue;
+    LiveRegUnits Live(*MRI.getTargetRegisterInfo());
+    Live.addLiveOuts(Block);
+    const auto IsUnread = [&](const MachineOperand &Def) {
+      return isVariable(Def) ? MRI.use_nodbg_empty(Def.getReg())
+                             : !Def.getReg() || Def.isDead() ||
+                                   Live.available(Def.getReg());
+    };
+    for (MachineInstr &MI : make_early_inc_range(reverse(Block))) {
+      if (!onlyFillsRegisters(MI) || !all_of(MI.all_defs(), IsUnread)) {
+        Live.stepBackward(MI);
+        continue;
       }
+      for (const MachineOperand &Def :
+           make_filter_range(MI.all_defs(), isVariable))
+        MRI.markUsesInDebugValueAsUndef(Def.getReg());
+      MI.eraseFromParent();
+      Removed = true;
+    }
+  }
   return Removed;
 }
 

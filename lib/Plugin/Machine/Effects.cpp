@@ -149,9 +149,15 @@ bool isSpeculatable(const MachineInstr &MI) {
   return !MI.mayLoadOrStore() && !usesEnvironment(MI);
 }
 
-bool onlyFillsVariable(const MachineInstr &MI) {
-  return MI.isCopy() ? MI.getOperand(0).getReg().isVirtual()
-                     : isFreeStanding(MI) && isSpeculatable(MI);
+bool onlyFillsRegisters(const MachineInstr &MI) {
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  return !MI.mayStore() && !MI.isCall() && !MI.isTerminator() &&
+         !MI.hasUnmodeledSideEffects() && !MI.hasOrderedMemoryRef() &&
+         !MI.mayRaiseFPException() && !MI.all_defs().empty() &&
+         none_of(MI.all_defs(), [&](const MachineOperand &Def) {
+           return Def.getReg().isPhysical() && !Def.isDead() &&
+                  MRI.isReserved(Def.getReg());
+         });
 }
 
 bool hasUnknownEffects(const MachineInstr &MI) {

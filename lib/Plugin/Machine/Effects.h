@@ -33,8 +33,8 @@ bool isFreeStanding(const llvm::MachineInstr &MI);
 /// Whether it is harmless even where the program would not have run it.
 bool isSpeculatable(const llvm::MachineInstr &MI);
 
-/// Whether it has no effect but on the variable in its first operand.
-bool onlyFillsVariable(const llvm::MachineInstr &MI);
+/// Whether it could go if nothing read the registers that it names as results.
+bool onlyFillsRegisters(const llvm::MachineInstr &MI);
 
 bool hasUnknownEffects(const llvm::MachineInstr &MI);
 

@@ -155,6 +155,19 @@ TEST(TurnCheck, RefusesALostStoreInAnyBlock) {
   }
 }
 
+TEST(TurnCheck, RefusesAnAddedLoadThatNothingReads) {
+  const std::string Verdict =
+      verdictOnTurns(threeStages(), true, [](MachineFunction &MF) {
+        MachineBasicBlock &Prologue = *MF.front().getSingleSuccessor();
+        MachineInstr &Load = *find_if(
+            Prologue, [](const MachineInstr &MI) { return MI.mayLoad(); });
+        MachineOperand &Result =
+            MF.cloneMachineInstrBundle(Prologue, Load, Load).getOperand(0);
+        Result.setReg(MF.getRegInfo().cloneVirtualRegister(Result.getReg()));
+      });
+  EXPECT_TRUE(Verdict.starts_with("other instructions run")) << Verdict;
+}
+
 TEST(TurnCheck, RefusesTheResultOfAnotherTurn) {
   EXPECT_EQ(verdictOnTurns(threeStages(), true,
                            [](MachineFunction &MF) {
