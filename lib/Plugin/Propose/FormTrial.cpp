@@ -30,7 +30,8 @@ namespace {
 struct FormErrand {
   const Function &Subject;
   std::string Name;
-  bool Searches;
+  /// Unset if it searches nothing.
+  std::optional<FormEffort> Effort;
   /// Its own, since another thread may have held the locks of its parent's.
   Session Private;
   uint64_t Selected = 0;
@@ -62,15 +63,15 @@ static Result<Fork> startFormCopy(const Options &Opts, Function &F,
   return startCopy([&] {
     occupyDescriptors(Descriptors);
     Options Own = Opts;
-    Own.Effort.reset();
-    if (Effort)
-      Own.Effort = rowOf(Effort->Level).FormLevel;
+    // In order, each loop has many plans, and a long search changes them
+    // little.
+    Own.Effort = Effort && Effort->Core != CoreKind::InOrder
+                     ? rowOf(Effort->Level).FormLevel
+                     : EffortLevel::Fast;
     Own.Server.Device.Kind = "CPU";
     Own.Reports = {};
-    Errand = new FormErrand{F,
-                            std::string(Name),
-                            Effort.has_value(),
-                            {std::move(Own), {}, std::nullopt}};
+    Errand = new FormErrand{
+        F, std::string(Name), Effort, {std::move(Own), {}, std::nullopt}};
     headForScheduler(F);
     markOrigins(F);
     if (Name.empty())
@@ -118,9 +119,10 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
 static Status completeLoops(MachineFunction &MF) {
   std::string &Name = Errand->Name;
   if (isOpenForm(Name)) {
-    const Options &Opts = Errand->Private.options();
     Errand->Planned =
-        planLoops(MF, Name, Opts, Opts.Effort.value_or(EffortLevel::Deep));
+        planLoops(MF, Name, Errand->Private.options(),
+                  Errand->Effort ? rowOf(Errand->Effort->Level).FormLevel
+                                 : EffortLevel::Deep);
     if (Errand->Planned.empty())
       return fail(NoLoopGains);
     Name = Errand->Planned.front();
@@ -160,7 +162,7 @@ void finishIfFormCopy(const MachineSchedContext &Context,
       Report.Loops.push_back(Mark->Number);
       Report.LoopBlocks.push_back(Block.getNumber());
     }
-  if (!Errand->Searches)
+  if (!Errand->Effort)
     endWith(Report);
 
   const Options &Opts = Errand->Private.options();
