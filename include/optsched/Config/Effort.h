@@ -66,7 +66,7 @@ struct EffortRow {
   PerCore<uint32_t> RewriteVariants;
 
   /// How many forms are tried beside LLVM's own, and the level at which the
-  /// host searches each before they are compared.
+  /// host plans their loops and, out of order, searches each.
   uint32_t Forms;
   EffortLevel FormLevel;
   /// The loops to be pipelined must make up this share of their function.

@@ -22,8 +22,9 @@ namespace optsched {
 Status checkTwins(llvm::Function &F);
 
 /// Runs \p Change. Succeeds if the marked loop \p Block then runs the same
-/// instructions on the same values as before, whatever its count, with loads
-/// ahead of only those stores that its mark lets them pass.
+/// instructions on the same values as before, whatever its count, less any
+/// unread ones that have no other effect, and with loads ahead of only those
+/// stores that its mark lets them pass.
 Status checkTurns(llvm::MachineBasicBlock &Block,
                   llvm::function_ref<void()> Change);
 

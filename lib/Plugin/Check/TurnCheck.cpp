@@ -103,7 +103,8 @@ struct WatchedLoop {
 static SymbolicOperation operationOf(const MachineInstr &MI) {
   const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
   SymbolicOperation Op{
-      hash_combine(MI.getOpcode(), MI.getFlags() | MachineInstr::NoMerge),
+      hash_combine(MI.getOpcode(), MI.getFlags() | MachineInstr::NoMerge |
+                                       MachineInstr::NoFPExcept),
       {},
       {},
       MI.mayLoad() && !MI.isDereferenceableInvariantLoad(),

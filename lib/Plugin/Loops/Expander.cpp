@@ -259,7 +259,11 @@ static bool removeUnread(MachineBasicBlock &Kernel, int FirstNewBlock) {
                                    Live.available(Def.getReg());
     };
     for (MachineInstr &MI : make_early_inc_range(reverse(Block))) {
-      if (!onlyFillsRegisters(MI) || !all_of(MI.all_defs(), IsUnread)) {
+      const bool HasReader = !all_of(MI.all_defs(), IsUnread);
+      // It may set a status bit, so the allocator must keep it too.
+      if (!HasReader)
+        MI.clearFlag(MachineInstr::NoFPExcept);
+      if (HasReader || !onlyFillsRegisters(MI)) {
         Live.stepBackward(MI);
         continue;
       }

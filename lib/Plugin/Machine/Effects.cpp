@@ -149,11 +149,18 @@ bool isSpeculatable(const MachineInstr &MI) {
   return !MI.mayLoadOrStore() && !usesEnvironment(MI);
 }
 
+static bool maySetStatus(const MachineInstr &MI) {
+  // LLVM does not mark 32-bit Arm's floating-point instructions.
+  const Triple &Arch = MI.getMF()->getTarget().getTargetTriple();
+  return Arch.isARM() || Arch.isThumb() ? !MI.isPHI() && usesEnvironment(MI)
+                                        : MI.getDesc().mayRaiseFPException();
+}
+
 bool onlyFillsRegisters(const MachineInstr &MI) {
   const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
   return !MI.mayStore() && !MI.isCall() && !MI.isTerminator() &&
          !MI.hasUnmodeledSideEffects() && !MI.hasOrderedMemoryRef() &&
-         !MI.mayRaiseFPException() && !MI.all_defs().empty() &&
+         !maySetStatus(MI) && !MI.all_defs().empty() &&
          none_of(MI.all_defs(), [&](const MachineOperand &Def) {
            return Def.getReg().isPhysical() && !Def.isDead() &&
                   MRI.isReserved(Def.getReg());
