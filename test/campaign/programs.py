@@ -58,7 +58,7 @@ class Generator:
     plain: tuple[str, ...] = ()
 
     def compare(self, tools, target, seed):
-        """Returns each mode's counts of edits, or None if stock's program does not end."""
+        """Returns each mode's counts of edits, or None if stock's program is at fault."""
         with scratch_folder() as folder:
             bitcode, code, program = (folder / name for name in ("p.bc", "p.o", "p"))
             variant = [] if target in self.plain else variant_flags(target, seed)
@@ -86,7 +86,12 @@ class Generator:
                     printed = expected if code.read_bytes() == before else output(60)
                 except subprocess.CalledProcessError as error:
                     printed = describe_failure(error)
-                require(printed == expected, f"{case}: {printed}")
+                if printed != expected:
+                    # LLVM's own pipeliner can lose a value that is carried for several turns.
+                    run([*tools.llc(plugin=False), "-O0", *arguments])
+                    require(printed == output(60), f"{case}: {printed}")
+                    print(f"Stock fails on {target}, seed {seed}: only our result is that of -O0")
+                    return None
             return edits
 
     def check(self, tools, quick, first_seed, count, targets):
