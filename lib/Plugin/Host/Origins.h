@@ -1,9 +1,9 @@
-//===- Origins.h - Telling which IR a branch came from --------------------===//
+//===- Origins.h - Telling which IR machine code came from ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// Several of LLVM's passes make a branch of a selection. All that they keep of
-// it is its debug location.
+// LLVM's passes make branches of selections, and move floating-point arithmetic
+// across calls. All that they keep of an instruction is its debug location.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +21,10 @@ void markOrigins(llvm::Function &F);
 /// The places of marked instructions that were no branch and have become one,
 /// in rising order.
 std::vector<uint32_t> branchingSelections(const llvm::MachineFunction &MF);
+
+/// A digest of which floating-point arithmetic runs after which possible change
+/// of a mode or test of the status. It is 0 if there is no such thing.
+uint64_t modesOfArithmetic(const llvm::MachineFunction &MF);
 
 } // namespace optsched
 

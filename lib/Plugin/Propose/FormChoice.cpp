@@ -79,6 +79,9 @@ void FormChooser::record(ArrayRef<std::string_view> Wanted,
              !std::ranges::includes(Stock.BranchingSelections,
                                     Other.BranchingSelections))
       Other.Refusal = "LLVM makes a branch of a selection in it";
+    else if (Other.Refusal.empty() && Other.Modes != Stock.Modes)
+      Other.Refusal = "LLVM moves its floating-point arithmetic across what "
+                      "may change a mode";
 }
 
 /// Nothing if trials are to decide.

@@ -157,6 +157,7 @@ void finishIfFormCopy(const MachineSchedContext &Context,
   Report.Where = siteOf(MF);
   Report.Branches = countBranches(MF);
   Report.BranchingSelections = branchingSelections(MF);
+  Report.Modes = modesOfArithmetic(MF);
   for (const MachineBasicBlock &Block : MF)
     if (const std::optional<LoopMark> Mark = markOf(Block)) {
       Report.Loops.push_back(Mark->Number);

@@ -30,6 +30,8 @@ struct FormReport {
   /// The places in the function's IR of what LLVM has made a branch of,
   /// although it was none. They are the same in each form.
   std::vector<uint32_t> BranchingSelections;
+  /// LLVM places arithmetic around a call by chance, so a form may differ here.
+  uint64_t Modes = 0;
   /// In LLVM's order and in ours, if it was searched.
   std::optional<CodeMetrics> Before;
   std::optional<CodeMetrics> After;
@@ -43,8 +45,8 @@ struct FormReport {
   std::vector<uint32_t> LoopBlocks;
 
   void fields(auto &Visit) {
-    Visit(Name, Refusal, Selected, Where, Branches, BranchingSelections, Before,
-          After, Trade, Results, Planned, Loops, LoopBlocks);
+    Visit(Name, Refusal, Selected, Where, Branches, BranchingSelections, Modes,
+          Before, After, Trade, Results, Planned, Loops, LoopBlocks);
   }
 };
 
