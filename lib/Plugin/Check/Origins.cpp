@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Host/Origins.h"
+#include "Check/Origins.h"
 #include "Machine/Effects.h"
 
 #include "llvm/IR/DIBuilder.h"

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef OPTSCHED_PLUGIN_HOST_ORIGINS_H
-#define OPTSCHED_PLUGIN_HOST_ORIGINS_H
+#ifndef OPTSCHED_PLUGIN_CHECK_ORIGINS_H
+#define OPTSCHED_PLUGIN_CHECK_ORIGINS_H
 
 #include "llvm/CodeGen/MachineFunction.h"
 
@@ -28,4 +28,4 @@ uint64_t modesOfArithmetic(const llvm::MachineFunction &MF);
 
 } // namespace optsched
 
-#endif // OPTSCHED_PLUGIN_HOST_ORIGINS_H
+#endif // OPTSCHED_PLUGIN_CHECK_ORIGINS_H
