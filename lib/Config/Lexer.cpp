@@ -8,7 +8,7 @@
 #include "optsched/Support/Text.h"
 
 #include <algorithm>
-#include <iconv.h>
+#include <locale>
 
 namespace optsched {
 
@@ -17,18 +17,22 @@ static Result<std::string> toUtf8(std::string Bytes) {
   const size_t HighByte = Bytes.substr(0, 2).find_first_of("\xfe\0", 0, 2);
   if (HighByte == std::string::npos)
     return Bytes;
-  std::string Text(2 * Bytes.size(), '\0');
-  char *In = Bytes.data();
-  char *Out = Text.data();
-  size_t Unread = Bytes.size();
-  size_t Unused = Text.size();
-  iconv_t Converter = iconv_open("UTF-8", HighByte ? "UTF-16LE" : "UTF-16BE");
-  iconv(Converter, &In, &Unread, &Out, &Unused);
-  iconv_close(Converter);
-  if (Unread)
-    return fail("cannot read it as UTF-16 from byte ", In - Bytes.data(),
+  std::u16string Units;
+  for (size_t I = 0; I + 1 < Bytes.size(); I += 2)
+    Units += static_cast<char16_t>(uint8_t(Bytes[I + HighByte]) << 8 |
+                                   uint8_t(Bytes[I + 1 - HighByte]));
+  std::u8string Text(3 * Units.size(), 0);
+  std::mbstate_t State{};
+  const char16_t *In = nullptr;
+  char8_t *Out = nullptr;
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(
+      std::locale::classic())
+      .out(State, Units.data(), Units.data() + Units.size(), In, Text.data(),
+           Text.data() + Text.size(), Out);
+  if (const size_t Read = 2 * (In - Units.data()); Read < Bytes.size())
+    return fail("cannot read it as UTF-16 from byte ", Read,
                 " on; save it as UTF-8");
-  return Text.substr(0, Text.size() - Unused);
+  return std::string(Text.data(), Out);
 }
 
 /// Gives \n line ends, and undoes what editors and web pages do to spaces and

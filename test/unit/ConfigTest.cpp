@@ -86,6 +86,8 @@ TEST(SchedIni, ErrorsNameFileLineKeyAndWhatIsAllowed) {
       {"STATS_FILE \"open", "a quote is not closed"},
       {toUtf16("EFFORT DEEP", false) + "x",
        "sched.ini: cannot read it as UTF-16 from byte 24"},
+      {toUtf16("E", false) + "\x01\xd8\x01\x01", "UTF-16 from byte 4"},
+      {toUtf16("E", false) + "\x01\xdc", "UTF-16 from byte 4"},
       {std::string("ab\n\0\0\0", 6), "sched.ini:2: this is not a text file"}};
   for (const auto &[Text, Message] : Cases)
     EXPECT_TRUE(failsWith(parseIni(Text), Message));
