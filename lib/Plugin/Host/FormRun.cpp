@@ -15,39 +15,45 @@ using namespace llvm;
 namespace optsched {
 
 namespace {
-/// On Arm, the passes before instruction selection take the whole module before
-/// those after it start. So the function is put last, with only a marker behind
-/// it, and goes to the front if LLVM comes to that.
+/// On Arm, several runs of passes each take the whole module before instruction
+/// selection. So that a copy's time does not grow with the module, a marker
+/// follows the function, and jumps to the end of the module when LLVM comes to
+/// it. The next run then starts with the function.
 class QueueJumper : public OptPassGate {
 public:
-  explicit QueueJumper(Function &F) : F(F) {
-    Module &M = *F.getParent();
-    moveBefore(M.end());
-    Function *Marker = Function::Create(
-        FunctionType::get(Type::getVoidTy(M.getContext()), /*isVarArg=*/false),
-        GlobalValue::InternalLinkage, "optsched.marker", M);
-    new UnreachableInst(M.getContext(),
-                        BasicBlock::Create(M.getContext(), "", Marker));
-    MarkerSubject = gateSubject(*Marker);
+  explicit QueueJumper(Function &F)
+      : F(F), Functions(F.getParent()->getFunctionList()),
+        Marker(*Function::Create(
+            FunctionType::get(Type::getVoidTy(F.getContext()),
+                              /*isVarArg=*/false),
+            GlobalValue::InternalLinkage, "optsched.marker", F.getParent())),
+        OwnSubject(gateSubject(F)), MarkerSubject(gateSubject(Marker)) {
+    new UnreachableInst(F.getContext(),
+                        BasicBlock::Create(F.getContext(), "", &Marker));
+    // LLVM would otherwise build a subtarget for it.
+    for (const char *Name : {"target-cpu", "tune-cpu", "target-features"})
+      if (F.hasFnAttribute(Name))
+        Marker.addFnAttr(F.getFnAttribute(Name));
   }
 
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
-    if (Subject == MarkerSubject)
-      moveBefore(F.getParent()->begin());
+    if (Subject == OwnSubject) {
+      Functions.splice(std::next(F.getIterator()), Functions, Marker);
+    } else if (Subject == MarkerSubject) {
+      Functions.splice(Functions.begin(), Functions, F);
+      Functions.splice(Functions.end(), Functions, Marker);
+    }
     return true;
   }
 
 private:
-  void moveBefore(Module::iterator Place) const {
-    Module::FunctionListType &List = F.getParent()->getFunctionList();
-    if (Place != F.getIterator())
-      List.splice(Place, List, F.getIterator());
-  }
-
   Function &F;
-  std::string MarkerSubject;
+  Module::FunctionListType &Functions;
+  Function &Marker;
+  const std::string OwnSubject;
+  const std::string MarkerSubject;
 };
 } // namespace
 

@@ -90,6 +90,8 @@ std::vector<FormReport> tryForms(Session &Shared, Function &F,
                                  std::optional<FormEffort> Effort) {
   const TimeTraceScope Scope("OptSched forms", F.getName());
   const Options &Opts = Shared.options();
+  // Each copy would otherwise search LLVM's symbols for it.
+  compilerKey();
   const auto Start = [&](size_t I) {
     return startFormCopy(Opts, F, Names[I], Effort);
   };

@@ -27,13 +27,19 @@ using namespace llvm;
 
 namespace optsched {
 
-/// The size and date of the library that holds LLVM's code generator.
-static std::string compilerIdentity() {
-  Dl_info Symbol{};
-  struct stat File{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &Symbol))
-    stat(Symbol.dli_fname, &File);
-  return concat(LLVM_VERSION_STRING, " ", File.st_size, " ", File.st_mtime);
+const std::optional<std::string> &compilerKey() {
+  static const auto Key = []() -> std::optional<std::string> {
+    const std::optional<std::string> &Options = backendOptions();
+    if (!Options)
+      return std::nullopt;
+    Dl_info Symbol{};
+    struct stat File{};
+    if (dladdr(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &Symbol))
+      stat(Symbol.dli_fname, &File);
+    return concat(LLVM_VERSION_STRING, " ", File.st_size, " ", File.st_mtime,
+                  " ", *Options);
+  }();
+  return Key;
 }
 
 namespace {
@@ -128,13 +134,12 @@ static void writeTarget(const MachineFunction &MF, ArchiveWriter &Out) {
 }
 
 std::optional<std::string> functionKey(const MachineFunction &MF) {
-  static const std::string Compiler = compilerIdentity();
-  const std::optional<std::string> &Options = backendOptions();
-  if (!Options)
+  const std::optional<std::string> &Compiler = compilerKey();
+  if (!Compiler)
     return std::nullopt;
 
   ArchiveWriter Out;
-  Out(Compiler, *Options);
+  Out(*Compiler);
   writeTarget(MF, Out);
 
   const Function &F = MF.getFunction();

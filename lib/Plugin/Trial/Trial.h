@@ -42,10 +42,13 @@ constexpr std::string_view MetLlvmError = "met an error in LLVM";
 /// The measurements in a trial's report.
 Result<CodeMetrics> readTrial(const Result<std::string> &Report);
 
+/// The size and date of the library that holds LLVM's code generator, and its
+/// options. Returns nothing if those are not all known.
+const std::optional<std::string> &compilerKey();
+
 /// A digest of all that decides how this function would be allocated: its
-/// machine code and frame, its attributes, the target, the compiler's build and
-/// its back-end options. Debug instructions are left out. Returns nothing if
-/// the options are not all known.
+/// machine code and frame, its attributes, the target and compilerKey(). Debug
+/// instructions are left out.
 std::optional<std::string> functionKey(const llvm::MachineFunction &MF);
 
 } // namespace optsched
