@@ -9,6 +9,7 @@
 #include "Forms/MachineEdits.h"
 #include "Forms/NarrowFactors.h"
 #include "Loops/LoopForm.h"
+#include "Machine/IrShares.h"
 #include "Machine/X86Instructions.h"
 
 #include "llvm/Target/TargetMachine.h"
@@ -86,23 +87,30 @@ static void forEachStretch(Function &F, function_ref<void(Stretch &)> Visit) {
       Visit(Code);
 }
 
-std::vector<std::string_view> formsOf(Function &F) {
+ArithmeticForms formsOf(Function &F) {
+  ArithmeticForms Found;
+  BlockShares Shares;
   std::optional<unsigned> LongestRow;
   // A stream has two carries, which is enough for one row and no more.
   bool HasLoneRow = false;
   forEachStretch(F, [&](const Stretch &Code) {
     HasLoneRow |= Code.longestRow() && Code.longestRow() == Code.productCount();
     LongestRow = std::max(LongestRow.value_or(0), Code.longestRow());
+    if (Shares.empty())
+      Shares = instructionShares(F);
+    Found.Share +=
+        static_cast<double>(Code.size()) * Shares.at(Code.End->getParent());
   });
-  std::vector<std::string_view> Names;
   for (const Form &Own : Forms)
     if (LongestRow >= Own.LeastRow && has(F, Own.Needs) &&
         (HasLoneRow || !Own.Plan.Streams))
-      Names.push_back(Own.Name);
+      Found.Names.push_back(Own.Name);
   if (Triple(F.getParent()->getTargetTriple()).isAArch64() &&
-      findNarrowFactors(F).size() >= LeastNarrowFactors)
-    Names.push_back(NarrowForm);
-  return Names;
+      findNarrowFactors(F).size() >= LeastNarrowFactors) {
+    Found.Names.push_back(NarrowForm);
+    Found.Share = 1;
+  }
+  return Found;
 }
 
 void applyForm(Function &F, std::string_view Name) {

@@ -18,8 +18,15 @@ namespace optsched {
 /// The width of a limb, or zero on a target that has no carry flag.
 unsigned wordBitsOf(const llvm::Function &F);
 
-/// The names of the forms that \p F has beside its own, the likeliest first.
-std::vector<std::string_view> formsOf(llvm::Function &F);
+/// The forms that a function's arithmetic has beside its own.
+struct ArithmeticForms {
+  /// The likeliest first.
+  std::vector<std::string_view> Names;
+  /// They change at most this share of the instructions that the function runs.
+  double Share = 0;
+};
+
+ArithmeticForms formsOf(llvm::Function &F);
 
 /// Gives \p F one of those. Nothing is proved here; see Check/FormCheck.h.
 void applyForm(llvm::Function &F, std::string_view Name);

@@ -36,6 +36,10 @@ public:
   /// LLVM handles a double word well by itself, and a huge sum is too much to
   /// prove.
   bool isWorthRebuilding() const;
+  /// In instructions. One that is many words wide counts for as many.
+  size_t size() const {
+    return std::max<size_t>(Code.size(), NeededWords.size());
+  }
   unsigned productCount() const;
   /// The most products that have one factor in common.
   unsigned longestRow() const;

@@ -9,11 +9,10 @@
 #include "Loops/MachineLoop.h"
 #include "Loops/Twin.h"
 #include "Machine/CoreModel.h"
+#include "Machine/IrShares.h"
 #include "optsched/Support/Text.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/CodeGen/RegisterClassInfo.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -166,19 +165,10 @@ static std::vector<Candidate> hotBlocks(Function &F,
   });
   if (Found.empty())
     return Found;
-  const DominatorTree Dominators(F);
-  const LoopInfo Loops(Dominators);
-  const BranchProbabilityInfo Probabilities(F, Loops);
-  const BlockFrequencyInfo Frequencies(F, Probabilities, Loops);
-  const auto RunIn = [&](const BasicBlock &Block) {
-    return sizeOf(Block) *
-           static_cast<double>(Frequencies.getBlockFreq(&Block).getFrequency());
-  };
-  double Executed = 0;
-  for (const BasicBlock &Block : F)
-    Executed += RunIn(Block);
+  const BlockShares Shares = instructionShares(F);
   std::erase_if(Found, [&](const Candidate &Own) {
-    return RunIn(*Own.Body) < rowOf(Effort->Level).HotShare * Executed;
+    return sizeOf(*Own.Body) * Shares.at(Own.Body) <
+           rowOf(Effort->Level).HotShare;
   });
   return Found;
 }

@@ -44,6 +44,7 @@ public:
 private:
   std::optional<std::string> storedForm();
   bool take(std::string_view Name);
+  std::vector<std::string_view> formsWorthTrying(EffortLevel Level);
   void takeFastest();
   void keepFasterLoops(FormEffort Effort);
   bool takeNamed();
@@ -51,7 +52,7 @@ private:
   bool maySearch() const {
     return !Own.Skipped && Opts.Regions.TakesAll && Opts.TestOrder.empty();
   }
-  bool hasChoice() const { return !Names.empty() || TrustsOverlap; }
+  bool hasChoice() const { return !Arithmetic.Names.empty() || TrustsOverlap; }
   void record(ArrayRef<std::string_view> Wanted,
               std::optional<FormEffort> Effort);
 
@@ -62,8 +63,8 @@ private:
   /// Whether trials may choose the form of a loop, and not the clock alone.
   const bool TrustsOverlap;
   Importance Own;
-  /// The forms of its arithmetic, and those with the forms of its loops.
-  std::vector<std::string_view> Names;
+  ArithmeticForms Arithmetic;
+  /// Those, with the forms of its loops.
   std::vector<std::string_view> AllNames;
 };
 } // namespace
@@ -192,18 +193,23 @@ void FormChooser::keepFasterLoops(FormEffort Effort) {
     record({Name}, Effort);
 }
 
+std::vector<std::string_view> FormChooser::formsWorthTrying(EffortLevel Level) {
+  const EffortRow &Row = rowOf(Level);
+  std::vector<std::string_view> Names;
+  if (Arithmetic.Share >= Row.PossibleGain)
+    Names = ArrayRef(Arithmetic.Names).take_front(Row.Forms);
+  if (TrustsOverlap)
+    append_range(Names, loopFormsOf(F, FormEffort{Level, Core}));
+  return Names;
+}
+
 void FormChooser::takeFastest() {
-  const auto LoopFormsAt = [&](EffortLevel Level) {
-    return TrustsOverlap ? loopFormsOf(F, FormEffort{Level, Core})
-                         : std::vector<std::string_view>();
-  };
   // Learning the level may start a server.
-  if (Names.empty() &&
-      LoopFormsAt(Own.Level.value_or(Opts.effort(/*HasGpu=*/true))).empty())
+  if (formsWorthTrying(Own.Level.value_or(Opts.effort(/*HasGpu=*/true)))
+          .empty())
     return;
   const EffortLevel Level = Own.Level ? *Own.Level : Shared.search().effort();
-  Names.resize(std::min<size_t>(Names.size(), rowOf(Level).Forms));
-  append_range(Names, LoopFormsAt(Level));
+  std::vector<std::string_view> Names = formsWorthTrying(Level);
   if (Names.empty())
     return;
   Names.insert(Names.begin(), "");
@@ -233,7 +239,7 @@ void FormChooser::takeFastest() {
 
 /// Follows the tuner, a tuned file or a test. Returns whether that settles it.
 bool FormChooser::takeNamed() {
-  AllNames = Names;
+  AllNames = Arithmetic.Names;
   append_range(AllNames, loopFormsOf(F));
   if (AllNames.empty())
     return true;
@@ -263,7 +269,7 @@ void FormChooser::run() {
   Own = importanceOf(F, Opts);
   if (Own.Skipped && !IsTuned)
     return;
-  Names = formsOf(F);
+  Arithmetic = formsOf(F);
   if ((IsTuned || Opts.TestsRandomOrders || !Opts.TestForm.empty()) &&
       takeNamed())
     return;
