@@ -36,6 +36,9 @@ constexpr llvm::StringRef BlockPlacementPass =
 constexpr llvm::StringRef Aarch64PairingPass =
     GateSeesArguments ? "aarch64-ldst-opt"
                       : "AArch64 load / store optimization pass";
+constexpr llvm::StringRef Aarch64PromotionPass =
+    GateSeesArguments ? "aarch64-promote-const" : "AArch64 Promote Constant";
+constexpr llvm::StringRef RiscvPromotionPass = "riscv-promote-const";
 constexpr llvm::StringRef LateSinkingPass =
     GateSeesArguments ? "postra-machine-sink" : "PostRA Machine Sink";
 constexpr llvm::StringRef LateSchedulerPasses[] = {

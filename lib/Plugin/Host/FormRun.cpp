@@ -8,17 +8,31 @@
 #include "Host/Compat.h"
 #include "Host/CompilerCopy.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace optsched {
 
+/// Two passes read the whole module, for one kind of constant each.
+static bool mayChange(StringRef Pass, const Function &F) {
+  if (Pass != Aarch64PromotionPass && Pass != RiscvPromotionPass)
+    return true;
+  return any_of(instructions(F), [&](const Instruction &I) {
+    return any_of(I.operand_values(), [&](const Value *V) {
+      return Pass == Aarch64PromotionPass
+                 ? isa<ConstantArray, ConstantStruct>(V)
+                 : isa<ConstantFP>(V) && V->getType()->isDoubleTy();
+    });
+  });
+}
+
 namespace {
-/// On Arm, several runs of passes each take the whole module before instruction
-/// selection. So that a copy's time does not grow with the module, a marker
-/// follows the function, and jumps to the end of the module when LLVM comes to
-/// it. The next run then starts with the function.
+/// On Arm and RISC-V, several runs of passes each take the whole module before
+/// instruction selection. So that a copy's time does not grow with the module,
+/// a marker follows the function, and jumps to the end of the module when LLVM
+/// comes to it. The next run then starts with the function.
 class QueueJumper : public OptPassGate {
 public:
   explicit QueueJumper(Function &F)
@@ -37,7 +51,7 @@ public:
   }
 
   bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef,
+  bool shouldRunPass(StringRef Pass,
                      StringRef Subject) OPTSCHED_PASS_GATE_CONST override {
     if (Subject == OwnSubject) {
       Functions.splice(std::next(F.getIterator()), Functions, Marker);
@@ -45,7 +59,7 @@ public:
       Functions.splice(Functions.begin(), Functions, F);
       Functions.splice(Functions.end(), Functions, Marker);
     }
-    return true;
+    return mayChange(Pass, F);
   }
 
 private:

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Host/FormRun.h"
+#include "Host/Compat.h"
 
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -70,4 +71,24 @@ TEST(FormRun, LaterPassesMeetNoOtherFunction) {
   EXPECT_EXIT(printThreeRuns("a"), Ends, "^a/a/a/$");
   EXPECT_EXIT(printThreeRuns("b"), Ends, "^ab/b/b/$");
   EXPECT_EXIT(printThreeRuns("c"), Ends, "^abc/c/c/$");
+}
+
+[[noreturn]] static void printPromotions(const std::string &Constant) {
+  LLVMContext Context;
+  SMDiagnostic Error;
+  const std::unique_ptr<Module> M = parseAssemblyString(
+      "define void @f(ptr %p) { store " + Constant + ", ptr %p\nret void }",
+      Error, Context);
+  headForScheduler(*M->getFunction("f"));
+  for (const StringRef Pass : {Aarch64PromotionPass, RiscvPromotionPass})
+    errs() << Context.getOptPassGate().shouldRunPass(Pass, "module ()");
+  _exit(0);
+}
+
+TEST(FormRun, ConstantsArePromotedOnlyWhereThereAreAny) {
+  const testing::ExitedWithCode Ends(0);
+  EXPECT_EXIT(printPromotions("<2 x i32> <i32 1, i32 2>"), Ends, "^00$");
+  EXPECT_EXIT(printPromotions("[1 x <2 x i32>] [<2 x i32> <i32 1, i32 2>]"),
+              Ends, "^10$");
+  EXPECT_EXIT(printPromotions("double 0.25"), Ends, "^01$");
 }
