@@ -26,6 +26,7 @@ CoreModel::CoreModel(const MachineFunction &MF, std::optional<X86Core> X86)
   ResourcePorts.resize(Model.getNumProcResourceKinds());
   if (!X86)
     return;
+  ServesMemory.resize(ResourcePorts.size());
   LoadPorts = newPorts("Load", X86->LoadPorts);
   StorePorts = newPorts("Store", X86->StorePorts);
   DividerPort = newPorts("Divider", 1);
@@ -102,6 +103,13 @@ uint64_t CoreModel::portsNamed(StringRef Name) {
   return Best ? portsOf(Best) : 0;
 }
 
+bool CoreModel::isForMemory(unsigned Resource) {
+  std::optional<bool> &Known = ServesMemory[Resource];
+  if (!Known)
+    Known = servesMemory(Model.getProcResource(Resource)->Name);
+  return *Known;
+}
+
 CoreModel::PortUses CoreModel::modelledUses(const MachineInstr &MI) {
   PortUses Uses;
   const std::optional<MCSchedClassDesc> Class = schedClassOf(MI, Model);
@@ -112,7 +120,7 @@ CoreModel::PortUses CoreModel::modelledUses(const MachineInstr &MI) {
        make_range(Model.getWriteProcResBegin(&*Class),
                   Model.getWriteProcResEnd(&*Class))) {
     const uint64_t Ports = portsOf(Use.ProcResourceIdx);
-    if (X86 && servesMemory(Model.getProcResource(Use.ProcResourceIdx)->Name))
+    if (X86 && isForMemory(Use.ProcResourceIdx))
       MemoryPorts |= Ports;
     Uses.push_back(
         {Ports, Use.ReleaseAtCycle - Use.AcquireAtCycle, Use.AcquireAtCycle});

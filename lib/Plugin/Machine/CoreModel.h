@@ -73,6 +73,7 @@ private:
   uint64_t newPorts(const char *Name, unsigned Count);
   uint64_t portsOf(unsigned Resource);
   uint64_t portsNamed(llvm::StringRef Name);
+  bool isForMemory(unsigned Resource);
   PortUses modelledUses(const llvm::MachineInstr &MI);
   void correct(const llvm::MachineInstr &MI, Node &Timing, PortUses &Uses);
   uint8_t issueRules(const llvm::MachineInstr &MI,
@@ -88,6 +89,7 @@ private:
   std::array<PortSet, 64> Bits{};
   /// By LLVM's resource, once it has been asked for.
   std::vector<std::optional<uint64_t>> ResourcePorts;
+  std::vector<std::optional<bool>> ServesMemory;
   uint64_t LoadPorts = 0;
   uint64_t StorePorts = 0;
   uint64_t DividerPort = 0;
