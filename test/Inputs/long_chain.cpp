@@ -23,4 +23,16 @@ extern "C" void blend(float *Out, const float *In, int Count) {
     Out[I] = In[I] * In[I + 1] + In[I + 2];
 }
 
+// One long chain, on the x87.
+extern "C" void extended(long double *__restrict Out, const long double *In,
+                         int Count) {
+  for (int I = 0; I < Count; ++I) {
+    long double Sum = 1;
+#pragma unroll
+    for (int Term = 0; Term < 80; ++Term)
+      Sum = Sum * In[I] + 2;
+    Out[I] = Sum;
+  }
+}
+
 int main() { drive(series, {{1, 1, 1}, 0, true}); }

@@ -141,6 +141,10 @@ static bool mayGain(const BasicBlock &Body, CoreKind Core) {
     return false;
   if (Core == CoreKind::InOrder)
     return true;
+  // The x87's eight registers are too few to hold a second turn.
+  if (any_of(Body,
+             [](const Instruction &I) { return I.getType()->isX86_FP80Ty(); }))
+    return false;
   // A loop that mostly waits for its last turn is at its bound.
   const auto [Once, Twice] = chainsOf(Body, [](auto &) { return 1; });
   return 3 * (Twice - Once) < Size &&
