@@ -187,7 +187,8 @@ void CoreModel::correct(const MachineInstr &MI, Node &Timing, PortUses &Uses) {
   }
   // With these, an index is one register more than a micro-op can hold.
   if (const std::optional<unsigned> Address = addressOperand(MI);
-      Address && MI.getOperand(*Address + X86Index).getReg() &&
+      Address && !X86->IndexIsFree &&
+      MI.getOperand(*Address + X86Index).getReg() &&
       is_contained<StringRef>({"MULX", "ADC6", "ADCX", "ADOX", "SBB6"},
                               Name.take_front(4)))
     ++Slots;

@@ -58,6 +58,7 @@ SmallVector<X86Core, 2> x86CoresFor(StringRef Tuning) {
                      .ExtraAlus = 2,
                      .LeastVectorLatency = 2,
                      .HasFullWidth = true,
+                     .IndexIsFree = true,
                      .Corrections = Zen5Corrections};
   if (Tuning == "generic" || Tuning.starts_with("x86-64"))
     return {GoldenCove, Zen5};

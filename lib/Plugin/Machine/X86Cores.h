@@ -42,6 +42,8 @@ struct X86Core {
   uint8_t LeastVectorLatency = 0;
   /// It runs 512 bits at once, where the model takes two halves.
   bool HasFullWidth = false;
+  /// Even a carry or a wide product takes an indexed address in the same slot.
+  bool IndexIsFree = false;
   /// The first that matches counts.
   llvm::ArrayRef<Correction> Corrections;
 };

@@ -82,6 +82,26 @@ TEST(CycleEstimate, AFoldedLoadDoesNotLengthenAChain) {
   EXPECT_EQ(cyclesOf("skylake", Add + Folded, /*Loops=*/true), 2);
 }
 
+// By the clock, a Zen 5 issues such an instruction as quickly as a no-op.
+TEST(CycleEstimate, AnIndexedCarryTakesAnExtraSlotOnlyOnIntel) {
+  const auto SlotsOf = [](const char *Index) {
+    std::vector<double> Slots;
+    withCode(
+        "x86-64",
+        concat("bb.0:\nliveins: $rax, $rcx, $rsi, $eflags\nADC64mr $rsi, 1, ",
+               Index,
+               ", 0, $noreg, $rax, implicit-def $eflags, implicit $eflags\n"),
+        [&](const MachineSchedContext &Context) {
+          for (CoreModel &Core : CoreModel::allFor(*Context.MF))
+            Slots.push_back(estimateCycles(Context.MF->front(), Core).Slots);
+        });
+    return Slots;
+  };
+  const std::vector<double> Plain = SlotsOf("$noreg");
+  ASSERT_EQ(Plain.size(), 2U);
+  EXPECT_EQ(SlotsOf("$rcx"), (std::vector{Plain[0] + 1, 1.0}));
+}
+
 TEST(CycleEstimate, ARenamedMoveDoesNotLengthenAChain) {
   EXPECT_EQ(cyclesOf("skylake",
                      multiply("rcx", "rax") + "$rax = MOV64rr $rcx\n",
