@@ -183,7 +183,7 @@ void CoreModel::correct(const MachineInstr &MI, Node &Timing, PortUses &Uses) {
   const Correction *Known = findCorrection(*X86, Name);
   if (Known && Known->Resource) {
     Uses.assign({{portsNamed(Known->Resource)}});
-    Slots = 1;
+    Slots = Known->Slots;
   }
   // With these, an index is one register more than a micro-op can hold.
   if (const std::optional<unsigned> Address = addressOperand(MI);

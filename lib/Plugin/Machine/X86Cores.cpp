@@ -31,6 +31,7 @@ constexpr Correction Zen5Corrections[] = {
     {"V?(ADD|SUB)[SP][SD]", nullptr, 2},
     {"IMUL(32|64)r[rmi]", "ALU0123"},
     {"LEA|ADC|ADOX|SBB|SETCC|MOV(32|64)r[i0]", "ALU0123", 1},
+    {"I?MUL(32|64)[rm]$", "ALU1", 0, 0, 2},
     {"V?PSHUFB", "VShuf01"},
     {"V?(DIV|SQRT)[SP]D", "FP1", 0, 5},
     {"V?(DIV|SQRT)[SP]S", "FP1", 0, 3}};

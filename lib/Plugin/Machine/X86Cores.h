@@ -24,6 +24,8 @@ struct Correction {
   uint8_t Latency = 0;
   /// For which it keeps the divider, a port that no model has.
   uint8_t DividerCycles = 0;
+  /// Its issue slots, where a resource is named.
+  uint8_t Slots = 1;
 };
 
 /// A zero leaves LLVM's figure.

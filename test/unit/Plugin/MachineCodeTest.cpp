@@ -102,6 +102,14 @@ TEST(CycleEstimate, AnIndexedCarryTakesAnExtraSlotOnlyOnIntel) {
   EXPECT_EQ(SlotsOf("$rcx"), (std::vector{Plain[0] + 1, 1.0}));
 }
 
+// LLVM's model has one start in every third cycle.
+TEST(CycleEstimate, AZenStartsAWideProductInEachCycle) {
+  const std::string Product =
+      "$rax = MOV64rr $rsi\nMUL64r $rcx, implicit-def $rax, implicit-def $rdx, "
+      "implicit-def dead $eflags, implicit $rax\n";
+  EXPECT_EQ(cyclesOf("znver4", repeat(Product, 8), /*Loops=*/true), 8);
+}
+
 TEST(CycleEstimate, ARenamedMoveDoesNotLengthenAChain) {
   EXPECT_EQ(cyclesOf("skylake",
                      multiply("rcx", "rax") + "$rax = MOV64rr $rcx\n",
