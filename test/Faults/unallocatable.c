@@ -1,12 +1,12 @@
 // A trial in which LLVM runs out of registers loses without a warning. Here
 // every order does, so the compile says just what stock's says.
 //
-// RUN: fails stock -I$INPUTS -c %s 2>expected
+// RUN: fails stock -c %s 2>expected
 // RUN: grep 'requires more registers' expected
-// RUN: fails ours -I$INPUTS -c %s 2>actual && diff expected actual
+// RUN: fails ours -c %s 2>actual && diff expected actual
 // RUN: some function '.function == "crowded" and .outcome == "trial-failed"'
 
-#include "kernels.c"
+#include "../Inputs/kernels.c"
 
 #define FOUR(A) "r"((A)[0]), "r"((A)[1]), "r"((A)[2]), "r"((A)[3])
 
