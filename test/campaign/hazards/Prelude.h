@@ -84,9 +84,11 @@ inline void raceWithThread(Racer *Run) {
   pthread_t Peer;
   const auto Spoil = [](void *) -> void * {
     Stage = 1;
-    for (Word Turn = 0; Stage == 1; ++Turn)
-      *static_cast<volatile Word *>(Indices + Turn / 2 % 6) =
-          Turn % 2 ? 3 : Valid;
+    while (Stage == 1)
+      for (volatile Word *Index = Indices; Index < Indices + 6; ++Index) {
+        *Index = Valid;
+        *Index = 3;
+      }
     return nullptr;
   };
   setIndices(3);
