@@ -17,9 +17,11 @@ Tolerance TargetModel::tolerance(const FunctionModel &F,
   if (IsOutOfOrder)
     Trade.LeastGain = F.SeeksTime ? 0.01 : 0.05;
   // Where the clock has checked the time of spill code, its count only breaks
-  // ties.
-  if (F.SeeksTime && IsOutOfOrder)
+  // ties: a change that gains no time is as likely to lose some.
+  if (F.SeeksTime && IsOutOfOrder) {
     Trade.SpillsShare = 0.02;
+    Trade.CountsSpills = Trade.Cycles > 0;
+  }
   Trade.GuardsLoops = F.SeeksTime && !IsOutOfOrder;
   return Trade;
 }

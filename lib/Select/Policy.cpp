@@ -32,10 +32,15 @@ static bool isFaster(const CodeMetrics &M, const CodeMetrics &Stock,
   return timeOf(M) < timeOf(Stock) * (1 - Trade.LeastGain);
 }
 
-static bool isLeaner(const CodeMetrics &M, const CodeMetrics &Stock,
-                     const Tolerance &Trade) {
-  return M.Spills < Stock.Spills || M.Occupancy > Stock.Occupancy ||
-         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills) ||
+static bool spillsLess(const CodeMetrics &M, const CodeMetrics &Stock) {
+  return M.Spills < Stock.Spills ||
+         M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills);
+}
+
+static bool gains(const CodeMetrics &M, const CodeMetrics &Stock,
+                  const Tolerance &Trade) {
+  return isFaster(M, Stock, Trade) || M.Occupancy > Stock.Occupancy ||
+         (Trade.CountsSpills && spillsLess(M, Stock)) ||
          (Trade.CountsInstructions && M.Executed < Stock.Executed);
 }
 
@@ -74,9 +79,8 @@ static std::string tradeFor(const char *Key, double Ratio) {
 
 std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
                                  const Tolerance &Trade) {
-  const bool Faster = isFaster(M, Stock, Trade);
-  const bool Leaner = isLeaner(M, Stock, Trade);
-  if (!Faster && !Leaner)
+  const bool Gains = gains(M, Stock, Trade);
+  if (!Gains && !spillsLess(M, Stock))
     return std::nullopt;
 
   const auto IsSubset = [](uint32_t A, uint32_t B) { return (A & ~B) == 0; };
@@ -103,6 +107,7 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   const double Spills =
       std::max(Ratio(M.Spills, Stock.Spills),
                Ratio(M.weightedSpills(), Stock.weightedSpills()));
+  const bool Faster = isFaster(M, Stock, Trade);
   const bool MaySpillMore = Faster && Trade.JudgesByTime;
   if (!MaySpillMore && Spills > 1 + (Faster ? Trade.Spills + 1e-9 : 0))
     return Refusal{"spills",
@@ -123,13 +128,15 @@ std::optional<Refusal> refusalOf(const CodeMetrics &M, const CodeMetrics &Stock,
   if (Time > 1 + Trade.Cycles)
     return Refusal{"cycles", "it takes more estimated cycles",
                    tradeFor("TRADE_CYCLES_PERCENT", Time)};
+  if (!Gains)
+    return Refusal{"cycles", "it saves too few estimated cycles",
+                   "TRADE_CYCLES_PERCENT=1"};
   return std::nullopt;
 }
 
 bool beats(const CodeMetrics &M, const CodeMetrics &Stock,
            const Tolerance &Trade) {
-  return (isFaster(M, Stock, Trade) || isLeaner(M, Stock, Trade)) &&
-         !refusalOf(M, Stock, Trade);
+  return gains(M, Stock, Trade) && !refusalOf(M, Stock, Trade);
 }
 
 bool keepsPace(const CodeMetrics &M, const CodeMetrics &Other,

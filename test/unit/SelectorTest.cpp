@@ -143,13 +143,29 @@ TEST(JudgedByTime, NoCoreMayLose) {
   }
 }
 
-TEST(JudgedByTime, FewerSpillsWinOnlyAtNoCostInTime) {
+TEST(JudgedByTime, WithoutItsSpillsOneCoreGetsTheBenefitOfTheDoubt) {
   const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
-  EXPECT_TRUE(beats(onTwoCores(9, 1000, 1000), Stock, ByTime));
-  EXPECT_FALSE(beats(onTwoCores(0, 1010, 1010), Stock, ByTime));
-  // Without its spills, one core gets the benefit of the doubt.
-  EXPECT_TRUE(beats(onTwoCores(0, 1010, 990), Stock, ByTime));
-  EXPECT_FALSE(beats(onTwoCores(9, 1010, 990), Stock, ByTime));
+  EXPECT_TRUE(beats(onTwoCores(0, 1010, 950), Stock, ByTime));
+  EXPECT_FALSE(beats(onTwoCores(9, 1010, 950), Stock, ByTime));
+}
+
+TEST(JudgedByTime, InOrderFewerSpillsWinAtNoCostInTime) {
+  const Tolerance InOrder = TargetModel().tolerance(
+      {.Core = CoreKind::InOrder, .SeeksTime = true}, {});
+  const CodeMetrics Stock = code(10, 100, 1000);
+  EXPECT_TRUE(beats(code(9, 90, 1000), Stock, InOrder));
+  EXPECT_FALSE(beats(code(0, 0, 1010), Stock, InOrder));
+}
+
+TEST(JudgedByTime, OutOfOrderFewerSpillsAloneWinOnlyByATrade) {
+  const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+  const CodeMetrics Leaner = onTwoCores(0, 995, 995);
+  EXPECT_FALSE(beats(Leaner, Stock, ByTime));
+  EXPECT_EQ(refusalOf(Leaner, Stock, ByTime)->Setting,
+            "TRADE_CYCLES_PERCENT=1");
+  EXPECT_TRUE(
+      beats(Leaner, Stock,
+            TargetModel().tolerance({.SeeksTime = true}, {.Cycles = 0.01})));
 }
 
 TEST(JudgedByTime, TheOtherPromisesHold) {
