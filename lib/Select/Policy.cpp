@@ -15,6 +15,8 @@ namespace optsched {
 constexpr double CycleResolution = 0.002;
 /// A smaller fall in weighted spills alone is not worth a change.
 constexpr double WorthwhileSpills = 0.02;
+/// To shed this share of the weighted spills is a gain on any core.
+constexpr double MostSpills = 0.75;
 /// Below the estimate's median distance from the clock; see `bench calibrate`.
 constexpr double EstimateError = 0.02;
 /// Frequencies are mostly guesses, so each block's cycles also count as if it
@@ -37,10 +39,16 @@ static bool spillsLess(const CodeMetrics &M, const CodeMetrics &Stock) {
          M.weightedSpills() < Stock.weightedSpills() * (1 - WorthwhileSpills);
 }
 
+static double shareOfSpillsShed(const CodeMetrics &M,
+                                const CodeMetrics &Stock) {
+  return 1 - (M.weightedSpills() + 1) / (Stock.weightedSpills() + 1);
+}
+
 static bool gains(const CodeMetrics &M, const CodeMetrics &Stock,
                   const Tolerance &Trade) {
   return isFaster(M, Stock, Trade) || M.Occupancy > Stock.Occupancy ||
          (Trade.CountsSpills && spillsLess(M, Stock)) ||
+         shareOfSpillsShed(M, Stock) >= MostSpills ||
          (Trade.CountsInstructions && M.Executed < Stock.Executed);
 }
 
@@ -49,8 +57,7 @@ static bool gains(const CodeMetrics &M, const CodeMetrics &Stock,
 static double doubtedCycles(const CodeMetrics &M, const CodeMetrics &Stock) {
   if (M.Occupancy > Stock.Occupancy)
     return EstimateError;
-  const double Shed =
-      1 - (M.weightedSpills() + 1) / (Stock.weightedSpills() + 1);
+  const double Shed = shareOfSpillsShed(M, Stock);
   return std::max(CycleResolution,
                   EstimateError * std::min(2 * Shed - 0.5, 1.0));
 }

@@ -157,9 +157,10 @@ TEST(JudgedByTime, InOrderFewerSpillsWinAtNoCostInTime) {
   EXPECT_FALSE(beats(code(0, 0, 1010), Stock, InOrder));
 }
 
-TEST(JudgedByTime, OutOfOrderFewerSpillsAloneWinOnlyByATrade) {
+TEST(JudgedByTime, OutOfOrderSlightlyFewerSpillsWinOnlyByATrade) {
   const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
-  const CodeMetrics Leaner = onTwoCores(0, 995, 995);
+  const CodeMetrics Leaner = onTwoCores(5, 995, 995);
+  EXPECT_TRUE(beats(onTwoCores(0, 1000, 1000), Stock, ByTime));
   EXPECT_FALSE(beats(Leaner, Stock, ByTime));
   EXPECT_EQ(refusalOf(Leaner, Stock, ByTime)->Setting,
             "TRADE_CYCLES_PERCENT=1");

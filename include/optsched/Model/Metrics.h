@@ -134,7 +134,7 @@ struct Tolerance {
   double SpillsShare = 0.5;
   /// Any of the longest loops may be the hot one, so none may lose.
   bool GuardsLoops = false;
-  /// To spill less is a gain by itself.
+  /// To spill a little less is a gain by itself.
   bool CountsSpills = true;
   /// To run fewer instructions is a gain by itself.
   bool CountsInstructions = false;
