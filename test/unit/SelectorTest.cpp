@@ -145,6 +145,9 @@ TEST(JudgedByTime, NoCoreMayLose) {
 
 TEST(JudgedByTime, WithoutItsSpillsOneCoreGetsTheBenefitOfTheDoubt) {
   const CodeMetrics Stock = onTwoCores(10, 1000, 1000);
+  EXPECT_FALSE(beats(onTwoCores(0, 1010, 1010), Stock, ByTime));
+  EXPECT_TRUE(beats(onTwoCores(0, 1010, 990), Stock, ByTime));
+  EXPECT_FALSE(beats(onTwoCores(9, 1010, 990), Stock, ByTime));
   EXPECT_TRUE(beats(onTwoCores(0, 1010, 950), Stock, ByTime));
   EXPECT_FALSE(beats(onTwoCores(9, 1010, 950), Stock, ByTime));
 }
